@@ -1,0 +1,160 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* One PCI function, as xsc_pci shows it to its auxiliary drivers. */
+#ifndef XSC_DEVICE_H
+#define XSC_DEVICE_H
+
+#include <linux/auxiliary_bus.h>
+#include <linux/if_ether.h>
+#include <linux/io.h>
+#include <linux/io-64-nonatomic-lo-hi.h>
+#include <linux/notifier.h>
+#include <linux/pci.h>
+#include <linux/xsc/format.h>
+
+struct net_device;
+
+#define XSC_ADEV_ETH	"xsc_pci.eth"
+#define XSC_ADEV_RDMA	"xsc_pci.rdma"
+
+#define XSC_SERIAL_LEN	32
+
+/* Bits of xsc_caps.features */
+#define XSC_FEATURE_RDMA	BIT(0)
+#define XSC_FEATURE_RDMA_CM	BIT(5)
+#define XSC_FEATURE_ATOMIC	BIT(17)
+#define XSC_FEATURE_CQE64	BIT(21)
+
+/*
+ * Checked at probe, and cut down to what the doorbells and the mailbox can
+ * express. Segment counts and depths are powers of two.
+ */
+struct xsc_caps {
+	u32 features;
+	u32 send_segs;		/* per WQE, 4 to 32 */
+	u32 recv_segs;		/* per WQE, 1 to 4 */
+	u32 cqe_size;
+	u32 max_qp_depth;	/* WQEs of an RC send or receive queue, at least 64 */
+	u32 max_cq_depth;	/* at least 256 */
+	u32 max_qp;
+	u32 max_cq;
+	u32 max_pd;
+	u32 max_mr;
+	u32 max_mtt;
+	u64 max_mr_size;
+	u64 mr_page_sizes;	/* bitmap */
+	u8 max_reads_as_requester;
+	u8 max_reads_as_responder;
+	u8 ack_delay;
+
+	bool is_vf;
+	u8 pf_id;
+	u16 vf_id;
+	u8 mac_port;
+	u8 mac[ETH_ALEN];	/* the permanent address, or a random one if there is none */
+	__be64 board_guid;
+	char serial[XSC_SERIAL_LEN + 1];
+	u32 hw_rev;
+	u64 fw_ver;		/* as verbs reports it */
+	char fw_string[32];
+};
+
+struct xsc_device {
+	struct pci_dev *pdev;
+	enum xsc_generation generation;
+	const struct xsc_format *format;
+	struct xsc_caps caps;
+	void __iomem *bar;
+	u32 doorbells[XSC_DB_COUNT];	/* offsets in BAR 0 */
+	unsigned int comp_vectors;
+};
+
+struct xsc_adev {
+	struct auxiliary_device adev;
+	struct xsc_device *xdev;
+};
+
+static inline struct xsc_device *xsc_device_of(struct auxiliary_device *adev)
+{
+	return container_of(adev, struct xsc_adev, adev)->xdev;
+}
+
+/* writel() and writeq() order earlier stores to the rings before the doorbell. */
+static inline void xsc_write_doorbell(struct xsc_device *xdev, enum xsc_doorbell db, u64 word)
+{
+	if (xdev->format->wide_doorbells)
+		writeq(word, xdev->bar + xdev->doorbells[db]);
+	else
+		writel(word, xdev->bar + xdev->doorbells[db]);
+}
+
+static inline void xsc_ring_wq(struct xsc_device *xdev, enum xsc_doorbell db, u32 qpn, u32 posted)
+{
+	xsc_write_doorbell(xdev, db, xsc_doorbell_word(xdev->format, db, qpn, posted));
+}
+
+static inline void xsc_ring_cq(struct xsc_device *xdev, u32 cqn, u32 consumed, enum xsc_arm arm)
+{
+	xsc_write_doorbell(xdev, xsc_cq_doorbell(arm),
+			   xsc_cq_doorbell_word(xdev->format, cqn, consumed, arm));
+}
+
+/* Whether the calling process may be given the doorbell pages. */
+bool xsc_may_map_doorbells(struct xsc_device *xdev);
+
+/* Delivered one at a time, from a context that may sleep and does not hold the RTNL. */
+enum xsc_event {
+	XSC_EVENT_LINK,		/* xsc_get_link() has news */
+	XSC_EVENT_NETDEV,	/* data is the function's netdev, or NULL when it goes */
+	XSC_EVENT_FATAL,	/* DMA has stopped, and the auxiliary devices will be removed */
+};
+
+/* A new listener is told of the present netdev, and of a failure, before this returns. */
+void xsc_listen(struct xsc_device *xdev, struct notifier_block *nb);
+void xsc_unlisten(struct xsc_device *xdev, struct notifier_block *nb);
+void xsc_publish_netdev(struct xsc_device *xdev, struct net_device *netdev);
+
+/* Delivered in atomic context. The data points to the QP's number, a u32. */
+enum xsc_qp_event {
+	XSC_QP_EVENT_FATAL	= 0x05,
+	XSC_QP_EVENT_REQUEST	= 0x10,
+	XSC_QP_EVENT_ACCESS	= 0x11,
+};
+
+void xsc_listen_qps(struct xsc_device *xdev, struct notifier_block *nb);
+void xsc_unlisten_qps(struct xsc_device *xdev, struct notifier_block *nb);
+
+struct xsc_link {
+	bool up;
+	u32 speed;	/* Mb/s, or 0 if not known */
+	u8 lanes;
+};
+
+/* From a cache that follows link events: costs no command, and never sleeps. */
+void xsc_get_link(struct xsc_device *xdev, struct xsc_link *link);
+
+/* Memory that the card has had access to, and the function that gives it back. */
+struct xsc_held {
+	struct list_head node;
+	struct module *owner;
+	void (*release)(struct xsc_held *held);
+};
+
+/*
+ * Call after destroying the objects that used the memory. A failed card may
+ * not have let go of it, so the release then waits for a successful reset.
+ */
+void xsc_release_memory(struct xsc_device *xdev, struct xsc_held *held);
+
+/* Zeroed coherent memory, freed by way of xsc_release_memory(). */
+struct xsc_buffer {
+	void *cpu;
+	dma_addr_t dma;
+	size_t size;
+	struct device *dev;
+	struct xsc_held held;
+};
+
+struct xsc_buffer *xsc_alloc_buffer(struct xsc_device *xdev, size_t size);
+void xsc_free_buffer(struct xsc_device *xdev, struct xsc_buffer *buffer);
+
+#endif

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Firmware commands for protection domains and memory keys. All may sleep.
+ * Those that return nothing cannot fail: if firmware refuses, they stop the
+ * card's DMA and have it reset.
+ */
+#ifndef XSC_KEYS_H
+#define XSC_KEYS_H
+
+#include <linux/xsc/device.h>
+
+/* Never gives PD 0, whose physical keys the card may accept from any QP. */
+int xsc_alloc_pd(struct xsc_device *xdev, u32 *pdn);
+void xsc_free_pd(struct xsc_device *xdev, u32 pdn);
+
+/* Bits of xsc_region.access. Local reading is always allowed. */
+#define XSC_KEY_LOCAL_WRITE	BIT(1)
+#define XSC_KEY_REMOTE_READ	BIT(2)
+#define XSC_KEY_REMOTE_WRITE	BIT(3)
+#define XSC_KEY_REMOTE_ATOMIC	BIT(4)
+
+struct xsc_region {
+	u32 pdn;
+	u8 access;
+	bool physical;		/* addresses are DMA addresses, and the rest is unused */
+	u64 iova;
+	u64 length;
+	unsigned int page_shift;
+	u32 page_count;
+	const dma_addr_t *pages;
+};
+
+/* The key's low byte is random. A full table gives -ENOMEM. */
+int xsc_create_key(struct xsc_device *xdev, const struct xsc_region *region, u32 *key);
+void xsc_destroy_key(struct xsc_device *xdev, u32 key);
+
+#endif

@@ -1,0 +1,115 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * Firmware commands for CQs and QPs. All may sleep. Those that return nothing
+ * cannot fail: if firmware refuses, they stop the card's DMA and have it reset.
+ */
+#ifndef XSC_QUEUES_H
+#define XSC_QUEUES_H
+
+#include <linux/xsc/device.h>
+
+/* Pages of XSC_PAGE_SIZE: those in @list, or without one, consecutive from @base. */
+struct xsc_pages {
+	const dma_addr_t *list;
+	dma_addr_t base;
+	u32 count;
+};
+
+static inline struct xsc_pages xsc_buffer_pages(const struct xsc_buffer *buffer)
+{
+	return (struct xsc_pages){
+		.base = buffer->dma,
+		.count = DIV_ROUND_UP(buffer->size, XSC_PAGE_SIZE),
+	};
+}
+
+/* The handlers run in atomic context, and not after xsc_destroy_cq() has returned. */
+struct xsc_hw_cq {
+	u32 cqn;
+	unsigned int vector;
+	void (*complete)(struct xsc_hw_cq *cq);
+	void (*error)(struct xsc_hw_cq *cq);
+};
+
+/* The caller sets @cq's vector and handlers, and presets the ring. The CQ starts unarmed. */
+int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xsc_pages *pages,
+		  u32 entries, bool ignore_overrun);
+void xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq);
+
+enum xsc_qp_type {
+	XSC_QP_RC	= 0,
+	XSC_QP_MAD	= 1,
+	XSC_QP_RAW	= 2,
+	XSC_QP_RAW_TSO	= 6,
+};
+
+struct xsc_qp_desc {
+	enum xsc_qp_type type;
+	u32 sq_segs;
+	u32 rq_segs;
+	u32 pdn;
+	u32 send_cqn;
+	u32 recv_cqn;
+	struct xsc_pages pages;		/* the RQ, then the SQ */
+};
+
+/* Bits of xsc_qp_context.access */
+#define XSC_QP_REMOTE_READ	BIT(0)
+#define XSC_QP_REMOTE_WRITE	BIT(1)
+#define XSC_QP_REMOTE_ATOMIC	BIT(2)
+
+struct xsc_qp_context {
+	u32 remote_qpn;
+	u32 send_psn;
+	u32 recv_psn;
+	u16 udp_sport;
+	bool mtu_4096;		/* otherwise 1024 */
+	u8 retry_count;
+	u8 rnr_retry;
+	u8 max_reads_as_requester;
+	u8 max_reads_as_responder;
+	u8 access;
+
+	bool loopback;		/* the path leads back to this host */
+	bool ipv6;
+	u8 dscp;
+	u8 hop_limit;
+	u8 dmac[ETH_ALEN];
+	u8 smac[ETH_ALEN];
+	u8 dip[16];		/* IPv4 takes the first four bytes */
+	u8 sip[16];
+	bool tagged;
+	u8 priority;
+	u16 vlan_id;
+};
+
+enum xsc_qp_transition {
+	XSC_QP_RESET_TO_INIT	= 0x502,
+	XSC_QP_INIT_TO_RTR	= 0x503,
+	XSC_QP_RTR_TO_RTS	= 0x504,
+	XSC_QP_RTS_TO_RTS	= 0x505,
+	XSC_QP_TO_ERROR		= 0x507,
+	XSC_QP_RTS_TO_SQD	= 0x508,
+	XSC_QP_SQD_TO_RTS	= 0x509,
+	XSC_QP_TO_RESET		= 0x50a,
+	XSC_QP_INIT_TO_INIT	= 0x50e,
+	XSC_QP_SQD_TO_SQD	= 0x511,
+};
+
+int xsc_create_qp(struct xsc_device *xdev, const struct xsc_qp_desc *desc, u32 *qpn);
+
+/* A NULL @context stands for all zeros. @set_access applies the context's access rights. */
+int xsc_modify_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
+		  const struct xsc_qp_context *context, bool set_access);
+
+/*
+ * Takes XSC_QP_TO_ERROR or XSC_QP_TO_RESET. On return the card has let go of
+ * the QP's buffers, and the QP's events have been delivered.
+ */
+void xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition);
+int xsc_query_qp_psns(struct xsc_device *xdev, u32 qpn, u32 *send_psn, u32 *recv_psn);
+
+/* The QP must be in RESET. */
+void xsc_destroy_qp(struct xsc_device *xdev, u32 qpn);
+
+#endif
