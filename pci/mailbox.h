@@ -1,0 +1,122 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The transport for firmware commands. It knows no command but its own filler. */
+#ifndef XSC_MAILBOX_H
+#define XSC_MAILBOX_H
+
+#include <linux/completion.h>
+#include <linux/types.h>
+
+/* The longest messages that this driver handles. Firmware may allow less. */
+#define XSC_MAX_REQUEST		10240
+#define XSC_MAX_REPLY		2048
+
+struct xsc_request_header {
+	__be16 opcode;
+	u8 reserved[4];
+	__be16 version;
+};
+
+struct xsc_reply_header {
+	u8 status;
+	u8 reserved[5];
+	__be16 version;
+};
+
+#define XSC_REQUEST(op, ver)	{ .opcode = cpu_to_be16(op), .version = cpu_to_be16(ver) }
+
+/* The most common form of request and of reply: one number, or none. */
+struct xsc_short_request {
+	struct xsc_request_header header;
+	__be32 value;
+	u8 reserved[4];
+};
+
+struct xsc_short_reply {
+	struct xsc_reply_header header;
+	__be32 value;
+	u8 reserved[4];
+};
+
+enum xsc_status {
+	XSC_STATUS_OK			= 0x00,
+	XSC_STATUS_NOT_SUPPORTED	= 0x02,
+	XSC_STATUS_BAD_PARAM		= 0x03,
+	XSC_STATUS_BUSY			= 0x06,
+	XSC_STATUS_NO_RESOURCE		= 0x0f,
+	XSC_STATUS_NO_MPT		= 0x42,
+	XSC_STATUS_NO_PDN		= 0x4a,
+	XSC_STATUS_FLUSH_BUSY		= 0x4b,
+	XSC_STATUS_FLUSH_PENDING	= 0x4c,
+	XSC_STATUS_BAD_REQUEST_LEN	= 0x50,
+	XSC_STATUS_BAD_REPLY_LEN	= 0x51,
+	XSC_STATUS_BAD_OPCODE		= 0x52,
+};
+
+/**
+ * struct xsc_command - one exchange with firmware, owned by the caller
+ * @request: starts with a &struct xsc_request_header; copied on submission
+ * @request_len: its length
+ * @reply: starts with a &struct xsc_reply_header; zeroed on submission
+ * @reply_len: its length
+ * @patient: firmware may take any time over it without being thought dead
+ * @done: if set, called in atomic context as the command ends. It must not use the mailbox
+ * @err: the outcome. -EOPNOTSUPP for both statuses that can mean an unknown
+ *	command, -ENOMEM if the card ran out of something, -ENODEV if the
+ *	mailbox is closed. The reply's header has the status itself
+ * @ended: completed after @done has returned
+ *
+ * A submitted command ends exactly once: when firmware replies, when the
+ * mailbox closes, or when it is abandoned. It and its reply must last until then.
+ */
+struct xsc_command {
+	const void *request;
+	u32 request_len;
+	void *reply;
+	u32 reply_len;
+	bool patient;
+	void (*done)(struct xsc_command *cmd);
+	int err;
+	struct completion ended;
+};
+
+enum xsc_mailbox_reg {
+	XSC_REQUEST_BASE_HIGH,
+	XSC_REQUEST_BASE_LOW,
+	XSC_REQUEST_PRODUCER,
+	XSC_REQUEST_CONSUMER,
+	XSC_REPLY_BASE_HIGH,
+	XSC_REPLY_BASE_LOW,
+	XSC_REPLY_PRODUCER,
+	XSC_REPLY_CONSUMER,
+	XSC_MAILBOX_ERRORS,
+	XSC_MAILBOX_VECTOR,
+};
+
+struct xsc_mailbox;
+
+/* All run in atomic context. @failed reports that the mailbox has closed itself. */
+struct xsc_mailbox_ops {
+	u32 (*read)(void *owner, enum xsc_mailbox_reg reg);
+	void (*write)(void *owner, enum xsc_mailbox_reg reg, u32 value);
+	void (*failed)(void *owner, const char *reason);
+};
+
+/*
+ * Sleeps while the mailbox is full; a patient command gives up soon, with -EBUSY.
+ * After an error the command has not been submitted, and @done is not called.
+ */
+int xsc_mailbox_submit(struct xsc_mailbox *mbox, struct xsc_command *cmd);
+
+/* Returns @cmd->err. The wait is bounded unless the command is patient. */
+int xsc_mailbox_wait(struct xsc_command *cmd);
+
+/* Whether the command has ended. If not it stays outstanding, and can be waited for again. */
+bool xsc_mailbox_wait_timeout(struct xsc_command *cmd, unsigned long timeout);
+
+/* Ends the command with -ECANCELED, unless it has ended. A late reply is dropped. */
+void xsc_mailbox_abandon(struct xsc_mailbox *mbox, struct xsc_command *cmd);
+
+int xsc_mailbox_exec(struct xsc_mailbox *mbox, const void *request, u32 request_len,
+		     void *reply, u32 reply_len);
+
+#endif
