@@ -12,6 +12,7 @@
 #include <linux/types.h>
 #include <asm/byteorder.h>
 #endif
+#include <rdma/xsc-abi.h>
 
 /* Queues are handed to the card in pages of this size, whatever the host's. */
 #define XSC_PAGE_SHIFT		12
@@ -93,29 +94,6 @@ static_assert(sizeof(struct xsc_cqe) == 32);
 
 /* Preset by software. The card writes it clear on even laps, and set on odd ones. */
 #define XSC_CQE_OWNER		0x80
-
-enum xsc_doorbell {
-	XSC_DB_SEND,
-	XSC_DB_RECV,
-	XSC_DB_CQ_INDEX,
-	XSC_DB_CQ_ARM,
-	XSC_DB_COUNT
-};
-
-/* In rising order of how many completions raise an event. */
-enum xsc_arm {
-	XSC_ARM_NONE,
-	XSC_ARM_SOLICITED,
-	XSC_ARM_ANY,
-	XSC_ARM_COUNT
-};
-
-enum xsc_generation {
-	XSC_ANDES,
-	XSC_DIAMOND,
-	XSC_DIAMOND_NEXT,
-	XSC_GENERATIONS
-};
 
 /**
  * struct xsc_format - how one generation of the chip lays out its data path

@@ -1,0 +1,118 @@
+/* SPDX-License-Identifier: ((GPL-2.0 WITH Linux-syscall-note) OR Linux-OpenIB) */
+#ifndef XSC_ABI_USER_H
+#define XSC_ABI_USER_H
+
+#include <linux/types.h>
+#include <rdma/ib_user_ioctl_cmds.h>
+
+/* Version 1 belongs to the vendor's library, which must not take this device. */
+#define XSC_UVERBS_ABI_VERSION	2
+
+/* Far from the values that the kernel assigns, until it assigns one to this driver. */
+#define RDMA_DRIVER_XSC		0x1f67
+
+enum xsc_generation {
+	XSC_ANDES,
+	XSC_DIAMOND,
+	XSC_DIAMOND_NEXT,
+	XSC_GENERATIONS
+};
+
+enum xsc_doorbell {
+	XSC_DB_SEND,
+	XSC_DB_RECV,
+	XSC_DB_CQ_INDEX,
+	XSC_DB_CQ_ARM,
+	XSC_DB_COUNT
+};
+
+/* In rising order of how many completions raise an event. */
+enum xsc_arm {
+	XSC_ARM_NONE,
+	XSC_ARM_SOLICITED,
+	XSC_ARM_ANY,
+	XSC_ARM_COUNT
+};
+
+/* What decides the size and the layout of a ring. */
+struct xsc_ib_geometry {
+	__u32 generation;
+	__u32 send_segs;
+	__u32 recv_segs;
+	__u32 cqe_size;
+	__u32 max_qp_depth;
+	__u32 max_cq_depth;
+	__u32 flags;
+	__u32 reserved;
+};
+
+#define XSC_IB_GEOMETRY_ATOMICS		(1 << 0)
+
+/* Without this flag, doorbells are rung through the methods below. */
+#define XSC_IB_CONTEXT_DOORBELLS	(1 << 0)
+
+struct xsc_ib_alloc_ucontext_resp {
+	struct xsc_ib_geometry geometry;
+	__u32 flags;
+	__u32 reserved;
+	/* The file offset of the page to map, plus the register's offset in that page. */
+	__aligned_u64 doorbells[XSC_DB_COUNT];
+};
+
+/*
+ * The card makes no flush completions and raises no event for them. Kernel and
+ * provider arrange both through a notice, which directly follows each ring.
+ */
+struct xsc_ib_cq_notice {
+	__u32 armed;		/* enum xsc_arm; the kernel clears it as it raises an event */
+	__u32 qp_stopped;	/* set by the kernel after the notice of one of the CQ's QPs */
+};
+
+struct xsc_ib_qp_notice {
+	__u32 stopped;		/* the QP has failed, and the card has let go of it */
+	__u32 reserved;
+};
+
+/* Rings start on a page, and their sizes are powers of two. */
+struct xsc_ib_create_cq {
+	__aligned_u64 ring;
+	__u32 entries;
+	__u32 reserved;
+};
+
+struct xsc_ib_create_cq_resp {
+	__u32 cqn;
+	__u32 reserved;
+};
+
+struct xsc_ib_create_qp {
+	__aligned_u64 ring;	/* the RQ, then the SQ */
+	__u32 rq_wqes;
+	__u32 sq_wqes;
+};
+
+enum xsc_ib_qp_methods {
+	XSC_IB_METHOD_QP_RING = (1U << UVERBS_ID_NS_SHIFT),
+	XSC_IB_METHOD_QP_FAIL,		/* the provider has seen an error completion */
+};
+
+enum xsc_ib_cq_methods {
+	XSC_IB_METHOD_CQ_RING = (1U << UVERBS_ID_NS_SHIFT),
+	XSC_IB_METHOD_CQ_WAKE,		/* the provider has flush completions to report */
+};
+
+enum xsc_ib_srq_methods {
+	XSC_IB_METHOD_SRQ_LIMIT = (1U << UVERBS_ID_NS_SHIFT),	/* raise the limit event */
+};
+
+enum xsc_ib_method_attrs {
+	XSC_IB_ATTR_HANDLE = (1U << UVERBS_ID_NS_SHIFT),
+	XSC_IB_ATTR_DOORBELL,		/* of the two RING methods */
+};
+
+struct xsc_ib_doorbell {
+	__u32 kind;		/* XSC_DB_SEND or XSC_DB_RECV; for a CQ, enum xsc_arm */
+	__u32 index;
+};
+
+#endif
