@@ -3,39 +3,97 @@
 #ifndef XSC_FUNCTION_H
 #define XSC_FUNCTION_H
 
+#include <linux/mutex.h>
+#include <linux/workqueue.h>
+#include <linux/xarray.h>
 #include <linux/xsc/device.h>
+#include <linux/xsc/queues.h>
 
+#include "caps.h"
 #include "mailbox.h"
+#include "reserve.h"
 
-/* The capabilities that only commands need. Like xsc_caps, read again after each reset. */
-struct xsc_firmware {
-	u16 level;
-	u16 function_id;
-	u8 pcie_no;
-	u8 network_ports;
-	u8 traffic_classes;
-	u16 rss_qpn_base;
-	u32 max_raw_depth;	/* WQEs of an Ethernet queue */
-	u32 max_frame;
-	u32 max_request;	/* bytes, at most XSC_MAX_REQUEST */
-	u32 max_reply;
-	u16 max_vfs;
-	u16 vf_vectors_total;	/* 0 unless VFs draw their vectors from a pool */
-	u16 vf_vectors_min;
-	u16 vf_vectors_max;
-	u16 vector_base;
-	u16 vectors;
+/* MSI-X entries. Those of the completion EQs follow. */
+enum {
+	XSC_VECTOR_ASYNC,
+	XSC_VECTOR_MAILBOX,
+	XSC_VECTOR_FIRMWARE,
 };
 
+enum xsc_adev_kind {
+	XSC_ADEV_KIND_ETH,
+	XSC_ADEV_KIND_RDMA,
+	XSC_ADEV_KINDS
+};
+
+struct xsc_eqs {
+	struct xsc_eq *queues;		/* the completion EQs, then the asynchronous one */
+	unsigned int count;
+	u32 doorbell;
+	struct xarray cqs;
+	struct atomic_notifier_head qp_listeners;
+	struct delayed_work sweep;
+};
+
+struct xsc_events {
+	struct mutex lock;		/* guards the next three, and is held over a delivery */
+	struct raw_notifier_head listeners;
+	struct net_device *netdev;
+	bool fatal;
+	spinlock_t link_lock;		/* guards the link */
+	struct xsc_link link;
+	struct delayed_work work;
+};
+
+struct xsc_health {
+	spinlock_t lock;		/* guards the next three */
+	bool failed;
+	const char *reason;
+	struct list_head held;
+	struct mutex dma_lock;		/* held while DMA is being stopped */
+	bool dma_running;
+	struct work_struct alarm;
+	struct delayed_work recovery;
+	unsigned long started;
+	unsigned long retry_delay;
+	atomic_t unreported;
+	bool recovery_owed;		/* devlink's attempt failed, so it has not counted one */
+	struct devlink_health_reporter *reporter;
+};
+
+/* Lives in the devlink instance, whose lock is held to start and to stop the function. */
 struct xsc_function {
 	struct xsc_device xdev;
 	struct xsc_firmware fw;
+	const struct xsc_chip *chip;
+	struct xsc_register_block mailbox_regs;
 	struct xsc_mailbox *mailbox;
+	int id;
+
+	bool running;
+	bool suspended;			/* somebody else will start it, or nobody */
+	bool needs_reset;		/* the card may have work left from before */
+	struct list_head board_node;
+	struct xsc_adev *adevs[XSC_ADEV_KINDS];
+
+	struct xsc_eqs eqs;
+	struct xsc_events events;
+	struct xsc_health health;
+	struct xsc_reserve pds;
+	struct xsc_reserve keys;
+	atomic_t holds_pd_zero;
+	bool lacks_create_cq_ex;
+	bool shared_doorbells;
 };
 
 static inline struct xsc_function *xsc_function_of(struct xsc_device *xdev)
 {
 	return container_of(xdev, struct xsc_function, xdev);
+}
+
+static inline struct device *xsc_dev(struct xsc_function *fn)
+{
+	return &fn->xdev.pdev->dev;
 }
 
 static inline int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
@@ -46,8 +104,41 @@ static inline int xsc_exec(struct xsc_device *xdev, const void *request, u32 req
 }
 
 /* For a request and a reply that are as long as their types. */
-#define xsc_call(xdev, request, reply) \
-	xsc_exec(xdev, request, sizeof(*(request)), reply, sizeof(*(reply)))
+#define xsc_call(xdev, request, reply) ({				\
+	typeof(request) __in = (request);				\
+	typeof(reply) __out = (reply);					\
+									\
+	xsc_exec(xdev, __in, sizeof(*__in), __out, sizeof(*__out));	\
+})
+
+/* The word with which a command names a port: 0 is the PF's, VF n has n + 1. */
+static inline __le32 xsc_other_vport(u16 vport)
+{
+	return cpu_to_le32(1 | swab16(vport) << 1);
+}
+
+/* command.c */
+int xsc_create_mailbox(struct xsc_function *fn);
+void xsc_set_mailbox_vector(struct xsc_function *fn);
+int xsc_simple_call(struct xsc_device *xdev, u16 opcode, u32 argument, u32 *result);
+void xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number);
+void xsc_list_pages(__be64 *list, const struct xsc_pages *pages, u32 first, u32 count);
+int xsc_write_pages(struct xsc_device *xdev, u16 opcode, u32 index, const struct xsc_pages *pages);
+
+/* lifecycle.c */
+int xsc_start(struct xsc_function *fn);
+void xsc_stop(struct xsc_function *fn);
+bool xsc_make_harmless(struct xsc_function *fn);
+
+/* health.c */
+int xsc_health_init(struct xsc_function *fn);
+void xsc_health_exit(struct xsc_function *fn);
+void xsc_note_failure(struct xsc_function *fn, const char *reason);
+void xsc_forget_failure(struct xsc_function *fn);
+void xsc_start_dma(struct xsc_function *fn);
+void xsc_stop_dma(struct xsc_function *fn);
+void xsc_suspend(struct xsc_function *fn);
+int xsc_resume(struct xsc_function *fn);
 
 /* Stops the card's DMA, closes the mailbox and has the function reset. May sleep. */
 void xsc_fail(struct xsc_device *xdev, const char *reason);
@@ -55,10 +146,42 @@ void xsc_fail(struct xsc_device *xdev, const char *reason);
 /* Whether the function has failed and not been restarted yet. */
 bool xsc_has_failed(struct xsc_device *xdev);
 
-/* The word with which a command names a port: 0 is the PF's, VF n has n + 1. */
-static inline __le32 xsc_other_vport(u16 vport)
-{
-	return cpu_to_le32(1 | swab16(vport) << 1);
-}
+/* memory.c */
+void xsc_release_held(struct xsc_function *fn);
+
+/* eq.c */
+void xsc_eqs_init(struct xsc_function *fn);
+int xsc_eqs_start(struct xsc_function *fn);
+void xsc_eqs_stop(struct xsc_function *fn);
+void xsc_drain_eqs(struct xsc_function *fn);
+int xsc_join_eq(struct xsc_function *fn, unsigned int *vector);
+void xsc_leave_eq(struct xsc_function *fn, unsigned int vector);
+
+/* events.c */
+void xsc_events_init(struct xsc_function *fn);
+void xsc_events_start(struct xsc_function *fn);
+void xsc_events_stop(struct xsc_function *fn);
+void xsc_announce_failure(struct xsc_function *fn);
+
+/* interrupts.c */
+int xsc_interrupts_start(struct xsc_function *fn);
+void xsc_interrupts_stop(struct xsc_function *fn);
+
+/* keys.c */
+void xsc_keys_init(struct xsc_function *fn);
+void xsc_keys_start(struct xsc_function *fn);
+void xsc_keys_stop(struct xsc_function *fn);
+
+/* qp.c: writes the description that CREATE_QP and CREATE_MULTI_QP take, and returns its end. */
+void *xsc_describe_qp(struct xsc_device *xdev, void *at, const struct xsc_qp_desc *desc);
+
+/* adev.c */
+int xsc_adevs_add(struct xsc_function *fn);
+void xsc_adevs_remove(struct xsc_function *fn);
+
+/* devlink.c */
+struct xsc_function *xsc_devlink_alloc(struct device *dev);
+int xsc_devlink_register(struct xsc_function *fn);
+void xsc_devlink_unregister(struct xsc_function *fn);
 
 #endif

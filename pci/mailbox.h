@@ -92,6 +92,7 @@ enum xsc_mailbox_reg {
 	XSC_MAILBOX_VECTOR,
 };
 
+struct device;
 struct xsc_mailbox;
 
 /* All run in atomic context. @failed reports that the mailbox has closed itself. */
@@ -100,6 +101,43 @@ struct xsc_mailbox_ops {
 	void (*write)(void *owner, enum xsc_mailbox_reg reg, u32 value);
 	void (*failed)(void *owner, const char *reason);
 };
+
+/* The mailbox starts closed. A command that is not patient may take @timeout jiffies. */
+struct xsc_mailbox *xsc_mailbox_create(struct device *dev, const struct xsc_mailbox_ops *ops,
+				       void *owner, unsigned long timeout);
+
+/* With @keep_dma, memory that the card may write is left allocated for good. */
+void xsc_mailbox_destroy(struct xsc_mailbox *mbox, bool keep_dma);
+
+/*
+ * Attach before the card may do DMA, since it still points at an earlier
+ * driver's rings, and open after.
+ */
+void xsc_mailbox_attach(struct xsc_mailbox *mbox);
+int xsc_mailbox_open(struct xsc_mailbox *mbox);
+
+/* Ends all commands. Returns false if firmware may yet write the reply to one. */
+bool xsc_mailbox_close(struct xsc_mailbox *mbox);
+
+/* Replies are polled for in any case: the interrupt only makes that quicker. */
+void xsc_mailbox_interrupt(struct xsc_mailbox *mbox);
+
+/* Notices a card that has vanished while no command was outstanding. */
+void xsc_mailbox_check(struct xsc_mailbox *mbox);
+
+/* One fewer than the rings' entries, or a full ring would look empty. */
+#define XSC_MAILBOX_SLOTS	31
+
+struct xsc_command_record {
+	u64 submitted;		/* ns, on the clock of the kernel log */
+	u64 duration;		/* ns, if answered */
+	u16 opcode;
+	u8 status;
+	bool answered;
+};
+
+/* Gives up to XSC_MAILBOX_SLOTS recent commands, oldest first, and returns how many. */
+unsigned int xsc_mailbox_history(struct xsc_mailbox *mbox, struct xsc_command_record *records);
 
 /*
  * Sleeps while the mailbox is full; a patient command gives up soon, with -EBUSY.

@@ -79,12 +79,17 @@ static inline struct xsc_device *xsc_device_of(struct auxiliary_device *adev)
 }
 
 /* writel() and writeq() order earlier stores to the rings before the doorbell. */
-static inline void xsc_write_doorbell(struct xsc_device *xdev, enum xsc_doorbell db, u64 word)
+static inline void xsc_write_register(struct xsc_device *xdev, void __iomem *reg, u64 word)
 {
 	if (xdev->format->wide_doorbells)
-		writeq(word, xdev->bar + xdev->doorbells[db]);
+		writeq(word, reg);
 	else
-		writel(word, xdev->bar + xdev->doorbells[db]);
+		writel(word, reg);
+}
+
+static inline void xsc_write_doorbell(struct xsc_device *xdev, enum xsc_doorbell db, u64 word)
+{
+	xsc_write_register(xdev, xdev->bar + xdev->doorbells[db], word);
 }
 
 static inline void xsc_ring_wq(struct xsc_device *xdev, enum xsc_doorbell db, u32 qpn, u32 posted)

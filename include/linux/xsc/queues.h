@@ -31,7 +31,10 @@ struct xsc_hw_cq {
 	void (*error)(struct xsc_hw_cq *cq);
 };
 
-/* The caller sets @cq's vector and handlers, and presets the ring. The CQ starts unarmed. */
+/*
+ * The caller sets @cq's vector and handlers, and presets the ring. The CQ starts
+ * unarmed. If that vector has all the CQs it can take, another is chosen.
+ */
 int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xsc_pages *pages,
 		  u32 entries, bool ignore_overrun);
 void xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq);

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The reply to QUERY_HCA_CAP, and what the driver makes of it. */
+#ifndef XSC_CAPS_H
+#define XSC_CAPS_H
+
+#include <linux/xsc/device.h>
+
+#include "chips.h"
+
+#define XSC_CAPS_LEN	520
+
+/* The capabilities that only commands need. Like xsc_caps, read again after each reset. */
+struct xsc_firmware {
+	u16 level;
+	u16 function_id;
+	u8 pcie_no;
+	u8 network_ports;
+	u8 traffic_classes;
+	u16 rss_qpn_base;
+	u32 max_raw_depth;	/* WQEs of an Ethernet queue */
+	u32 max_frame;
+	u32 max_request;	/* bytes, at most XSC_MAX_REQUEST */
+	u32 max_reply;
+	u16 max_vfs;
+	u16 vf_vectors_total;	/* 0 unless VFs draw their vectors from a pool */
+	u16 vf_vectors_min;
+	u16 vf_vectors_max;
+	u16 vector_base;
+	u16 vectors;
+};
+
+struct xsc_parsed_caps {
+	struct xsc_caps caps;	/* without the addresses, which other commands give */
+	struct xsc_firmware fw;
+	u32 doorbells[XSC_DB_COUNT];
+	u32 eq_doorbell;
+};
+
+static inline bool xsc_has_full_map(const struct xsc_chip *chip, u64 bar_size)
+{
+	return !chip->is_vf && bar_size == XSC_FULL_BAR_SIZE;
+}
+
+/* Returns NULL, or what makes the card unusable. @reply has XSC_CAPS_LEN bytes. */
+const char *xsc_parse_caps(const u8 *reply, const struct xsc_chip *chip, u64 bar_size,
+			   struct xsc_parsed_caps *parsed);
+
+#endif

@@ -1,0 +1,55 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What differs between chips and between address maps, apart from the data path. */
+#ifndef XSC_CHIPS_H
+#define XSC_CHIPS_H
+
+#include <linux/mod_devicetable.h>
+#include <linux/sizes.h>
+#include <linux/xsc/format.h>
+
+/* Only a PF with a BAR of just this size shows the chip's own addresses. */
+#define XSC_FULL_BAR_SIZE	SZ_256M
+
+/* The mailbox registers are evenly spaced, in the order of enum xsc_mailbox_reg. */
+struct xsc_register_block {
+	u32 base;
+	u32 stride;
+};
+
+/**
+ * struct xsc_chip - one kind of PCI function
+ * @generation: its data path
+ * @is_vf: it is a virtual function
+ * @first_comp_vector: MSI-X entry of the first completion EQ
+ * @eq_index_bits: width of the EQ doorbell's index, which the EQ's number follows
+ * @eq_number_bits: width of that number, which the arm bit follows
+ * @key_index_shift: position of the MPT index in a key
+ * @region_length_bits: width of a region's length in the MPT
+ * @page_mode_is_shift: SET_MPT takes the page size's logarithm, not its rank
+ * @mailbox: the mailbox registers in the compressed map
+ * @full_mailbox: and in the full map
+ */
+struct xsc_chip {
+	enum xsc_generation generation;
+	bool is_vf;
+	u8 first_comp_vector;
+	u8 eq_index_bits;
+	u8 eq_number_bits;
+	u8 key_index_shift;
+	u8 region_length_bits;
+	bool page_mode_is_shift;
+	struct xsc_register_block mailbox;
+	struct xsc_register_block full_mailbox;
+};
+
+enum xsc_chip_id {
+	XSC_CHIP_ANDES,
+	XSC_CHIP_ANDES_VF,
+	XSC_CHIP_DIAMOND,
+	XSC_CHIP_DIAMOND_NEXT,
+	XSC_CHIPS
+};
+
+extern const struct xsc_chip xsc_chips[XSC_CHIPS];
+
+#endif

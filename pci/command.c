@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Ties the mailbox to a function, and has what many commands share. */
+#include <linux/slab.h>
+
+#include "function.h"
+
+#define XSC_COMMAND_TIMEOUT	(10 * HZ)
+#define XSC_MAX_PAGES_AT_ONCE	1024
+
+static void __iomem *xsc_mailbox_reg(struct xsc_function *fn, enum xsc_mailbox_reg reg)
+{
+	return fn->xdev.bar + fn->mailbox_regs.base + reg * fn->mailbox_regs.stride;
+}
+
+/* All of a chip's registers are as wide as its doorbells. */
+static u32 xsc_read_mailbox(void *owner, enum xsc_mailbox_reg reg)
+{
+	struct xsc_function *fn = owner;
+
+	if (fn->xdev.format->wide_doorbells)
+		return readq(xsc_mailbox_reg(fn, reg));
+	return readl(xsc_mailbox_reg(fn, reg));
+}
+
+static void xsc_write_mailbox(void *owner, enum xsc_mailbox_reg reg, u32 value)
+{
+	struct xsc_function *fn = owner;
+
+	xsc_write_register(&fn->xdev, xsc_mailbox_reg(fn, reg), value);
+}
+
+static void xsc_mailbox_failed(void *owner, const char *reason)
+{
+	xsc_note_failure(owner, reason);
+}
+
+static const struct xsc_mailbox_ops xsc_mailbox_ops = {
+	.read = xsc_read_mailbox,
+	.write = xsc_write_mailbox,
+	.failed = xsc_mailbox_failed,
+};
+
+int xsc_create_mailbox(struct xsc_function *fn)
+{
+	u64 bar_size = pci_resource_len(fn->xdev.pdev, 0);
+	const struct xsc_chip *chip = fn->chip;
+
+	fn->mailbox_regs = xsc_has_full_map(chip, bar_size) ? chip->full_mailbox : chip->mailbox;
+	if (xsc_mailbox_reg(fn, XSC_MAILBOX_VECTOR) - fn->xdev.bar >= bar_size)
+		return dev_err_probe(xsc_dev(fn), -ENODEV, "BAR 0 is too small\n");
+
+	fn->mailbox = xsc_mailbox_create(xsc_dev(fn), &xsc_mailbox_ops, fn, XSC_COMMAND_TIMEOUT);
+	return fn->mailbox ? 0 : -ENOMEM;
+}
+
+void xsc_set_mailbox_vector(struct xsc_function *fn)
+{
+	xsc_write_mailbox(fn, XSC_MAILBOX_VECTOR, fn->fw.vector_base + XSC_VECTOR_MAILBOX);
+}
+
+/* For a command that takes one number and gives one. @result may be NULL. */
+int xsc_simple_call(struct xsc_device *xdev, u16 opcode, u32 argument, u32 *result)
+{
+	struct xsc_short_request request = { XSC_REQUEST(opcode, 0), cpu_to_be32(argument) };
+	struct xsc_short_reply reply;
+	int err;
+
+	err = xsc_call(xdev, &request, &reply);
+	if (result)
+		*result = be32_to_cpu(reply.value);
+	return err;
+}
+
+/* If firmware will not let go of an object, a reset has to make it. */
+void xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number)
+{
+	if (xsc_simple_call(xdev, opcode, number, NULL))
+		xsc_fail(xdev, "firmware will not destroy an object");
+}
+
+void xsc_list_pages(__be64 *list, const struct xsc_pages *pages, u32 first, u32 count)
+{
+	for (u32 i = first; i < first + count; i++)
+		*list++ = cpu_to_be64(pages->list ? pages->list[i] :
+				      pages->base + (u64)i * XSC_PAGE_SIZE);
+}
+
+struct xsc_pages_request {
+	struct xsc_request_header header;
+	__be32 index;
+	__be32 count;
+	__be64 pages[];
+};
+
+struct xsc_pages_command {
+	struct xsc_command cmd;
+	struct xsc_short_reply reply;
+};
+
+/* Writes pages to one of the card's tables from @index on, with the commands in flight together. */
+int xsc_write_pages(struct xsc_device *xdev, u16 opcode, u32 index, const struct xsc_pages *pages)
+{
+	struct xsc_function *fn = xsc_function_of(xdev);
+	u32 room = (fn->fw.max_request - sizeof(struct xsc_pages_request)) / sizeof(__be64);
+	u32 batch = min3(pages->count, room, XSC_MAX_PAGES_AT_ONCE);
+	u32 total = DIV_ROUND_UP(pages->count, batch), sent;
+	struct xsc_pages_request *request __free(kfree) =
+		kmalloc(struct_size(request, pages, batch), GFP_KERNEL);
+	struct xsc_pages_command *commands __free(kvfree) = kvzalloc_objs(*commands, total);
+	int err = 0;
+
+	if (!request || !commands)
+		return -ENOMEM;
+	request->header = (struct xsc_request_header)XSC_REQUEST(opcode, 0);
+
+	for (sent = 0; sent < total; sent++) {
+		u32 first = sent * batch, count = min(batch, pages->count - first);
+
+		request->index = cpu_to_be32(index + first);
+		request->count = cpu_to_be32(count);
+		xsc_list_pages(request->pages, pages, first, count);
+		commands[sent].cmd = (struct xsc_command){
+			.request = request,
+			.request_len = struct_size(request, pages, count),
+			.reply = &commands[sent].reply,
+			.reply_len = sizeof(commands[sent].reply),
+		};
+		err = xsc_mailbox_submit(fn->mailbox, &commands[sent].cmd);
+		if (err)
+			break;
+	}
+
+	while (sent--)
+		err = xsc_mailbox_wait(&commands[sent].cmd) ?: err;
+	return err;
+}

@@ -1,0 +1,151 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Firmware commands for completion queues. */
+#include <linux/slab.h>
+
+#include "function.h"
+
+#define XSC_OP_CREATE_CQ	0x400
+#define XSC_OP_DESTROY_CQ	0x401
+#define XSC_OP_SET_CQ_CONTEXT	0x406
+#define XSC_OP_SET_CQ_BUF_PA	0x407
+#define XSC_OP_CREATE_CQ_EX	0x408
+
+struct xsc_cq_request {
+	struct xsc_request_header header;
+	__be16 eqn;
+	__be16 page_count;
+	__be16 function_id;
+	u8 log_entries;
+	u8 type;
+	/* Plain CREATE_CQ ends here */
+	u8 page_shift;
+	u8 ignore_overrun;
+	u8 reserved[2];
+	__be32 wide_page_count;
+};
+
+struct xsc_cq_reply {
+	struct xsc_reply_header header;
+	__be32 cqn;
+	__be32 first_page;	/* from SET_CQ_CONTEXT */
+};
+
+static_assert(sizeof(struct xsc_cq_request) == 24);
+
+static int xsc_send_cq_with_pages(struct xsc_device *xdev, const struct xsc_cq_request *context,
+				  size_t context_len, const struct xsc_pages *pages,
+				  struct xsc_cq_reply *reply)
+{
+	size_t len = context_len + pages->count * sizeof(__be64);
+	u8 *request __free(kfree) = kmalloc(len, GFP_KERNEL);
+
+	if (!request)
+		return -ENOMEM;
+	memcpy(request, context, context_len);
+	xsc_list_pages((__be64 *)(request + context_len), pages, 0, pages->count);
+	return xsc_exec(xdev, request, len, reply, sizeof(*reply));
+}
+
+static int xsc_create_small_cq(struct xsc_function *fn, struct xsc_cq_request *request,
+			       const struct xsc_pages *pages, struct xsc_cq_reply *reply)
+{
+	int err;
+
+	if (!READ_ONCE(fn->lacks_create_cq_ex)) {
+		request->header.opcode = cpu_to_be16(XSC_OP_CREATE_CQ_EX);
+		err = xsc_send_cq_with_pages(&fn->xdev, request, sizeof(*request), pages, reply);
+		if (err != -EOPNOTSUPP)
+			return err;
+		WRITE_ONCE(fn->lacks_create_cq_ex, true);
+	}
+
+	request->header.opcode = cpu_to_be16(XSC_OP_CREATE_CQ);
+	return xsc_send_cq_with_pages(&fn->xdev, request,
+				      offsetof(struct xsc_cq_request, page_shift), pages, reply);
+}
+
+static int xsc_create_large_cq(struct xsc_device *xdev, struct xsc_cq_request *request,
+			       const struct xsc_pages *pages, struct xsc_cq_reply *reply)
+{
+	int err;
+
+	request->header = (struct xsc_request_header)XSC_REQUEST(XSC_OP_SET_CQ_CONTEXT, 1);
+	err = xsc_call(xdev, request, reply);
+	if (err)
+		return err;
+
+	err = xsc_write_pages(xdev, XSC_OP_SET_CQ_BUF_PA, be32_to_cpu(reply->first_page), pages);
+	if (err)
+		xsc_release_object(xdev, XSC_OP_DESTROY_CQ, be32_to_cpu(reply->cqn));
+	return err;
+}
+
+static int xsc_publish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
+{
+	int err;
+
+	if (cq->cqn >= XSC_MAX_QUEUES)
+		return -ENOMEM;
+
+	/* Events for the number's last holder must find nobody. */
+	xsc_drain_eqs(fn);
+	err = xa_insert(&fn->eqs.cqs, cq->cqn, cq, GFP_KERNEL);
+	if (err == -EBUSY) {
+		xsc_fail(&fn->xdev, "firmware gave out a CQ number twice");
+		return -EIO;
+	}
+	return err;
+}
+
+int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xsc_pages *pages,
+		  u32 entries, bool ignore_overrun)
+{
+	struct xsc_function *fn = xsc_function_of(xdev);
+	struct xsc_cq_request request = {
+		.page_count = cpu_to_be16(pages->count),
+		.function_id = cpu_to_be16(fn->fw.function_id),
+		.log_entries = ilog2(entries),
+		.page_shift = XSC_PAGE_SHIFT,
+		.ignore_overrun = ignore_overrun,
+		.wide_page_count = cpu_to_be32(pages->count),
+	};
+	struct xsc_cq_reply reply;
+	int eqn, err;
+
+	eqn = xsc_join_eq(fn, &cq->vector);
+	if (eqn < 0)
+		return eqn;
+	request.eqn = cpu_to_be16(eqn);
+
+	if (sizeof(request) + pages->count * sizeof(__be64) < fn->fw.max_request)
+		err = xsc_create_small_cq(fn, &request, pages, &reply);
+	else
+		err = xsc_create_large_cq(xdev, &request, pages, &reply);
+	if (err)
+		goto leave_eq;
+
+	cq->cqn = be32_to_cpu(reply.cqn);
+	err = xsc_publish_cq(fn, cq);
+	if (err)
+		goto destroy_cq;
+	return 0;
+
+destroy_cq:
+	xsc_release_object(xdev, XSC_OP_DESTROY_CQ, cq->cqn);
+leave_eq:
+	xsc_leave_eq(fn, cq->vector);
+	return err;
+}
+EXPORT_SYMBOL_GPL(xsc_create_cq);
+
+void xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq)
+{
+	struct xsc_function *fn = xsc_function_of(xdev);
+
+	/* A handler that is still running may ring the CQ's doorbell. */
+	xa_erase(&fn->eqs.cqs, cq->cqn);
+	xsc_drain_eqs(fn);
+	xsc_release_object(xdev, XSC_OP_DESTROY_CQ, cq->cqn);
+	xsc_leave_eq(fn, cq->vector);
+}
+EXPORT_SYMBOL_GPL(xsc_destroy_cq);

@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Firmware commands for protection domains and memory keys. */
+#include <linux/random.h>
+#include <linux/xsc/keys.h>
+
+#include "function.h"
+
+#define XSC_OP_CREATE_MKEY	0x200
+#define XSC_OP_DESTROY_MKEY	0x202
+#define XSC_OP_DEREG_MR		0x205
+#define XSC_OP_SET_MPT		0x206
+#define XSC_OP_SET_MTT		0x207
+#define XSC_OP_ALLOC_PD		0x800
+#define XSC_OP_DEALLOC_PD	0x801
+
+#define XSC_NUMBER		GENMASK(23, 0)
+#define XSC_KEY_LOCAL_READ	BIT(0)
+
+struct xsc_mpt_request {
+	struct xsc_request_header header;
+	__be32 pdn;
+	__be32 page_count;
+	__be32 length_low;
+	__be32 key;
+	__be32 length_high;
+	u8 reserved;
+	u8 access;
+	u8 page_mode;
+	u8 physical;
+	__be64 iova;
+};
+
+static_assert(sizeof(struct xsc_mpt_request) == 40);
+
+/* PD 0 is kept, so that firmware cannot offer it again. */
+static int xsc_get_pdn(struct xsc_device *xdev, u32 *pdn)
+{
+	struct xsc_function *fn = xsc_function_of(xdev);
+	int err;
+
+	do {
+		err = xsc_simple_call(xdev, XSC_OP_ALLOC_PD, 0, pdn);
+		*pdn &= XSC_NUMBER;
+		if (err || *pdn)
+			return err;
+	} while (!atomic_xchg(&fn->holds_pd_zero, true));
+
+	xsc_fail(xdev, "firmware gave out a PD number twice");
+	return -EIO;
+}
+
+static void xsc_put_pdn(struct xsc_device *xdev, u32 pdn)
+{
+	xsc_release_object(xdev, XSC_OP_DEALLOC_PD, pdn);
+}
+
+static const struct xsc_reserve_ops xsc_pd_ops = {
+	.alloc = xsc_get_pdn,
+	.free = xsc_put_pdn,
+	.reusable = true,
+};
+
+int xsc_alloc_pd(struct xsc_device *xdev, u32 *pdn)
+{
+	if (xsc_has_failed(xdev))
+		return -ENODEV;
+	return xsc_reserve_take(&xsc_function_of(xdev)->pds, pdn);
+}
+EXPORT_SYMBOL_GPL(xsc_alloc_pd);
+
+void xsc_free_pd(struct xsc_device *xdev, u32 pdn)
+{
+	xsc_reserve_give(&xsc_function_of(xdev)->pds, pdn);
+}
+EXPORT_SYMBOL_GPL(xsc_free_pd);
+
+static int xsc_get_key(struct xsc_device *xdev, u32 *key)
+{
+	unsigned int shift = xsc_function_of(xdev)->chip->key_index_shift;
+	u32 index;
+	int err;
+
+	err = xsc_simple_call(xdev, XSC_OP_CREATE_MKEY, 0, &index);
+	if (err)
+		return err;
+
+	/* The card may let any QP use entry 0. */
+	index &= XSC_NUMBER;
+	if (!index || index > U32_MAX >> shift) {
+		xsc_fail(xdev, "firmware gave an impossible key index");
+		return -EIO;
+	}
+	*key = index << shift | get_random_u8();
+	return 0;
+}
+
+static void xsc_put_key(struct xsc_device *xdev, u32 key)
+{
+	xsc_release_object(xdev, XSC_OP_DESTROY_MKEY, key);
+}
+
+/* No card is known to have been given an index again without DESTROY_MKEY. */
+static const struct xsc_reserve_ops xsc_key_ops = {
+	.alloc = xsc_get_key,
+	.free = xsc_put_key,
+};
+
+static u8 xsc_page_mode(struct xsc_function *fn, unsigned int page_shift)
+{
+	if (fn->chip->page_mode_is_shift)
+		return page_shift;
+	return hweight64(fn->xdev.caps.mr_page_sizes & (BIT_ULL(page_shift) - 1));
+}
+
+static int xsc_set_mpt(struct xsc_function *fn, const struct xsc_region *region, u32 key,
+		       u32 *first_mtt)
+{
+	struct xsc_mpt_request request = {
+		.header = XSC_REQUEST(XSC_OP_SET_MPT, 0),
+		.pdn = cpu_to_be32(region->pdn),
+		.key = cpu_to_be32(key),
+		.access = region->access | XSC_KEY_LOCAL_READ,
+		.physical = region->physical,
+	};
+	struct xsc_short_reply reply;
+	int err;
+
+	if (!region->physical) {
+		request.page_count = cpu_to_be32(region->page_count);
+		request.length_low = cpu_to_be32(lower_32_bits(region->length));
+		request.length_high = cpu_to_be32(upper_32_bits(region->length));
+		request.page_mode = xsc_page_mode(fn, region->page_shift);
+		request.iova = cpu_to_be64(region->iova);
+	}
+	err = xsc_call(&fn->xdev, &request, &reply);
+	*first_mtt = be32_to_cpu(reply.value);
+	return err;
+}
+
+int xsc_create_key(struct xsc_device *xdev, const struct xsc_region *region, u32 *key)
+{
+	struct xsc_function *fn = xsc_function_of(xdev);
+	struct xsc_pages pages = {
+		.list = region->pages,
+		.count = region->physical ? 0 : region->page_count,
+	};
+	u32 first_mtt;
+	int err;
+
+	if (pages.count > xdev->caps.max_mtt)
+		return -ENOMEM;
+	err = xsc_reserve_take(&fn->keys, key);
+	if (err)
+		return err;
+
+	err = xsc_set_mpt(fn, region, *key, &first_mtt);
+	if (err) {
+		xsc_reserve_give(&fn->keys, *key);
+		return err;
+	}
+
+	if (pages.count)
+		err = xsc_write_pages(xdev, XSC_OP_SET_MTT, first_mtt, &pages);
+	if (err)
+		xsc_destroy_key(xdev, *key);
+	return err;
+}
+EXPORT_SYMBOL_GPL(xsc_create_key);
+
+void xsc_destroy_key(struct xsc_device *xdev, u32 key)
+{
+	struct xsc_function *fn = xsc_function_of(xdev);
+
+	xsc_release_object(xdev, XSC_OP_DEREG_MR, key >> fn->chip->key_index_shift);
+	xsc_reserve_give(&fn->keys, key);
+}
+EXPORT_SYMBOL_GPL(xsc_destroy_key);
+
+void xsc_keys_init(struct xsc_function *fn)
+{
+	xsc_reserve_init(&fn->pds, &fn->xdev, &xsc_pd_ops);
+	xsc_reserve_init(&fn->keys, &fn->xdev, &xsc_key_ops);
+}
+
+/* A reserve that cannot be filled only makes its callers wait. */
+void xsc_keys_start(struct xsc_function *fn)
+{
+	if (!(fn->xdev.caps.features & XSC_FEATURE_RDMA))
+		return;
+	xsc_reserve_fill(&fn->pds);
+	xsc_reserve_fill(&fn->keys);
+}
+
+void xsc_keys_stop(struct xsc_function *fn)
+{
+	xsc_reserve_empty(&fn->keys);
+	xsc_reserve_empty(&fn->pds);
+	if (atomic_xchg(&fn->holds_pd_zero, false))
+		xsc_put_pdn(&fn->xdev, 0);
+}

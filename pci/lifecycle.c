@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Starts and stops a function: the same steps for a probe, a reload and any recovery. */
+#include <linux/etherdevice.h>
+
+#include "function.h"
+
+#define XSC_OP_QUERY_HCA_CAP		0x100
+#define XSC_OP_QUERY_CMDQ_VERSION	0x10a
+#define XSC_OP_FUNCTION_RESET		0x10c
+#define XSC_OP_QUERY_GUID		0x113
+#define XSC_OP_ACTIVATE_HW_CONFIG	0x114
+#define XSC_OP_QUERY_ETH_MAC		0x1101
+
+#define XSC_MAILBOX_VERSION		0x32
+
+/* Where a short message carries a number of 16 bits */
+#define XSC_SHORT_VALUE			GENMASK(31, 16)
+
+struct xsc_guid_reply {
+	struct xsc_reply_header header;
+	__be64 guid;
+};
+
+struct xsc_mac_request {
+	struct xsc_request_header header;
+	u8 reserved[2];
+};
+
+struct xsc_mac_reply {
+	struct xsc_reply_header header;
+	u8 mac[ETH_ALEN];
+};
+
+/* The functions that have been started, on all cards */
+static LIST_HEAD(xsc_functions);
+static DEFINE_MUTEX(xsc_functions_lock);
+
+/* Firmware cannot be told to reset until it answers. This needs no firmware. */
+static int xsc_reset_pci_function(struct xsc_function *fn)
+{
+	int err = pcie_reset_flr(fn->xdev.pdev, PCI_RESET_DO_RESET);
+
+	if (!err)
+		pci_restore_state(fn->xdev.pdev);
+	return err;
+}
+
+static int xsc_check_version(struct xsc_function *fn)
+{
+	u32 version;
+	int err;
+
+	err = xsc_simple_call(&fn->xdev, XSC_OP_QUERY_CMDQ_VERSION, 0, &version);
+	if (err)
+		return err;
+	version = FIELD_GET(XSC_SHORT_VALUE, version);
+	if (version != XSC_MAILBOX_VERSION) {
+		dev_err(xsc_dev(fn), "mailbox version %#x is not supported\n", version);
+		return -EPROTO;
+	}
+	return 0;
+}
+
+static int xsc_read_caps(struct xsc_function *fn)
+{
+	struct xsc_short_request request = {
+		.header = XSC_REQUEST(XSC_OP_QUERY_HCA_CAP, 0),
+		.value = be32_encode_bits(num_online_cpus(), XSC_SHORT_VALUE),
+	};
+	u8 *reply __free(kfree) = kmalloc(XSC_CAPS_LEN, GFP_KERNEL);
+	struct xsc_device *xdev = &fn->xdev;
+	struct xsc_parsed_caps parsed;
+	const char *fault;
+	int err;
+
+	if (!reply)
+		return -ENOMEM;
+	err = xsc_exec(xdev, &request, sizeof(request), reply, XSC_CAPS_LEN);
+	if (err)
+		return err;
+	fault = xsc_parse_caps(reply, fn->chip, pci_resource_len(xdev->pdev, 0), &parsed);
+	if (fault) {
+		dev_err(xsc_dev(fn), "firmware reports %s\n", fault);
+		return -EPROTO;
+	}
+
+	memcpy(parsed.caps.mac, xdev->caps.mac, ETH_ALEN);
+	xdev->caps = parsed.caps;
+	fn->fw = parsed.fw;
+	memcpy(xdev->doorbells, parsed.doorbells, sizeof(xdev->doorbells));
+	fn->eqs.doorbell = parsed.eq_doorbell;
+	fn->lacks_create_cq_ex = false;
+	return 0;
+}
+
+static int xsc_read_guid(struct xsc_device *xdev)
+{
+	struct xsc_short_request request = { XSC_REQUEST(XSC_OP_QUERY_GUID, 0) };
+	struct xsc_guid_reply reply;
+	int err;
+
+	err = xsc_call(xdev, &request, &reply);
+	xdev->caps.board_guid = reply.guid;
+	return err;
+}
+
+/* A made-up address is kept over resets. */
+static int xsc_read_mac(struct xsc_device *xdev)
+{
+	struct xsc_mac_request request = { XSC_REQUEST(XSC_OP_QUERY_ETH_MAC, 0) };
+	struct xsc_mac_reply reply;
+	int err;
+
+	err = xsc_call(xdev, &request, &reply);
+	if (err == -ENODEV)
+		return err;
+	if (!err && is_valid_ether_addr(reply.mac)) {
+		memcpy(xdev->caps.mac, reply.mac, ETH_ALEN);
+	} else if (!is_valid_ether_addr(xdev->caps.mac)) {
+		eth_random_addr(xdev->caps.mac);
+		dev_info(&xdev->pdev->dev, "firmware gave no MAC address, so it is random\n");
+	}
+	return 0;
+}
+
+/* Applying a card's settings might disturb its other functions, so only the first does. */
+static int xsc_join_board(struct xsc_function *fn)
+{
+	struct xsc_function *other;
+	bool first = true;
+	int err = 0;
+
+	guard(mutex)(&xsc_functions_lock);
+	list_for_each_entry(other, &xsc_functions, board_node)
+		if (!strcmp(other->xdev.caps.serial, fn->xdev.caps.serial))
+			first = false;
+	if (first)
+		err = xsc_simple_call(&fn->xdev, XSC_OP_ACTIVATE_HW_CONFIG, 0, NULL);
+	if (!err)
+		list_add(&fn->board_node, &xsc_functions);
+	return err;
+}
+
+/* Destroys whatever an earlier driver, or this one before a failure, left on the card. */
+static int xsc_reset_firmware(struct xsc_function *fn)
+{
+	int err = xsc_simple_call(&fn->xdev, XSC_OP_FUNCTION_RESET,
+				  FIELD_PREP(XSC_SHORT_VALUE, fn->fw.function_id), NULL);
+
+	if (err)
+		return err;
+	fn->needs_reset = false;
+	xsc_release_held(fn);
+	return 0;
+}
+
+static void xsc_disconnect(struct xsc_function *fn)
+{
+	if (!xsc_mailbox_close(fn->mailbox) || xsc_has_failed(&fn->xdev))
+		fn->needs_reset = true;
+	xsc_stop_dma(fn);
+
+	guard(mutex)(&xsc_functions_lock);
+	list_del_init(&fn->board_node);
+}
+
+/* Leaves the mailbox open, and the card with nothing of the function's on it. */
+static int xsc_connect(struct xsc_function *fn)
+{
+	int err;
+
+	xsc_forget_failure(fn);
+	xsc_mailbox_attach(fn->mailbox);
+	xsc_start_dma(fn);
+	err = xsc_mailbox_open(fn->mailbox) ?: xsc_check_version(fn) ?: xsc_read_caps(fn) ?:
+	      xsc_read_guid(&fn->xdev) ?: xsc_join_board(fn) ?: xsc_reset_firmware(fn);
+	if (err)
+		xsc_disconnect(fn);
+	return err;
+}
+
+void xsc_stop(struct xsc_function *fn)
+{
+	if (!fn->running)
+		return;
+	WRITE_ONCE(fn->running, false);
+
+	/* After a failure, the drivers hear of it before they are removed. */
+	flush_work(&fn->health.alarm);
+	xsc_adevs_remove(fn);
+	xsc_keys_stop(fn);
+	xsc_events_stop(fn);
+	xsc_interrupts_stop(fn);
+	xsc_disconnect(fn);
+}
+
+int xsc_start(struct xsc_function *fn)
+{
+	int err;
+
+	if (!pci_device_is_present(fn->xdev.pdev))
+		return -ENODEV;
+	if (fn->needs_reset)
+		xsc_reset_pci_function(fn);
+
+	err = xsc_connect(fn);
+	if (err)
+		return err;
+	err = xsc_read_mac(&fn->xdev) ?: xsc_interrupts_start(fn);
+	if (err) {
+		xsc_disconnect(fn);
+		return err;
+	}
+	xsc_events_start(fn);
+	xsc_keys_start(fn);
+
+	/* A failure from here on starts a recovery, and the check catches any before. */
+	WRITE_ONCE(fn->running, true);
+	err = xsc_has_failed(&fn->xdev) ? -EIO : xsc_adevs_add(fn);
+	if (err)
+		xsc_stop(fn);
+	return err;
+}
+
+/* Whether a stopped function can be kept from ever writing to the memory that it was given. */
+bool xsc_make_harmless(struct xsc_function *fn)
+{
+	if (!fn->needs_reset || !pci_device_is_present(fn->xdev.pdev) ||
+	    !xsc_reset_pci_function(fn))
+		return true;
+	if (!xsc_connect(fn))
+		xsc_disconnect(fn);
+	return !fn->needs_reset;
+}
