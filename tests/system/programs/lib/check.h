@@ -16,6 +16,10 @@ typedef __u64 u64;
 typedef __s64 s64;
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
+#define for_each(item, array) \
+	for (typeof(&(array)[0]) item = (array), last_##item = item + ARRAY_SIZE(array) - 1; \
+	     item <= last_##item; item++)
+
 #define KIB 1024UL
 #define MIB (1024 * KIB)
 

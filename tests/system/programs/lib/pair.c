@@ -84,6 +84,13 @@ struct ibv_cq *new_cq(struct device *device, int size)
 	return must(ibv_create_cq(device->context, size, NULL, NULL, 0));
 }
 
+struct ibv_cq *new_waking_cq(struct device *device, int vector)
+{
+	struct ibv_comp_channel *channel = must(ibv_create_comp_channel(device->context));
+
+	return must(ibv_create_cq(device->context, 256, NULL, channel, vector));
+}
+
 static struct ibv_qp_attr default_attributes(const struct device *device)
 {
 	return (struct ibv_qp_attr) {
@@ -134,6 +141,16 @@ struct end new_end(struct device *device, struct options options)
 	end.mr = new_region(init.pd, options.buffer_size ?: 64 * KIB, ALL_ACCESS);
 	end.buffer = end.mr->addr;
 	return end;
+}
+
+void destroy_end(struct end *end)
+{
+	struct ibv_cq *send_cq = end->qp->send_cq, *recv_cq = end->qp->recv_cq;
+
+	check_equal(ibv_destroy_qp(end->qp), 0);
+	check_equal(ibv_destroy_cq(send_cq), 0);
+	check_equal(ibv_destroy_cq(recv_cq), 0);
+	check_equal(ibv_dereg_mr(end->mr), 0);
 }
 
 int required_attributes(enum ibv_qp_state state)
@@ -187,10 +204,30 @@ void connect_ends(struct end *a, struct end *b)
 	}
 }
 
-struct pair new_pair(struct options options)
+void reconnect(struct pair *pair)
 {
-	struct pair pair = { new_end(device_a(), options), new_end(device_b(), options) };
+	move_to(&pair->a, IBV_QPS_RESET);
+	move_to(&pair->b, IBV_QPS_RESET);
+	/* Packets of the old connection may still be on their way: make them stale duplicates. */
+	pair->a.attr.sq_psn = (pair->a.attr.sq_psn + 0x100000) & 0xffffff;
+	pair->b.attr.rq_psn = pair->a.attr.sq_psn;
+	connect_ends(&pair->a, &pair->b);
+}
+
+struct pair new_unconnected_pair(struct options options)
+{
+	return (struct pair) { new_end(device_a(), options), new_end(device_b(), options) };
+}
+
+struct pair new_uneven_pair(struct options a, struct options b)
+{
+	struct pair pair = { new_end(device_a(), a), new_end(device_b(), b) };
 
 	connect_ends(&pair.a, &pair.b);
 	return pair;
+}
+
+struct pair new_pair(struct options options)
+{
+	return new_uneven_pair(options, options);
 }

@@ -58,9 +58,13 @@ struct pair {
 
 struct ibv_mr *new_region(struct ibv_pd *pd, size_t size, unsigned int access);
 struct ibv_cq *new_cq(struct device *device, int size);
+/* A CQ of 256 entries with a completion channel of its own. */
+struct ibv_cq *new_waking_cq(struct device *device, int vector);
 
 /* A QP in RESET, with a zeroed buffer that allows every access. */
 struct end new_end(struct device *device, struct options options);
+/* Destroys the QP with its region and its two CQs. */
+void destroy_end(struct end *end);
 
 /* The attributes that an RC QP needs on its way up to INIT, RTR or RTS, and none otherwise. */
 int required_attributes(enum ibv_qp_state state);
@@ -70,6 +74,11 @@ enum ibv_qp_state state_of(const struct end *end);
 
 /* Takes both from RESET to RTS. */
 void connect_ends(struct end *a, struct end *b);
+/* Resets both ends first. */
+void reconnect(struct pair *pair);
+
 struct pair new_pair(struct options options);
+struct pair new_uneven_pair(struct options a, struct options b);
+struct pair new_unconnected_pair(struct options options);
 
 #endif

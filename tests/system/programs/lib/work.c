@@ -18,8 +18,21 @@ void prepare(struct request *request, const struct pair *pair, enum ibv_wr_opcod
 		.send_flags = IBV_SEND_SIGNALED,
 		.sg_list = request->sge,
 		.num_sge = 1,
-		.wr.rdma = { (uintptr_t)pair->b.buffer, pair->b.mr->rkey },
 	};
+	target_region(request, pair->b.mr, 0);
+}
+
+void target_region(struct request *request, const struct ibv_mr *mr, size_t offset)
+{
+	request->wr.wr.rdma.remote_addr = (uintptr_t)mr->addr + offset;
+	request->wr.wr.rdma.rkey = mr->rkey;
+}
+
+struct ibv_send_wr *link_requests(struct request *requests, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		requests[i].wr.next = i + 1 < count ? &requests[i + 1].wr : NULL;
+	return &requests->wr;
 }
 
 void post(const struct end *end, struct ibv_send_wr *list)
@@ -34,6 +47,15 @@ void post_simple(const struct pair *pair, enum ibv_wr_opcode opcode, u32 length,
 	struct request request;
 
 	prepare(&request, pair, opcode, length, id);
+	post(&pair->a, &request.wr);
+}
+
+void post_failing_send(const struct pair *pair, u64 id)
+{
+	struct request request;
+
+	prepare(&request, pair, IBV_WR_SEND, 8, id);
+	request.sge[0].lkey ^= 1;
 	post(&pair->a, &request.wr);
 }
 
@@ -93,6 +115,13 @@ struct ibv_wc expect_at(const char *file, int line, struct ibv_cq *cq, u64 id,
 			wc.wr_id, ibv_wc_status_str(wc.status), wc.vendor_err, id,
 			ibv_wc_status_str(status));
 	return wc;
+}
+
+void expect_flushes(struct ibv_cq *cq, u64 first_id, u32 count)
+{
+	for (u32 i = 0; i < count; i++)
+		expect(cq, first_id + i, IBV_WC_WR_FLUSH_ERR);
+	check(is_empty(cq));
 }
 
 bool is_empty(struct ibv_cq *cq)
