@@ -5,8 +5,9 @@
 #include <linux/xsc/device.h>
 #include <rdma/ib_verbs.h>
 
+#include "counters.h"
+
 #define XSC_IB_PORT		1
-#define XSC_GSI_SL_AUTO		(-1)
 
 struct xsc_ib_dev {
 	struct ib_device ibdev;
@@ -15,7 +16,7 @@ struct xsc_ib_dev {
 	struct workqueue_struct *wq;
 	struct notifier_block device_events;
 	struct notifier_block qp_events;
-	int gsi_sl;		/* overrides the address handle's, unless XSC_GSI_SL_AUTO */
+	struct xsc_ib_counters counters;
 };
 
 static inline struct xsc_ib_dev *to_xsc_dev(struct ib_device *ibdev)

@@ -79,6 +79,7 @@ struct xsc_function {
 	struct xsc_eqs eqs;
 	struct xsc_events events;
 	struct xsc_health health;
+	struct xsc_stats *stats;
 	struct xsc_reserve pds;
 	struct xsc_reserve keys;
 	atomic_t holds_pd_zero;

@@ -3,6 +3,7 @@
 #include <linux/etherdevice.h>
 
 #include "function.h"
+#include "stats.h"
 
 #define XSC_OP_QUERY_HCA_CAP		0x100
 #define XSC_OP_QUERY_CMDQ_VERSION	0x10a
@@ -188,6 +189,7 @@ void xsc_stop(struct xsc_function *fn)
 	/* After a failure, the drivers hear of it before they are removed. */
 	flush_work(&fn->health.alarm);
 	xsc_adevs_remove(fn);
+	xsc_stats_stop(&fn->xdev);
 	xsc_keys_stop(fn);
 	xsc_events_stop(fn);
 	xsc_interrupts_stop(fn);
@@ -213,6 +215,7 @@ int xsc_start(struct xsc_function *fn)
 	}
 	xsc_events_start(fn);
 	xsc_keys_start(fn);
+	xsc_stats_start(&fn->xdev);
 
 	/* A failure from here on starts a recovery, and the check catches any before. */
 	WRITE_ONCE(fn->running, true);

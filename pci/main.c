@@ -5,6 +5,7 @@
 #include <net/devlink.h>
 
 #include "function.h"
+#include "stats.h"
 
 #define PCI_VENDOR_ID_YUNSILICON	0x1f67
 
@@ -46,6 +47,7 @@ static void xsc_init_function(struct xsc_function *fn, struct pci_dev *pdev,
 	fn->xdev.pdev = pdev;
 	fn->xdev.generation = chip->generation;
 	fn->xdev.format = xsc_format_of(chip->generation);
+	fn->xdev.gsi_sl = XSC_GSI_SL_AUTO;
 	INIT_LIST_HEAD(&fn->board_node);
 	xsc_eqs_init(fn);
 	xsc_events_init(fn);
@@ -71,8 +73,10 @@ static void xsc_remove(struct pci_dev *pdev)
 	struct xsc_function *fn = pci_get_drvdata(pdev);
 	bool harmless = xsc_retire(fn);
 
+	xsc_debugfs_remove(&fn->xdev);
 	xsc_health_exit(fn);
 	xsc_devlink_unregister(fn);
+	xsc_stats_destroy(&fn->xdev);
 	xsc_mailbox_destroy(fn->mailbox, !harmless);
 	pci_disable_device(pdev);
 	ida_free(&xsc_ids, fn->id);
@@ -99,9 +103,12 @@ static int xsc_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	err = xsc_create_mailbox(fn);
 	if (err)
 		goto disable_device;
-	err = xsc_health_init(fn);
+	err = xsc_stats_create(&fn->xdev);
 	if (err)
 		goto destroy_mailbox;
+	err = xsc_health_init(fn);
+	if (err)
+		goto destroy_stats;
 
 	devl_lock(priv_to_devlink(fn));
 	err = xsc_devlink_register(fn);
@@ -117,12 +124,15 @@ static int xsc_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		return dev_err_probe(&pdev->dev, err, "cannot start the firmware\n");
 	}
 
+	xsc_debugfs_add(&fn->xdev);
 	if (!fn->chip->is_vf)
 		pcie_print_link_status(pdev);
 	return 0;
 
 exit_health:
 	xsc_health_exit(fn);
+destroy_stats:
+	xsc_stats_destroy(&fn->xdev);
 destroy_mailbox:
 	xsc_mailbox_destroy(fn->mailbox, false);
 disable_device:
@@ -203,7 +213,25 @@ static struct pci_driver xsc_pci_driver = {
 	.shutdown = xsc_reset_prepare,
 	.err_handler = &xsc_error_handlers,
 };
-module_pci_driver(xsc_pci_driver);
+
+static int __init xsc_init(void)
+{
+	int err;
+
+	xsc_debugfs_init();
+	err = pci_register_driver(&xsc_pci_driver);
+	if (err)
+		xsc_debugfs_exit();
+	return err;
+}
+module_init(xsc_init);
+
+static void __exit xsc_exit(void)
+{
+	pci_unregister_driver(&xsc_pci_driver);
+	xsc_debugfs_exit();
+}
+module_exit(xsc_exit);
 
 MODULE_DESCRIPTION("Yunsilicon XSC PCI function driver");
 MODULE_LICENSE("Dual BSD/GPL");

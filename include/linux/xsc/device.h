@@ -17,6 +17,7 @@ struct net_device;
 #define XSC_ADEV_RDMA	"xsc_pci.rdma"
 
 #define XSC_SERIAL_LEN	32
+#define XSC_GSI_SL_AUTO	(-1)
 
 /* Bits of xsc_caps.features */
 #define XSC_FEATURE_RDMA	BIT(0)
@@ -66,6 +67,7 @@ struct xsc_device {
 	void __iomem *bar;
 	u32 doorbells[XSC_DB_COUNT];	/* offsets in BAR 0 */
 	unsigned int comp_vectors;
+	int gsi_sl;			/* replaces the address handle's on QP1; use READ_ONCE() */
 };
 
 struct xsc_adev {

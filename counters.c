@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* hw_counters and "rdma statistic". The device's set is the start of the port's. */
+#include "counters.h"
+#include "xsc_ib.h"
+
+static void xsc_ib_append_counters(struct xsc_ib_dev *dev, enum xsc_counter_list list,
+				   unsigned int flags)
+{
+	struct xsc_ib_counters *set = &dev->counters;
+	unsigned int i = set->count;
+
+	set->count += xsc_stats_list(dev->xdev, list, set->ids + i);
+	for (; i < set->count; i++) {
+		set->descs[i].name = xsc_counter_name(set->ids[i]);
+		set->descs[i].flags = flags;
+	}
+}
+
+static struct xsc_ib_counters *xsc_ib_list_counters(struct xsc_ib_dev *dev)
+{
+	struct xsc_ib_counters *set = &dev->counters;
+
+	if (set->count)
+		return set;
+	xsc_ib_append_counters(dev, XSC_LIST_DEVICE, 0);
+	/* The core refuses an empty set. If firmware has none, stats_query_errors is next. */
+	set->device_count = max(set->count, 1);
+	xsc_ib_append_counters(dev, XSC_LIST_PORT, 0);
+	set->first_optional = set->count;
+	xsc_ib_append_counters(dev, XSC_LIST_OPTIONAL, IB_STAT_FLAG_OPTIONAL);
+	return set;
+}
+
+struct rdma_hw_stats *xsc_ib_alloc_hw_device_stats(struct ib_device *ibdev)
+{
+	struct xsc_ib_counters *set = xsc_ib_list_counters(to_xsc_dev(ibdev));
+
+	return rdma_alloc_hw_stats_struct(set->descs, set->device_count,
+					  RDMA_HW_STATS_DEFAULT_LIFESPAN);
+}
+
+struct rdma_hw_stats *xsc_ib_alloc_hw_port_stats(struct ib_device *ibdev, u32 port)
+{
+	struct xsc_ib_counters *set = xsc_ib_list_counters(to_xsc_dev(ibdev));
+	struct rdma_hw_stats *stats;
+
+	stats = rdma_alloc_hw_stats_struct(set->descs, set->count, RDMA_HW_STATS_DEFAULT_LIFESPAN);
+	if (stats)
+		bitmap_set(stats->is_disabled, set->first_optional,
+			   set->count - set->first_optional);
+	return stats;
+}
+
+/* Always the whole set: netlink prints as many as we return, and sysfs caches only then. */
+int xsc_ib_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
+{
+	struct xsc_ib_dev *dev = to_xsc_dev(ibdev);
+
+	/* The core allocates two port sets. Registration reads the one that has the files. */
+	if (port && !dev->counters.port_stats)
+		dev->counters.port_stats = stats;
+	xsc_stats_read(dev->xdev, XSC_SNAPSHOT_RDMA, stats->lifespan, dev->counters.ids,
+		       stats->num_counters, stats->value);
+	return stats->num_counters;
+}
+
+/* The core calls this for changes only, under the set's lock. */
+int xsc_ib_modify_hw_stat(struct ib_device *ibdev, u32 port, unsigned int index, bool enable)
+{
+	struct xsc_ib_dev *dev = to_xsc_dev(ibdev);
+
+	dev->counters.enabled += enable ? 1 : -1;
+	xsc_stats_watch_optional(dev->xdev, dev->counters.enabled > 0);
+	return 0;
+}

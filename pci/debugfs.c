@@ -1,0 +1,134 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The files in xsc/PCI-ADDRESS/. The counter files follow the vendor driver's formats. */
+#include <linux/debugfs.h>
+#include <linux/seq_file.h>
+#include <linux/slab.h>
+#include <linux/string.h>
+
+#include "function.h"
+#include "stats.h"
+
+#define XSC_MAX_SL		7
+#define XSC_GLOBAL_PREFIX	"global_"
+
+static struct dentry *xsc_debugfs_root;
+
+static int xsc_show_list(struct seq_file *file, enum xsc_counter_list list,
+			 void (*show)(struct seq_file *file, const char *name, u64 value))
+{
+	u64 *values __free(kfree) = kmalloc_array(XSC_COUNTERS, sizeof(*values), GFP_KERNEL);
+	struct xsc_device *xdev = file->private;
+	u8 counters[XSC_COUNTERS];
+	unsigned int count, i;
+
+	if (!values)
+		return -ENOMEM;
+	count = xsc_stats_list(xdev, list, counters);
+	xsc_stats_read(xdev, XSC_SNAPSHOT_RDMA, XSC_STATS_LIFESPAN, counters, count, values);
+	for (i = 0; i < count; i++)
+		show(file, xsc_counter_name(counters[i]), values[i]);
+	return 0;
+}
+
+static void xsc_show_line(struct seq_file *file, const char *name, u64 value)
+{
+	seq_printf(file, "%-26s    %-20llu\n", name + str_has_prefix(name, XSC_GLOBAL_PREFIX),
+		   value);
+}
+
+static void xsc_show_name(struct seq_file *file, const char *name, u64 value)
+{
+	seq_printf(file, "%s\n", name);
+}
+
+static void xsc_show_word(struct seq_file *file, const char *name, u64 value)
+{
+	seq_write(file, &value, sizeof(value));
+}
+
+static int counters_show(struct seq_file *file, void *unused)
+{
+	return xsc_show_list(file, XSC_LIST_RAW, xsc_show_line);
+}
+DEFINE_SHOW_ATTRIBUTE(counters);
+
+static int counters_names_show(struct seq_file *file, void *unused)
+{
+	return xsc_show_list(file, XSC_LIST_RAW, xsc_show_name);
+}
+DEFINE_SHOW_ATTRIBUTE(counters_names);
+
+static int counters_value_show(struct seq_file *file, void *unused)
+{
+	return xsc_show_list(file, XSC_LIST_RAW, xsc_show_word);
+}
+DEFINE_SHOW_ATTRIBUTE(counters_value);
+
+static int global_counters_show(struct seq_file *file, void *unused)
+{
+	return xsc_show_list(file, XSC_LIST_RAW_GLOBAL, xsc_show_line);
+}
+DEFINE_SHOW_ATTRIBUTE(global_counters);
+
+static int gsi_sl_show(struct seq_file *file, void *unused)
+{
+	struct xsc_device *xdev = file->private;
+	int sl = READ_ONCE(xdev->gsi_sl);
+
+	if (sl == XSC_GSI_SL_AUTO)
+		seq_puts(file, "auto\n");
+	else
+		seq_printf(file, "%d\n", sl);
+	return 0;
+}
+
+static ssize_t gsi_sl_write(struct file *file, const char __user *input, size_t len, loff_t *pos)
+{
+	struct xsc_device *xdev = file_inode(file)->i_private;
+	char buffer[32] = {};
+	const char *word;
+	int sl;
+
+	if (len >= sizeof(buffer))
+		return -EINVAL;
+	if (copy_from_user(buffer, input, len))
+		return -EFAULT;
+	if (strlen(buffer) != len)
+		return -EINVAL;
+
+	word = strim(buffer);
+	if (!strcmp(word, "auto"))
+		sl = XSC_GSI_SL_AUTO;
+	else if (kstrtoint(word, 0, &sl) || sl < 0 || sl > XSC_MAX_SL)
+		return -EINVAL;
+	WRITE_ONCE(xdev->gsi_sl, sl);
+	return len;
+}
+DEFINE_SHOW_STORE_ATTRIBUTE(gsi_sl);
+
+void xsc_debugfs_add(struct xsc_device *xdev)
+{
+	struct dentry *dir = debugfs_create_dir(pci_name(xdev->pdev), xsc_debugfs_root);
+
+	debugfs_create_file("counters", 0444, dir, xdev, &counters_fops);
+	debugfs_create_file("counters_names", 0444, dir, xdev, &counters_names_fops);
+	debugfs_create_file("counters_value", 0444, dir, xdev, &counters_value_fops);
+	if (xsc_stats_has(xdev, XSC_COUNTER_global_rdma_loopback_pkts))
+		debugfs_create_file("global_counters", 0444, dir, xdev, &global_counters_fops);
+	debugfs_create_file("gsi_sl", 0600, dir, xdev, &gsi_sl_fops);
+}
+
+void xsc_debugfs_remove(struct xsc_device *xdev)
+{
+	debugfs_lookup_and_remove(pci_name(xdev->pdev), xsc_debugfs_root);
+}
+
+void xsc_debugfs_init(void)
+{
+	xsc_debugfs_root = debugfs_create_dir("xsc", NULL);
+}
+
+void xsc_debugfs_exit(void)
+{
+	debugfs_remove(xsc_debugfs_root);
+}

@@ -1,0 +1,285 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * The cache between the readers of counters and firmware. A reader that finds
+ * its snapshot too old sends all of the snapshot's queries at once and waits
+ * for them. Those who come meanwhile queue on the lock and find it fresh.
+ */
+#include <linux/mutex.h>
+#include <linux/slab.h>
+#include <linux/workqueue.h>
+
+#include "function.h"
+#include "stats.h"
+#include "stats_query.h"
+
+/* A reader may first queue behind another in the RDMA core, and has a second in all. */
+#define XSC_READER_PATIENCE	msecs_to_jiffies(400)
+#define XSC_START_PATIENCE	secs_to_jiffies(5)
+
+/* A query is first taken for lost after this long. */
+#define XSC_LOST_AFTER		secs_to_jiffies(1)
+
+/* Sees every wrap of a 32-bit counter that rises by up to 400 million a second. */
+#define XSC_WATCH_PERIOD	secs_to_jiffies(10)
+
+static const unsigned long xsc_snapshot_queries[XSC_SNAPSHOTS] = {
+	[XSC_SNAPSHOT_RDMA] = BIT(XSC_QUERY_RDMA) | BIT(XSC_QUERY_GLOBAL) |
+			      BIT(XSC_QUERY_CONGESTION) | BIT(XSC_QUERY_ETH) | BIT(XSC_QUERY_FLAPS),
+	[XSC_SNAPSHOT_ETH] = GENMASK(XSC_QUERY_DISCARDS, XSC_QUERY_ETH),
+};
+
+struct xsc_stats {
+	struct xsc_function *function;
+	struct delayed_work watch;
+
+	struct mutex lock;		/* protects all below, and is held over a refresh */
+	bool running;
+	bool watching;
+	unsigned long answered;		/* the queries that firmware has ever answered */
+	unsigned long outstanding;	/* those that are in the mailbox */
+	u64 refreshed[XSC_SNAPSHOTS];	/* jiffies_64 */
+	struct xsc_query queries[XSC_QUERIES];
+	unsigned long lost_at[XSC_QUERIES];
+	unsigned long lost_after[XSC_QUERIES];
+	struct xsc_totals totals;
+};
+
+static struct xsc_stats *xsc_stats_of(struct xsc_device *xdev)
+{
+	return xsc_function_of(xdev)->stats;
+}
+
+static int xsc_stats_submit(struct xsc_stats *stats, enum xsc_query_type type)
+{
+	int err;
+
+	if (!stats->running)
+		return -ENODEV;
+	err = xsc_mailbox_submit(stats->function->mailbox, &stats->queries[type].cmd);
+	if (err)
+		return err;
+	__set_bit(type, &stats->outstanding);
+	stats->lost_at[type] = jiffies + stats->lost_after[type];
+	return 0;
+}
+
+/* After -ETIMEDOUT the query is still outstanding. */
+static int xsc_stats_collect(struct xsc_stats *stats, enum xsc_query_type type,
+			     unsigned long deadline)
+{
+	struct xsc_query *query = &stats->queries[type];
+
+	if (!xsc_mailbox_wait_timeout(&query->cmd, max_t(long, deadline - jiffies, 0)))
+		return -ETIMEDOUT;
+	__clear_bit(type, &stats->outstanding);
+	stats->lost_after[type] = XSC_LOST_AFTER;
+	return xsc_query_decode(query, &stats->function->xdev, &stats->totals);
+}
+
+static void xsc_stats_abandon(struct xsc_stats *stats, enum xsc_query_type type)
+{
+	if (__test_and_clear_bit(type, &stats->outstanding))
+		xsc_mailbox_abandon(stats->function->mailbox, &stats->queries[type].cmd);
+}
+
+/* Deals with a query that an earlier refresh left behind. Returns whether to ask again. */
+static bool xsc_stats_settle(struct xsc_stats *stats, enum xsc_query_type type)
+{
+	if (!test_bit(type, &stats->outstanding))
+		return true;
+	xsc_stats_collect(stats, type, jiffies);
+	if (!test_bit(type, &stats->outstanding))
+		return true;
+	if (time_before(jiffies, stats->lost_at[type]))
+		return false;
+
+	/* Each lost command keeps a mailbox slot until the next reset, so back off. */
+	xsc_stats_abandon(stats, type);
+	stats->lost_after[type] *= 2;
+	return true;
+}
+
+static void xsc_stats_refresh(struct xsc_stats *stats, unsigned long queries,
+			      unsigned long deadline)
+{
+	unsigned long sent = 0, stale = queries & stats->answered;
+	unsigned int type;
+
+	for_each_set_bit(type, &stale, XSC_QUERIES)
+		if (xsc_stats_settle(stats, type) && !xsc_stats_submit(stats, type))
+			__set_bit(type, &sent);
+	for_each_set_bit(type, &sent, XSC_QUERIES)
+		if (!xsc_stats_collect(stats, type, deadline))
+			__clear_bit(type, &stale);
+	stats->totals.total[XSC_COUNTER_stats_query_errors] += hweight_long(stale);
+}
+
+/**
+ * xsc_stats_read() - get the totals of some counters, all from one snapshot
+ * @xdev: the function
+ * @snapshot: the one that has the counters
+ * @lifespan: how many jiffies old it may be
+ * @counters: values of &enum xsc_counter
+ * @count: how many
+ * @values: for their totals; 0 for those that the function does not supply
+ *
+ * Cannot fail: if firmware does, or is slow, the totals are the last good ones
+ * and stats_query_errors rises.
+ */
+void xsc_stats_read(struct xsc_device *xdev, enum xsc_snapshot snapshot, unsigned long lifespan,
+		    const u8 *counters, unsigned int count, u64 *values)
+{
+	unsigned long deadline = jiffies + XSC_READER_PATIENCE;
+	unsigned long queries = xsc_snapshot_queries[snapshot];
+	struct xsc_stats *stats = xsc_stats_of(xdev);
+	unsigned int i;
+
+	guard(mutex)(&stats->lock);
+	if (get_jiffies_64() - stats->refreshed[snapshot] > lifespan) {
+		if (!stats->watching)
+			queries &= ~BIT(XSC_QUERY_CONGESTION);
+		xsc_stats_refresh(stats, queries, deadline);
+		stats->refreshed[snapshot] = get_jiffies_64();
+	}
+	for (i = 0; i < count; i++)
+		values[i] = stats->totals.total[counters[i]];
+}
+EXPORT_SYMBOL_GPL(xsc_stats_read);
+
+bool xsc_stats_has(struct xsc_device *xdev, enum xsc_counter counter)
+{
+	return test_bit(counter, xsc_stats_of(xdev)->totals.supplied);
+}
+EXPORT_SYMBOL_GPL(xsc_stats_has);
+
+unsigned int xsc_stats_list(struct xsc_device *xdev, enum xsc_counter_list list, u8 *counters)
+{
+	struct xsc_stats *stats = xsc_stats_of(xdev);
+
+	guard(mutex)(&stats->lock);
+	return xsc_totals_list(&stats->totals, xdev, list, counters);
+}
+EXPORT_SYMBOL_GPL(xsc_stats_list);
+
+static void xsc_stats_sample_optional(struct xsc_stats *stats)
+{
+	xsc_stats_refresh(stats, BIT(XSC_QUERY_CONGESTION), jiffies + XSC_READER_PATIENCE);
+	queue_delayed_work(system_dfl_wq, &stats->watch, XSC_WATCH_PERIOD);
+}
+
+static void xsc_stats_watch(struct work_struct *work)
+{
+	struct xsc_stats *stats = container_of(work, struct xsc_stats, watch.work);
+
+	guard(mutex)(&stats->lock);
+	if (stats->watching)
+		xsc_stats_sample_optional(stats);
+}
+
+/* The optional counters are narrow, so they are read even while nobody looks. */
+void xsc_stats_watch_optional(struct xsc_device *xdev, bool on)
+{
+	struct xsc_stats *stats = xsc_stats_of(xdev);
+
+	guard(mutex)(&stats->lock);
+	if (on && !stats->watching)
+		xsc_stats_sample_optional(stats);
+	stats->watching = on;
+}
+EXPORT_SYMBOL_GPL(xsc_stats_watch_optional);
+
+static bool xsc_form_refused(const struct xsc_query *query, int err)
+{
+	const struct xsc_reply_header *header = query->cmd.reply;
+
+	return err == -EOPNOTSUPP || header->status == XSC_STATUS_BAD_REPLY_LEN;
+}
+
+/* Finds the best form of a query that firmware accepts, and takes the first reading. */
+static void xsc_stats_discover(struct xsc_stats *stats, enum xsc_query_type type,
+			       unsigned long deadline)
+{
+	struct xsc_device *xdev = &stats->function->xdev;
+	struct xsc_query *query = &stats->queries[type];
+	unsigned int fallbacks = 0;
+	bool retried = false;
+	int err = 0;
+
+	query->type = type;
+	query->restarted = true;
+	stats->lost_after[type] = XSC_LOST_AFTER;
+
+	while (xsc_query_prepare(query, xdev, fallbacks)) {
+		err = xsc_stats_submit(stats, type) ?: xsc_stats_collect(stats, type, deadline);
+		if (!err) {
+			__set_bit(type, &stats->answered);
+			return;
+		}
+		if (err == -ETIMEDOUT)
+			break;
+		if (xsc_form_refused(query, err))
+			fallbacks++;
+		else if (retried)
+			break;
+		else
+			retried = true;
+	}
+
+	xsc_stats_abandon(stats, type);
+	if (err && err != -EOPNOTSUPP)
+		pci_warn(xdev->pdev, "no counters from statistics command %#x: %pe\n",
+			 be16_to_cpup((const __be16 *)query->request), ERR_PTR(err));
+}
+
+void xsc_stats_start(struct xsc_device *xdev)
+{
+	unsigned long deadline = jiffies + XSC_START_PATIENCE;
+	struct xsc_stats *stats = xsc_stats_of(xdev);
+	unsigned int type;
+
+	guard(mutex)(&stats->lock);
+	stats->running = true;
+	/* One query that is never answered must leave the others some time. */
+	for (type = 0; type < XSC_QUERIES; type++)
+		xsc_stats_discover(stats, type, time_before(jiffies, deadline) ?
+				   deadline : jiffies + XSC_READER_PATIENCE);
+}
+
+void xsc_stats_stop(struct xsc_device *xdev)
+{
+	struct xsc_stats *stats = xsc_stats_of(xdev);
+	unsigned int type;
+
+	guard(mutex)(&stats->lock);
+	/* The reset that follows may clear the card's counters: keep what they hold. */
+	if (stats->running && !xsc_has_failed(xdev))
+		xsc_stats_refresh(stats, stats->answered, jiffies + XSC_READER_PATIENCE);
+	for (type = 0; type < XSC_QUERIES; type++)
+		xsc_stats_abandon(stats, type);
+	stats->running = false;
+	stats->watching = false;
+}
+
+int xsc_stats_create(struct xsc_device *xdev)
+{
+	struct xsc_function *function = xsc_function_of(xdev);
+	struct xsc_stats *stats = kvzalloc_obj(*stats);
+
+	if (!stats)
+		return -ENOMEM;
+	stats->function = function;
+	mutex_init(&stats->lock);
+	INIT_DELAYED_WORK(&stats->watch, xsc_stats_watch);
+	__set_bit(XSC_COUNTER_stats_query_errors, stats->totals.supplied);
+	function->stats = stats;
+	return 0;
+}
+
+void xsc_stats_destroy(struct xsc_device *xdev)
+{
+	struct xsc_stats *stats = xsc_stats_of(xdev);
+
+	cancel_delayed_work_sync(&stats->watch);
+	mutex_destroy(&stats->lock);
+	kvfree(stats);
+}

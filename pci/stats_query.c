@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/export.h>
+#include <linux/overflow.h>
+#include <linux/sort.h>
+#include <linux/unaligned.h>
+
+#include "stats_query.h"
+
+#define XSC_FEATURE_PFC_STATS		BIT(1)
+#define XSC_FEATURE_STORM_STATS		BIT(3)
+#define XSC_FEATURE_DISCARD_STATS	BIT(4)
+#define XSC_FEATURE_UNICAST_STATS	BIT(7)
+#define XSC_FEATURE_FLAP_STATS		BIT(9)
+#define XSC_FEATURE_STORM_WARNING_STATS	BIT(24)
+
+/* Offsets in requests and replies */
+#define XSC_STATS_VERSION	offsetof(struct xsc_reply_header, version)
+#define XSC_STATS_PORT		8
+#define XSC_STATS_IS_PF		8
+#define XSC_STATS_RDMA_VERSION	10
+#define XSC_STATS_CC_TAG	8
+#define XSC_STATS_CC_LENGTH	10
+#define XSC_STATS_CC_PORT	12
+
+/* The words of the table's last two columns */
+enum {
+	ANDES		= BIT(0),
+	DIAMOND		= BIT(1),
+	ALL		= ANDES | DIAMOND,
+	V1		= BIT(2),
+
+	DEVICE		= BIT(XSC_LIST_DEVICE),
+	PORT		= BIT(XSC_LIST_PORT),
+	OPTIONAL	= BIT(XSC_LIST_OPTIONAL),
+	ETHTOOL		= BIT(XSC_LIST_ETHTOOL),
+	RAW		= BIT(XSC_LIST_RAW),
+	RAW_GLOBAL	= BIT(XSC_LIST_RAW_GLOBAL),
+};
+
+static const struct xsc_counter_desc {
+	const char *name;
+	u8 query;
+	u16 pf_offset;
+	u16 vf_offset;
+	u8 valid;
+	u8 shown;
+} xsc_counters[XSC_COUNTERS] = {
+#define XSC_COUNTER(name, query, ...) { #name, XSC_QUERY_##query, __VA_ARGS__ },
+#include <linux/xsc/counter_table.h>
+};
+
+/* One way to ask. A query lists its forms from the best to the oldest. */
+struct xsc_query_form {
+	u16 reply_len;
+	u8 version;
+	bool diamond_only;
+};
+
+static const struct xsc_query_desc {
+	u16 opcode;
+	u8 request_len;
+	struct xsc_query_form forms[3];
+	u32 feature;
+	bool on_vf;
+	bool has_is_pf;
+} xsc_queries[XSC_QUERIES] = {
+	[XSC_QUERY_RDMA] = { 0x1203, 12, { { 320, 1 }, { 256, 1 }, { 256, 0 } }, XSC_FEATURE_RDMA,
+			     .on_vf = true, .has_is_pf = true },
+	[XSC_QUERY_GLOBAL] = { 0x1210, 12, { { 56 } }, XSC_FEATURE_RDMA },
+	[XSC_QUERY_CONGESTION] = { 0x104b, 16, { { 84, 1, .diamond_only = true }, { 24 } },
+				   XSC_FEATURE_RDMA },
+	[XSC_QUERY_ETH] = { 0x1204, 12, { { 136, 1 }, { 128 } }, .on_vf = true, .has_is_pf = true },
+	[XSC_QUERY_UNICAST] = { 0x1211, 10, { { 32 } }, XSC_FEATURE_UNICAST_STATS,
+				.has_is_pf = true },
+	[XSC_QUERY_FLAPS] = { 0x1213, 16, { { 24 } }, XSC_FEATURE_FLAP_STATS },
+	[XSC_QUERY_STORMS] = { 0x1202, 10, { { 16 } }, XSC_FEATURE_STORM_STATS },
+	[XSC_QUERY_STORM_WARNINGS] = { 0x1216, 10, { { 16 } }, XSC_FEATURE_STORM_WARNING_STATS },
+	[XSC_QUERY_PRIORITY] = { 0x829, 10, { { 264 } } },
+	[XSC_QUERY_PFC] = { 0x833, 10, { { 264 } }, XSC_FEATURE_PFC_STATS },
+	[XSC_QUERY_DISCARDS] = { 0x1219, 10, { { 72 } }, XSC_FEATURE_DISCARD_STATS },
+};
+
+const char *xsc_counter_name(enum xsc_counter counter)
+{
+	return xsc_counters[counter].name;
+}
+EXPORT_SYMBOL_GPL(xsc_counter_name);
+
+static unsigned int xsc_family(const struct xsc_device *xdev)
+{
+	return xdev->generation == XSC_ANDES ? ANDES : DIAMOND;
+}
+
+static unsigned int xsc_counter_offset(const struct xsc_counter_desc *desc,
+				       const struct xsc_device *xdev)
+{
+	return xdev->caps.is_vf ? desc->vf_offset : desc->pf_offset;
+}
+
+static bool xsc_may_ask(enum xsc_query_type type, const struct xsc_caps *caps)
+{
+	const struct xsc_query_desc *desc = &xsc_queries[type];
+
+	if (desc->feature & ~caps->features)
+		return false;
+	if (caps->is_vf)
+		return desc->on_vf;
+	/* Any other PF would be told zeros. */
+	return type != XSC_QUERY_GLOBAL || caps->pf_id == 0;
+}
+
+static const struct xsc_query_form *xsc_find_form(const struct xsc_query_desc *desc,
+						  const struct xsc_device *xdev,
+						  unsigned int fallbacks)
+{
+	unsigned int index = fallbacks;
+
+	if (desc->forms[0].diamond_only && xsc_family(xdev) != DIAMOND)
+		index++;
+	if (index >= ARRAY_SIZE(desc->forms) || !desc->forms[index].reply_len)
+		return NULL;
+	return &desc->forms[index];
+}
+
+/**
+ * xsc_query_prepare() - build a query's command
+ * @query: with its type set
+ * @xdev: the function that will send it
+ * @fallbacks: how many forms firmware has refused already
+ *
+ * Return: false if this function has no way left to ask.
+ */
+bool xsc_query_prepare(struct xsc_query *query, const struct xsc_device *xdev,
+		       unsigned int fallbacks)
+{
+	const struct xsc_query_desc *desc = &xsc_queries[query->type];
+	const struct xsc_query_form *form = xsc_find_form(desc, xdev, fallbacks);
+	u8 *request = query->request;
+
+	if (!form || !xsc_may_ask(query->type, &xdev->caps))
+		return false;
+
+	memset(request, 0, sizeof(query->request));
+	*(struct xsc_request_header *)request =
+		(struct xsc_request_header)XSC_REQUEST(desc->opcode, form->version);
+	if (query->type == XSC_QUERY_CONGESTION) {
+		put_unaligned_be16(desc->opcode, request + XSC_STATS_CC_TAG);
+		put_unaligned_be16(sizeof(__be32), request + XSC_STATS_CC_LENGTH);
+		put_unaligned_be32(xdev->caps.mac_port, request + XSC_STATS_CC_PORT);
+	} else if (query->type != XSC_QUERY_GLOBAL) {
+		request[XSC_STATS_PORT] = xdev->caps.mac_port;
+	}
+
+	query->cmd = (struct xsc_command){
+		.request = request,
+		.request_len = desc->request_len,
+		.reply = query->reply,
+		.reply_len = form->reply_len,
+		.patient = true,
+	};
+	return true;
+}
+
+static unsigned int xsc_counter_width(const struct xsc_query *query)
+{
+	return query->type == XSC_QUERY_CONGESTION ? sizeof(u32) : sizeof(u64);
+}
+
+/* Later versions only append, so an unknown one is read as the latest that we know. */
+static bool xsc_reply_holds(const struct xsc_query *query, const struct xsc_device *xdev,
+			    const struct xsc_counter_desc *desc)
+{
+	unsigned int version_at = query->type == XSC_QUERY_RDMA ? XSC_STATS_RDMA_VERSION :
+								  XSC_STATS_VERSION;
+	unsigned int offset = xsc_counter_offset(desc, xdev);
+
+	if (!offset || offset + xsc_counter_width(query) > query->cmd.reply_len)
+		return false;
+	if (desc->valid & V1 && !get_unaligned_be16(query->reply + version_at))
+		return false;
+	return desc->valid & xsc_family(xdev);
+}
+
+/*
+ * A 64-bit counter cannot wrap in a card's lifetime, so one that falls has
+ * restarted from zero. A 32-bit one that falls has wrapped, unless the card
+ * was reset meanwhile.
+ */
+static u64 xsc_counter_rise(const struct xsc_query *query, u64 before, u64 now)
+{
+	if (xsc_counter_width(query) == sizeof(u32) && !query->restarted)
+		return (u32)(now - before);
+	return now < before ? now : now - before;
+}
+
+static bool xsc_add_reading(const struct xsc_query *query, const struct xsc_device *xdev,
+			    enum xsc_counter counter, struct xsc_totals *totals)
+{
+	const struct xsc_counter_desc *desc = &xsc_counters[counter];
+	const u8 *field = query->reply + xsc_counter_offset(desc, xdev);
+	u64 *total = &totals->total[counter];
+	u64 now;
+
+	if (!xsc_reply_holds(query, xdev, desc))
+		return false;
+	now = xsc_counter_width(query) == sizeof(u32) ? get_unaligned_be32(field) :
+							get_unaligned_be64(field);
+	/* What a register reads as when nothing answers. It would spoil the total for good. */
+	if (now == U64_MAX)
+		return false;
+
+	if (check_add_overflow(*total, xsc_counter_rise(query, totals->reading[counter], now),
+			       total))
+		*total = U64_MAX;
+	totals->reading[counter] = now;
+	return true;
+}
+
+/**
+ * xsc_query_decode() - add a reply to the totals
+ * @query: whose command has ended
+ * @xdev: the function that sent it
+ * @totals: the function's
+ *
+ * The first good reply after firmware starts settles which counters the
+ * function supplies. So a counter is never listed before it has a true value.
+ *
+ * Return: 0 if all of the query's counters are now up to date.
+ */
+int xsc_query_decode(struct xsc_query *query, const struct xsc_device *xdev,
+		     struct xsc_totals *totals)
+{
+	enum xsc_counter counter;
+	int err = query->cmd.err;
+
+	if (err)
+		return err;
+	/* The other form would decode to plausible wrong numbers. */
+	if (xsc_queries[query->type].has_is_pf &&
+	    query->reply[XSC_STATS_IS_PF] != !xdev->caps.is_vf)
+		return -EPROTO;
+
+	for (counter = 0; counter < XSC_COUNTERS; counter++) {
+		bool read;
+
+		if (xsc_counters[counter].query != query->type)
+			continue;
+		read = xsc_add_reading(query, xdev, counter, totals);
+		if (query->restarted)
+			assign_bit(counter, totals->supplied, read);
+		else if (!read && test_bit(counter, totals->supplied))
+			err = -EPROTO;
+	}
+	query->restarted = false;
+	return err;
+}
+
+static int xsc_compare_counters(const void *a, const void *b, const void *xdev)
+{
+	const struct xsc_counter_desc *left = &xsc_counters[*(const u8 *)a];
+	const struct xsc_counter_desc *right = &xsc_counters[*(const u8 *)b];
+
+	return cmp_int(left->query, right->query) ?:
+	       cmp_int(xsc_counter_offset(left, xdev), xsc_counter_offset(right, xdev));
+}
+
+unsigned int xsc_totals_list(const struct xsc_totals *totals, const struct xsc_device *xdev,
+			     enum xsc_counter_list list, u8 *counters)
+{
+	unsigned int counter, count = 0;
+
+	for_each_set_bit(counter, totals->supplied, XSC_COUNTERS)
+		if (xsc_counters[counter].shown & BIT(list))
+			counters[count++] = counter;
+	sort_r(counters, count, sizeof(*counters), xsc_compare_counters, NULL, xdev);
+	return count;
+}
