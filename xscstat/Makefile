@@ -1,0 +1,23 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# make [O=DIR] [install DESTDIR=DIR PREFIX=DIR]
+
+O ?= .
+PREFIX ?= /usr/local
+CFLAGS ?= -O2 -g
+
+packages := json-c libibverbs libmnl
+sources := $(wildcard *.c)
+
+$(O)/xscstat: $(sources) $(wildcard *.h) Makefile
+	@mkdir -p $(O)
+	$(CC) -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter $(CPPFLAGS) $(CFLAGS) $(LDFLAGS) \
+		-o $@ $(sources) $(shell pkg-config --cflags --libs $(packages))
+
+install: $(O)/xscstat
+	install -D -m 755 $< $(DESTDIR)$(PREFIX)/bin/xscstat
+	install -D -m 644 xscstat.1 $(DESTDIR)$(PREFIX)/share/man/man1/xscstat.1
+
+clean:
+	rm -f $(O)/xscstat
+
+.PHONY: install clean
