@@ -15,6 +15,7 @@
 /* A reader may first queue behind another in the RDMA core, and has a second in all. */
 #define XSC_READER_PATIENCE	msecs_to_jiffies(400)
 #define XSC_START_PATIENCE	secs_to_jiffies(5)
+#define XSC_START_ATTEMPTS	2
 
 /* A query is first taken for lost after this long. */
 #define XSC_LOST_AFTER		secs_to_jiffies(1)
@@ -201,8 +202,7 @@ static void xsc_stats_discover(struct xsc_stats *stats, enum xsc_query_type type
 {
 	struct xsc_device *xdev = &stats->function->xdev;
 	struct xsc_query *query = &stats->queries[type];
-	unsigned int fallbacks = 0;
-	bool retried = false;
+	unsigned int fallbacks = 0, failures = 0;
 	int err = 0;
 
 	query->type = type;
@@ -219,10 +219,8 @@ static void xsc_stats_discover(struct xsc_stats *stats, enum xsc_query_type type
 			break;
 		if (xsc_form_refused(query, err))
 			fallbacks++;
-		else if (retried)
+		else if (++failures == XSC_START_ATTEMPTS)
 			break;
-		else
-			retried = true;
 	}
 
 	xsc_stats_abandon(stats, type);

@@ -15,11 +15,11 @@
 
 struct lookup {
 	const char *name;
-	uint32_t index;
+	__u32 index;
 	bool found;
 };
 
-static const struct nlattr *find_attribute(const void *payload, size_t size, uint16_t type)
+static const struct nlattr *find_attribute(const void *payload, size_t size, __u16 type)
 {
 	const struct nlattr *attr;
 
@@ -29,13 +29,13 @@ static const struct nlattr *find_attribute(const void *payload, size_t size, uin
 	return NULL;
 }
 
-static const struct nlattr *in_message(const struct nlmsghdr *message, uint16_t type)
+static const struct nlattr *in_message(const struct nlmsghdr *message, __u16 type)
 {
 	return find_attribute(mnl_nlmsg_get_payload(message), mnl_nlmsg_get_payload_len(message),
 			      type);
 }
 
-static const struct nlattr *in_nest(const struct nlattr *nest, uint16_t type)
+static const struct nlattr *in_nest(const struct nlattr *nest, __u16 type)
 {
 	return find_attribute(mnl_attr_get_payload(nest), mnl_attr_get_payload_len(nest), type);
 }
@@ -70,7 +70,7 @@ static int collect_counters(const struct nlmsghdr *message, void *counters)
 	return MNL_CB_STOP;
 }
 
-static struct nlmsghdr *start_request(void *buffer, unsigned int command, uint16_t flags)
+static struct nlmsghdr *start_request(void *buffer, unsigned int command, __u16 flags)
 {
 	struct nlmsghdr *request = mnl_nlmsg_put_header(buffer);
 
@@ -95,7 +95,7 @@ static bool exchange(struct mnl_socket *socket, struct nlmsghdr *buffer, mnl_cb_
 /* A reset gives the device a new index, so it is looked up every time. */
 static bool query(struct mnl_socket *socket, const char *device, struct json_object *counters)
 {
-	static uint32_t buffer[MESSAGE_SIZE / sizeof(uint32_t)];
+	static __u32 buffer[MESSAGE_SIZE / sizeof(__u32)];
 	struct lookup lookup = { .name = device };
 	struct nlmsghdr *request;
 

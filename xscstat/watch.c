@@ -2,7 +2,6 @@
 /* Live throughput, and the error and congestion counters that are rising. */
 #include <err.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -47,13 +46,13 @@ static double now(void)
 	return time.tv_sec + time.tv_nsec / 1e9;
 }
 
-static uint64_t value_of(struct json_object *counters, const char *name)
+static __u64 value_of(struct json_object *counters, const char *name)
 {
 	return json_object_get_uint64(json_object_object_get(counters, name));
 }
 
 /* A counter that has just been enabled has not risen. One that fell was rebound. */
-static uint64_t rise(struct json_object *before, struct json_object *after, const char *name)
+static __u64 rise(struct json_object *before, struct json_object *after, const char *name)
 {
 	if (!json_object_object_get(before, name) || value_of(after, name) < value_of(before, name))
 		return 0;
@@ -70,7 +69,7 @@ static void compare(struct sample *sample, const struct monitor *monitor,
 		sample->rate[i] = rise(monitor->counters, counters, name) * 8.0 / seconds;
 	}
 	json_object_object_foreach(counters, name, unused) {
-		uint64_t amount = rise(monitor->counters, counters, name);
+		__u64 amount = rise(monitor->counters, counters, name);
 
 		if (amount && counter_meaning(name))
 			json_object_object_add(sample->rises, name, json_object_new_uint64(amount));
@@ -109,7 +108,8 @@ static void print_rate(double rate)
 
 static void print_graph(const struct monitor *monitor, int direction, bool unicode)
 {
-	static const char *const blocks[] = { "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█" };
+	static const char *const blocks[] = { "▁", "▂", "▃", "▄",
+					      "▅", "▆", "▇", "█" };
 	static const char *const ascii[] = { "_", ".", ":", "-", "=", "+", "*", "#" };
 	const char *const *levels = unicode ? blocks : ascii;
 	double peak = 0;
@@ -138,13 +138,13 @@ static void print_rises(const struct monitor *monitor)
 	bool quiet = true;
 
 	json_object_object_foreach(monitor->counters, name, unused) {
-		uint64_t sum = 0;
+		__u64 sum = 0;
 
 		for (int i = 0; i < HISTORY; i++)
 			sum += value_of(monitor->history[i].rises, name);
 		if (!sum)
 			continue;
-		printf("  %-27s +%-7" PRIu64 " %s\n", name, sum, counter_meaning(name));
+		printf("  %-27s +%-7llu %s\n", name, sum, counter_meaning(name));
 		quiet = false;
 	}
 	if (quiet)

@@ -3,8 +3,8 @@
 #define XSCSTAT_H
 
 #include <json.h>
+#include <linux/types.h>
 #include <stdbool.h>
-#include <stdint.h>
 
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof((array)[0]))
 
