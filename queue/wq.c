@@ -1,0 +1,191 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Sizing a QP's work queues, and keeping them in step with its state. */
+#include "queue.h"
+
+/* No vendor software gives the card a shorter send queue. */
+#define XSC_MIN_SQ_WQES		16U
+
+/* Every send WQE keeps room for the control and remote address segments. */
+#define XSC_HEADER_SEGS		2U
+
+u32 xsc_max_send_sge(const struct xsc_ib_geometry *geometry)
+{
+	return min_t(u32, geometry->send_segs - XSC_HEADER_SEGS,
+		     xsc_format_of(geometry->generation)->max_send_sge);
+}
+
+/* Raises @cap to what the QP will really take. */
+int xsc_fit_qp(const struct xsc_ib_geometry *geometry, struct VERB_TYPE(qp_cap) *cap,
+	       bool has_srq, struct xsc_qp_shape *shape)
+{
+	u32 inline_segs = min_t(u32, geometry->send_segs - XSC_HEADER_SEGS,
+				xsc_format_of(geometry->generation)->max_inline_segs);
+	u32 recv_wr = has_srq ? XSC_SRQ_RESERVE : cap->max_recv_wr;
+	u32 data_segs;
+
+	if (cap->max_send_wr > geometry->max_qp_depth || recv_wr > geometry->max_qp_depth ||
+	    cap->max_send_sge > xsc_max_send_sge(geometry) ||
+	    (!has_srq && cap->max_recv_sge > geometry->recv_segs) ||
+	    cap->max_inline_data > inline_segs * sizeof(struct xsc_seg))
+		return EINVAL;
+
+	shape->sq_stride = geometry->send_segs;
+	shape->rq_stride = geometry->recv_segs;
+	shape->sq_wqes = roundup_pow_of_two(max(cap->max_send_wr, XSC_MIN_SQ_WQES));
+	/* The SQ follows without padding, and its WQEs must be aligned to their size. */
+	shape->rq_wqes = roundup_pow_of_two(max(recv_wr, geometry->send_segs));
+
+	data_segs = DIV_ROUND_UP(cap->max_inline_data, sizeof(struct xsc_seg));
+	data_segs = max(data_segs, cap->max_send_sge);
+	data_segs = max(data_segs, XSC_MIN_SEND_SEGS - XSC_HEADER_SEGS);
+
+	cap->max_send_wr = shape->sq_wqes;
+	cap->max_send_sge = min(data_segs, xsc_max_send_sge(geometry));
+	cap->max_inline_data = data_segs * sizeof(struct xsc_seg);
+	cap->max_recv_wr = has_srq ? 0 : shape->rq_wqes;
+	cap->max_recv_sge = has_srq ? 0 : geometry->recv_segs;
+	return 0;
+}
+
+void xsc_wq_init(struct xsc_wq *wq, struct xsc_seg *segs, struct xsc_request *requests, u32 wqes,
+		 u32 stride)
+{
+	xsc_lock_init(&wq->lock);
+	wq->segs = segs;
+	wq->requests = requests;
+	wq->stride = stride;
+	wq->shift = __builtin_ctz(stride);
+	wq->mask = wqes * stride - 1;
+}
+
+static void init_ops(struct xsc_queues *queues, u32 max_sge, bool atomics)
+{
+	u16 send = queues->format->send_opcode;
+	const struct xsc_send_op ops[XSC_SEND_OPS] = {
+		[VERB(WR_SEND)] = { send, 1, VERB(WC_SEND), max_sge + 1 },
+		[VERB(WR_SEND_WITH_IMM)] = {
+			send | XSC_CTRL_WITH_IMM, 1, VERB(WC_SEND), max_sge + 1
+		},
+		[VERB(WR_RDMA_WRITE)] = { XSC_MSG_WRITE, 2, VERB(WC_RDMA_WRITE), max_sge + 1 },
+		[VERB(WR_RDMA_WRITE_WITH_IMM)] = {
+			XSC_MSG_WRITE | XSC_CTRL_WITH_IMM, 2, VERB(WC_RDMA_WRITE), max_sge + 1
+		},
+		[VERB(WR_RDMA_READ)] = { XSC_MSG_READ, 2, VERB(WC_RDMA_READ), 2 },
+		[VERB(WR_ATOMIC_CMP_AND_SWP)] = {
+			XSC_MSG_COMPARE_SWAP, 2, VERB(WC_COMP_SWAP), atomics ? 2 : 0
+		},
+		[VERB(WR_ATOMIC_FETCH_AND_ADD)] = {
+			XSC_MSG_FETCH_ADD, 2, VERB(WC_FETCH_ADD), atomics ? 2 : 0
+		},
+	};
+
+	memcpy(queues->ops, ops, sizeof(ops));
+}
+
+/* The caller goes on to set the QP's number, each queue's CQ, and the pool. */
+void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *geometry,
+		     const struct xsc_qp_shape *shape, const struct VERB_TYPE(qp_cap) *cap,
+		     bool signal_all, void *buffer, struct xsc_request *requests)
+{
+	struct xsc_seg *segs = buffer;
+
+	xsc_wq_init(&queues->rq, segs, requests, shape->rq_wqes, shape->rq_stride);
+	xsc_wq_init(&queues->sq, segs + shape->rq_wqes * shape->rq_stride,
+		    requests + xsc_request_count(shape->rq_wqes), shape->sq_wqes, shape->sq_stride);
+	queues->rq.queues = queues;
+	queues->sq.queues = queues;
+	queues->format = xsc_format_of(geometry->generation);
+	queues->max_inline = cap->max_inline_data;
+	queues->used_segs = XSC_HEADER_SEGS + cap->max_inline_data / sizeof(struct xsc_seg);
+	init_ops(queues, cap->max_send_sge, geometry->flags & XSC_IB_GEOMETRY_ATOMICS);
+
+	for (u32 flags = 0; flags <= XSC_SEND_FLAGS; flags++)
+		queues->ctrl_flags[flags] =
+			(flags & VERB(SEND_SOLICITED) ? XSC_CTRL_SOLICITED : 0) |
+			(flags & VERB(SEND_SIGNALED) || signal_all ? XSC_CTRL_SIGNALED : 0) |
+			(flags & VERB(SEND_FENCE) ? XSC_CTRL_FENCE : 0);
+}
+
+static void set_room(struct xsc_wq *wq, enum xsc_wq_state state, u32 room)
+{
+	wq->state = state;
+	wq->room = room;
+	xsc_wq_retire(wq, wq->tail);
+}
+
+void xsc_wq_open(struct xsc_wq *wq)
+{
+	if (wq->state == XSC_WQ_CLOSED)
+		set_room(wq, XSC_WQ_OPEN, wq->mask + 1);
+}
+
+/* Has the next poll report what is outstanding on a stopped queue, and wakes the poller. */
+void xsc_wq_flush_later(struct xsc_wq *wq)
+{
+	struct xsc_cq_ring *cq = wq->cq;
+
+	xsc_lock(&cq->flush_lock);
+	if (hlist_unhashed(&wq->flush_node))
+		hlist_add_head(&wq->flush_node, &cq->flushing);
+	xsc_unlock(&cq->flush_lock);
+
+	/* Pairs with xsc_cq_arm(). */
+	smp_mb();
+	if (READ_ONCE(cq->notice->armed))
+		xsc_host_wake(cq);
+}
+
+/* For a queue that the card has let go of. Needs its lock and its CQ's. */
+void xsc_wq_stop(struct xsc_wq *wq)
+{
+	if (wq->pool)
+		xsc_pool_feed(wq, false);
+	/* The extra request is the marker that drains a full queue. */
+	set_room(wq, XSC_WQ_STOPPED, wq->mask + 1 + XSC_HOST_DRAINS * wq->stride);
+	xsc_host_follow_state(&wq->host, true);
+	if (xsc_wq_used(wq))
+		xsc_wq_flush_later(wq);
+}
+
+static void reset(struct xsc_wq *wq)
+{
+	xsc_cq_purge(wq->cq, wq->queues->qpn);
+	if (wq->pool) {
+		xsc_pool_feed(wq, false);
+		xsc_pool_reclaim(wq);
+	}
+
+	xsc_lock(&wq->cq->flush_lock);
+	hlist_del_init(&wq->flush_node);
+	xsc_unlock(&wq->cq->flush_lock);
+
+	wq->head = 0;
+	wq->tail = 0;
+	set_room(wq, XSC_WQ_CLOSED, 0);
+	xsc_host_follow_state(&wq->host, false);
+	WRITE_ONCE(wq->queues->failed, false);
+}
+
+static void enter(struct xsc_wq *wq, enum VERB_TYPE(qp_state) state,
+		  enum VERB_TYPE(qp_state) opens_in)
+{
+	xsc_lock(&wq->cq->lock);
+	xsc_lock(&wq->lock);
+	if (state == VERB(QPS_RESET))
+		reset(wq);
+	else if (state == VERB(QPS_ERR))
+		xsc_wq_stop(wq);
+	else if (state == opens_in)
+		xsc_wq_open(wq);
+	else if (state == VERB(QPS_RTR) && wq->pool && wq->state == XSC_WQ_OPEN)
+		xsc_pool_feed(wq, true);
+	xsc_unlock(&wq->lock);
+	xsc_unlock(&wq->cq->lock);
+}
+
+/* Call once the card has made the same transition. */
+void xsc_queues_enter(struct xsc_queues *queues, enum VERB_TYPE(qp_state) state)
+{
+	enter(&queues->rq, state, VERB(QPS_INIT));
+	enter(&queues->sq, state, VERB(QPS_RTS));
+}
