@@ -5,3 +5,12 @@ subdir-ccflags-y += -I$(src)/include -I$(src)/include/uapi
 obj-$(CONFIG_XSC_PCI) += $(patsubst $(src)/%/Makefile,%/,$(wildcard $(src)/pci/Makefile))
 obj-$(CONFIG_XSC_ETH) += $(patsubst $(src)/%/Makefile,%/,$(wildcard $(src)/eth/Makefile))
 endif
+
+# The code in queue/ takes this side's types from queue_host.h.
+ccflags-y += -I$(src)
+
+obj-$(CONFIG_INFINIBAND_XSC) += xsc_ib.o
+
+xsc_ib-y := main.o methods.o ah.o counters.o cq.o device.o memory.o mr.o pma.o post.o qp.o qp_state.o \
+	    srq.o ucontext.o xsc_ib_sysfs.o gsi.o gsi_build.o gsi_frame.o gsi_wire.o \
+	    queue/completion.o queue/pool.o queue/status.o queue/wq.o

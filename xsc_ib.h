@@ -3,25 +3,219 @@
 #define XSC_IB_H
 
 #include <linux/xsc/device.h>
+#include <linux/xsc/queues.h>
+#include <rdma/ib_umem.h>
 #include <rdma/ib_verbs.h>
+#include <rdma/uverbs_ioctl.h>
 
 #include "counters.h"
+#include "queue/queue.h"
 
 #define XSC_IB_PORT		1
+
+/* The card's QP1, which only gsi_wire.c creates. */
+#define XSC_QPT_WIRE		IB_QPT_DRIVER
 
 struct xsc_ib_dev {
 	struct ib_device ibdev;
 	struct xsc_device *xdev;
+	struct xsc_ib_geometry geometry;
 	struct xarray qps;
 	struct workqueue_struct *wq;
 	struct notifier_block device_events;
 	struct notifier_block qp_events;
 	struct xsc_ib_counters counters;
+	bool departing;
 };
 
-static inline struct xsc_ib_dev *to_xsc_dev(struct ib_device *ibdev)
+struct xsc_ucontext {
+	struct ib_ucontext ibucontext;
+	struct rdma_user_mmap_entry *doorbells[XSC_DB_COUNT];
+};
+
+struct xsc_pd {
+	struct ib_pd ibpd;
+	u32 pdn;
+};
+
+/* User memory that the card is given. */
+struct xsc_pinned {
+	struct ib_umem *umem;
+	struct xsc_held held;
+};
+
+/* The memory of a CQ or QP: a process's, with the notice that follows it, or the kernel's. */
+struct xsc_ring {
+	struct xsc_pinned *pinned;
+	void *notice;
+	struct xsc_buffer *buffer;
+	struct xsc_pages pages;
+};
+
+struct xsc_cq {
+	struct ib_cq ibcq;
+	struct xsc_hw_cq hw;
+	struct xsc_ring memory;
+	struct xsc_cq_ring ring;	/* of a user CQ, only the notice and the QPs */
+	struct xsc_ib_cq_notice kernel_notice;
+	struct xsc_gsi *gsi;		/* under the ring's lock */
+	struct work_struct wake_work;
+	spinlock_t event_lock;		/* the consumer's handlers run one at a time */
+	bool silenced;
+	bool overrun;
+};
+
+struct xsc_qp {
+	struct ib_qp ibqp;
+	struct xsc_queues queues;	/* of a user QP, only the number and the host */
+	struct xsc_ring memory;
+	struct xsc_request *requests;
+	struct xsc_gsi *gsi;		/* QP1 has this in place of the three above */
+
+	struct mutex mutex;		/* the state, and what follows it here */
+	struct ib_qp_attr attr;
+	struct xsc_qp_context context;
+	bool signal_all;
+
+	unsigned long failures;		/* bits of enum xsc_failure, not yet acted on */
+	struct work_struct fail_work;
+};
+
+enum xsc_failure {
+	XSC_FAILED_QUIETLY,		/* the consumer learns of it some other way */
+	XSC_FAILED_FATAL,
+	XSC_FAILED_REQUEST,
+	XSC_FAILED_ACCESS,
+};
+
+struct xsc_srq {
+	struct ib_srq ibsrq;
+	struct xsc_pool pool;		/* a user SRQ's is in the provider */
+	void *memory;
+};
+
+/* An address vector, resolved to what goes into a packet's headers. */
+struct xsc_path {
+	union ib_gid sgid;
+	union ib_gid dgid;
+	u8 smac[ETH_ALEN];
+	u8 dmac[ETH_ALEN];
+	u32 flow_label;
+	u16 vlan_id;
+	bool tagged;
+	bool ipv6;
+	u8 sl;
+	u8 traffic_class;
+	u8 hop_limit;
+};
+
+struct xsc_ah {
+	struct ib_ah ibah;
+	struct xsc_path path;
+};
+
+#define to_xsc_dev(ptr)		container_of(ptr, struct xsc_ib_dev, ibdev)
+#define to_xsc_ucontext(ptr)	container_of(ptr, struct xsc_ucontext, ibucontext)
+#define to_xsc_pd(ptr)		container_of(ptr, struct xsc_pd, ibpd)
+#define to_xsc_cq(ptr)		container_of(ptr, struct xsc_cq, ibcq)
+#define to_xsc_qp(ptr)		container_of(ptr, struct xsc_qp, ibqp)
+#define to_xsc_srq(ptr)		container_of(ptr, struct xsc_srq, ibsrq)
+#define to_xsc_ah(ptr)		container_of(ptr, struct xsc_ah, ibah)
+
+static inline struct xsc_device *xsc_card(struct ib_device *ibdev)
 {
-	return container_of(ibdev, struct xsc_ib_dev, ibdev);
+	return to_xsc_dev(ibdev)->xdev;
 }
+
+/* ah.c */
+void xsc_ib_port_mac(struct ib_device *ibdev, u8 *mac);
+int xsc_ib_resolve_path(struct ib_device *ibdev, const struct rdma_ah_attr *attr,
+			struct xsc_path *path);
+bool xsc_ib_path_is_local(const struct xsc_path *path);
+void xsc_ib_apply_path(struct xsc_qp_context *context, const struct xsc_path *path);
+int xsc_ib_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata);
+int xsc_ib_destroy_ah(struct ib_ah *ibah, u32 flags);
+
+/* cq.c */
+int xsc_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+		     struct uverbs_attr_bundle *attrs);
+int xsc_ib_create_user_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
+			  struct uverbs_attr_bundle *attrs);
+int xsc_ib_silence_cq(struct ib_cq *ibcq);
+int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
+int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc);
+int xsc_ib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
+
+/* device.c */
+int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
+			struct ib_udata *udata);
+int xsc_ib_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *modify);
+void xsc_ib_get_fw_str(struct ib_device *ibdev, char *str);
+int xsc_ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr);
+int xsc_ib_get_port_immutable(struct ib_device *ibdev, u32 port,
+			      struct ib_port_immutable *immutable);
+enum rdma_link_layer xsc_ib_get_link_layer(struct ib_device *ibdev, u32 port);
+int xsc_ib_query_pkey(struct ib_device *ibdev, u32 port, u16 index, u16 *pkey);
+
+/* memory.c */
+struct xsc_pinned *xsc_ib_hold(struct ib_umem *umem);
+void xsc_ib_unpin(struct xsc_pinned *pinned);
+dma_addr_t *xsc_ib_list_pages(struct ib_umem *umem, unsigned long page_size);
+int xsc_ib_pin_ring(struct ib_device *ibdev, struct xsc_ring *ring, u64 addr, size_t bytes,
+		    size_t notice_bytes);
+int xsc_ib_alloc_ring(struct ib_device *ibdev, struct xsc_ring *ring, size_t bytes);
+void xsc_ib_release_ring(struct ib_device *ibdev, struct xsc_ring *ring);
+
+/* mr.c */
+int xsc_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
+int xsc_ib_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
+struct ib_mr *xsc_ib_get_dma_mr(struct ib_pd *ibpd, int access);
+struct ib_mr *xsc_ib_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
+				 struct ib_dmah *dmah, struct ib_udata *udata);
+struct ib_mr *xsc_ib_reg_user_mr_dmabuf(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova,
+					int fd, int access, struct ib_dmah *dmah,
+					struct uverbs_attr_bundle *attrs);
+int xsc_ib_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata);
+
+/* post.c */
+int xsc_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		     const struct ib_send_wr **bad_wr);
+int xsc_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
+		     const struct ib_recv_wr **bad_wr);
+
+/* qp.c */
+int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata);
+int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata);
+int xsc_ib_fill_res_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp);
+
+/* qp_state.c */
+int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		     struct ib_udata *udata);
+int xsc_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		    struct ib_qp_init_attr *init);
+int xsc_ib_connect_qp(struct xsc_qp *qp, const struct xsc_qp_context *context);
+void xsc_ib_reset_qp(struct xsc_qp *qp);
+void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_failure failure);
+void xsc_ib_fail_work(struct work_struct *work);
+void xsc_ib_tell_provider(struct xsc_qp *qp);
+
+/* srq.c */
+int xsc_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata);
+int xsc_ib_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata);
+int xsc_ib_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,
+		      struct ib_udata *udata);
+int xsc_ib_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr);
+int xsc_ib_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
+			 const struct ib_recv_wr **bad_wr);
+
+/* ucontext.c */
+int xsc_ib_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *udata);
+void xsc_ib_dealloc_ucontext(struct ib_ucontext *ibucontext);
+void xsc_ib_disassociate_ucontext(struct ib_ucontext *ibucontext);
+int xsc_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma);
+void xsc_ib_mmap_free(struct rdma_user_mmap_entry *entry);
+
+/* methods.c */
+extern const struct uapi_definition xsc_ib_methods[];
 
 #endif

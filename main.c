@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Binds to a PCI function's RDMA auxiliary device, and passes on its events. */
+#include <linux/module.h>
+#include <net/addrconf.h>
+#include <rdma/ib_cache.h>
+
+#include "xsc_ib.h"
+
+static const struct ib_device_ops xsc_ib_ops = {
+	.owner = THIS_MODULE,
+	.driver_id = RDMA_DRIVER_XSC,
+	.uverbs_abi_ver = XSC_UVERBS_ABI_VERSION,
+	.uverbs_no_driver_id_binding = 1,
+	.uverbs_robust_udata = 1,
+
+	.alloc_hw_device_stats = xsc_ib_alloc_hw_device_stats,
+	.alloc_hw_port_stats = xsc_ib_alloc_hw_port_stats,
+	.alloc_pd = xsc_ib_alloc_pd,
+	.alloc_ucontext = xsc_ib_alloc_ucontext,
+	.create_ah = xsc_ib_create_ah,
+	.create_cq = xsc_ib_create_cq,
+	.create_qp = xsc_ib_create_qp,
+	.create_srq = xsc_ib_create_srq,
+	.create_user_cq = xsc_ib_create_user_cq,
+	.dealloc_pd = xsc_ib_dealloc_pd,
+	.dealloc_ucontext = xsc_ib_dealloc_ucontext,
+	.dereg_mr = xsc_ib_dereg_mr,
+	.destroy_ah = xsc_ib_destroy_ah,
+	.destroy_cq = xsc_ib_destroy_cq,
+	.destroy_qp = xsc_ib_destroy_qp,
+	.destroy_srq = xsc_ib_destroy_srq,
+	.device_group = &xsc_ib_device_group,
+	.disassociate_ucontext = xsc_ib_disassociate_ucontext,
+	.fill_res_qp_entry = xsc_ib_fill_res_qp_entry,
+	.get_dev_fw_str = xsc_ib_get_fw_str,
+	.get_dma_mr = xsc_ib_get_dma_mr,
+	.get_hw_stats = xsc_ib_get_hw_stats,
+	.get_link_layer = xsc_ib_get_link_layer,
+	.get_port_immutable = xsc_ib_get_port_immutable,
+	.mmap = xsc_ib_mmap,
+	.mmap_free = xsc_ib_mmap_free,
+	.modify_device = xsc_ib_modify_device,
+	.modify_hw_stat = xsc_ib_modify_hw_stat,
+	.modify_qp = xsc_ib_modify_qp,
+	.modify_srq = xsc_ib_modify_srq,
+	.poll_cq = xsc_ib_poll_cq,
+	.post_recv = xsc_ib_post_recv,
+	.post_send = xsc_ib_post_send,
+	.post_srq_recv = xsc_ib_post_srq_recv,
+	.pre_destroy_cq = xsc_ib_silence_cq,
+	.process_mad = xsc_ib_process_mad,
+	.query_device = xsc_ib_query_device,
+	.query_pkey = xsc_ib_query_pkey,
+	.query_port = xsc_ib_query_port,
+	.query_qp = xsc_ib_query_qp,
+	.query_srq = xsc_ib_query_srq,
+	.reg_user_mr = xsc_ib_reg_user_mr,
+	.reg_user_mr_dmabuf = xsc_ib_reg_user_mr_dmabuf,
+	.req_notify_cq = xsc_ib_req_notify_cq,
+
+	INIT_RDMA_OBJ_SIZE(ib_ah, xsc_ah, ibah),
+	INIT_RDMA_OBJ_SIZE(ib_cq, xsc_cq, ibcq),
+	INIT_RDMA_OBJ_SIZE(ib_pd, xsc_pd, ibpd),
+	INIT_RDMA_OBJ_SIZE(ib_qp, xsc_qp, ibqp),
+	INIT_RDMA_OBJ_SIZE(ib_srq, xsc_srq, ibsrq),
+	INIT_RDMA_OBJ_SIZE(ib_ucontext, xsc_ucontext, ibucontext),
+};
+
+static int on_qp_event(struct notifier_block *nb, unsigned long event, void *data)
+{
+	struct xsc_ib_dev *dev = container_of(nb, struct xsc_ib_dev, qp_events);
+	enum xsc_failure failure = XSC_FAILED_FATAL;
+	unsigned long flags;
+	struct xsc_qp *qp;
+
+	if (event == XSC_QP_EVENT_REQUEST)
+		failure = XSC_FAILED_REQUEST;
+	else if (event == XSC_QP_EVENT_ACCESS)
+		failure = XSC_FAILED_ACCESS;
+
+	xa_lock_irqsave(&dev->qps, flags);
+	qp = xa_load(&dev->qps, *(u32 *)data);
+	if (qp)
+		xsc_ib_fail_qp(qp, failure);
+	xa_unlock_irqrestore(&dev->qps, flags);
+	return NOTIFY_OK;
+}
+
+static void fail_all_qps(struct xsc_ib_dev *dev)
+{
+	unsigned long qpn;
+	struct xsc_qp *qp;
+
+	xa_lock_irq(&dev->qps);
+	xa_for_each(&dev->qps, qpn, qp)
+		xsc_ib_fail_qp(qp, XSC_FAILED_QUIETLY);
+	xa_unlock_irq(&dev->qps);
+}
+
+static int on_device_event(struct notifier_block *nb, unsigned long event, void *data)
+{
+	struct xsc_ib_dev *dev = container_of(nb, struct xsc_ib_dev, device_events);
+	struct ib_event fatal = { .device = &dev->ibdev, .event = IB_EVENT_DEVICE_FATAL };
+
+	if (event == XSC_EVENT_NETDEV)
+		ib_device_set_netdev(&dev->ibdev, data, XSC_IB_PORT);
+	else if (event == XSC_EVENT_FATAL)
+		fail_all_qps(dev);
+
+	/* The rest is for a registered device. */
+	if (!ib_device_try_get(&dev->ibdev))
+		return NOTIFY_OK;
+	if (event == XSC_EVENT_NETDEV && data)
+		rdma_roce_rescan_device(&dev->ibdev);
+	else if (event == XSC_EVENT_FATAL)
+		ib_dispatch_event(&fatal);
+	ib_device_put(&dev->ibdev);
+	return NOTIFY_OK;
+}
+
+static void describe(struct xsc_ib_dev *dev)
+{
+	const struct xsc_device *xdev = dev->xdev;
+	const struct xsc_caps *caps = &xdev->caps;
+	struct ib_device *ibdev = &dev->ibdev;
+
+	dev->geometry = (struct xsc_ib_geometry){
+		.generation = xdev->generation,
+		.send_segs = caps->send_segs,
+		.recv_segs = caps->recv_segs,
+		.cqe_size = caps->cqe_size,
+		.max_qp_depth = caps->max_qp_depth,
+		.max_cq_depth = caps->max_cq_depth,
+	};
+	if (xdev->format->atomics && caps->features & XSC_FEATURE_ATOMIC)
+		dev->geometry.flags |= XSC_IB_GEOMETRY_ATOMICS;
+
+	ibdev->node_type = RDMA_NODE_IB_CA;
+	ibdev->phys_port_cnt = 1;
+	ibdev->num_comp_vectors = xdev->comp_vectors;
+	ibdev->dev.parent = &xdev->pdev->dev;
+	strscpy(ibdev->node_desc, "Yunsilicon XSC RoCE adapter");
+	addrconf_addr_eui48((u8 *)&ibdev->node_guid, caps->mac);
+	ib_set_device_ops(ibdev, &xsc_ib_ops);
+	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS))
+		ibdev->driver_def = xsc_ib_methods;
+}
+
+static void free_device(struct xsc_ib_dev *dev)
+{
+	xsc_unlisten(dev->xdev, &dev->device_events);
+	xsc_unlisten_qps(dev->xdev, &dev->qp_events);
+	destroy_workqueue(dev->wq);
+	ib_dealloc_device(&dev->ibdev);
+}
+
+static int xsc_ib_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
+{
+	struct xsc_device *xdev = xsc_device_of(adev);
+	struct xsc_ib_dev *dev;
+	int err;
+
+	dev = ib_alloc_device(xsc_ib_dev, ibdev);
+	if (!dev)
+		return -ENOMEM;
+
+	/* Storage consumers wait for flush completions while reclaiming memory. */
+	dev->wq = alloc_workqueue("xsc_ib", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
+	if (!dev->wq) {
+		ib_dealloc_device(&dev->ibdev);
+		return -ENOMEM;
+	}
+
+	dev->xdev = xdev;
+	xa_init_flags(&dev->qps, XA_FLAGS_LOCK_IRQ);
+	describe(dev);
+	dev->qp_events.notifier_call = on_qp_event;
+	xsc_listen_qps(xdev, &dev->qp_events);
+	dev->device_events.notifier_call = on_device_event;
+
+	/* Allocates the port's data, so that no later change of netdev can fail. */
+	err = ib_device_set_netdev(&dev->ibdev, NULL, XSC_IB_PORT);
+	xsc_listen(xdev, &dev->device_events);
+	if (!err)
+		err = ib_register_device(&dev->ibdev, "xscale_%d", &xdev->pdev->dev);
+	if (err) {
+		free_device(dev);
+		return err;
+	}
+
+	auxiliary_set_drvdata(adev, dev);
+	return 0;
+}
+
+static void xsc_ib_remove(struct auxiliary_device *adev)
+{
+	struct xsc_ib_dev *dev = auxiliary_get_drvdata(adev);
+
+	WRITE_ONCE(dev->departing, true);
+	ib_unregister_device(&dev->ibdev);
+	xsc_stats_watch_optional(dev->xdev, false);
+	free_device(dev);
+}
+
+static const struct auxiliary_device_id xsc_ib_ids[] = {
+	{ .name = XSC_ADEV_RDMA },
+	{}
+};
+MODULE_DEVICE_TABLE(auxiliary, xsc_ib_ids);
+
+static struct auxiliary_driver xsc_ib_driver = {
+	.probe = xsc_ib_probe,
+	.remove = xsc_ib_remove,
+	.id_table = xsc_ib_ids,
+};
+module_auxiliary_driver(xsc_ib_driver);
+
+MODULE_DESCRIPTION("Yunsilicon XSC RDMA driver");
+MODULE_LICENSE("Dual BSD/GPL");

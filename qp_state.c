@@ -1,0 +1,322 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The state of a queue pair: transitions that a consumer asks for, and failures. */
+#include "gsi.h"
+#include "xsc_ib.h"
+
+#define XSC_QPN_MASK		GENMASK(23, 0)
+#define XSC_MAX_RETRIES		7
+#define XSC_MAX_TIMER		31
+#define XSC_QP_ACCESS		(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ | \
+				 IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC)
+
+static void raise_event(struct xsc_qp *qp, enum ib_event_type type)
+{
+	struct ib_qp *ibqp = &qp->ibqp;
+	struct ib_event event = { .device = ibqp->device, .element.qp = ibqp, .event = type };
+
+	ibqp->event_handler(&event, ibqp->qp_context);
+}
+
+static void tell_poller(struct ib_cq *ibcq)
+{
+	struct xsc_cq_ring *ring = &to_xsc_cq(ibcq)->ring;
+
+	/* Publishes the QP's notice, and pairs with the barrier in xsc_cq_arm(). */
+	xchg(&ring->notice->qp_stopped, 1);
+	xsc_host_wake(ring);
+}
+
+/* Lets the provider flush a user QP that the card has let go of. */
+void xsc_ib_tell_provider(struct xsc_qp *qp)
+{
+	struct xsc_ib_qp_notice *notice = qp->memory.notice;
+
+	WRITE_ONCE(notice->stopped, 1);
+	tell_poller(qp->ibqp.send_cq);
+	if (qp->ibqp.recv_cq != qp->ibqp.send_cq)
+		tell_poller(qp->ibqp.recv_cq);
+}
+
+/* Follows the card into @state. The provider does that for a user QP's queues. */
+static void enter(struct xsc_qp *qp, enum ib_qp_state state)
+{
+	struct xsc_ib_qp_notice *notice = qp->memory.notice;
+	enum ib_qp_state old = qp->attr.qp_state;
+
+	qp->attr.qp_state = state;
+	if (state == IB_QPS_RESET) {
+		qp->attr = (struct ib_qp_attr){ .cap = qp->attr.cap };
+		qp->context = (struct xsc_qp_context){};
+	}
+
+	if (qp->gsi)
+		xsc_gsi_enter(qp->gsi, state);
+	else if (!notice)
+		xsc_queues_enter(&qp->queues, state);
+	else if (state == IB_QPS_RESET)
+		WRITE_ONCE(notice->stopped, 0);
+
+	if (state == IB_QPS_ERR && old != IB_QPS_ERR && qp->ibqp.srq)
+		raise_event(qp, IB_EVENT_QP_LAST_WQE_REACHED);
+}
+
+static enum xsc_qp_transition transition(enum ib_qp_state from, enum ib_qp_state to)
+{
+	switch (to) {
+	case IB_QPS_INIT:
+		return from == to ? XSC_QP_INIT_TO_INIT : XSC_QP_RESET_TO_INIT;
+	case IB_QPS_RTR:
+		return XSC_QP_INIT_TO_RTR;
+	case IB_QPS_SQD:
+		return from == to ? XSC_QP_SQD_TO_SQD : XSC_QP_RTS_TO_SQD;
+	default:
+		if (from == IB_QPS_SQD)
+			return XSC_QP_SQD_TO_RTS;
+		return from == to ? XSC_QP_RTS_TO_RTS : XSC_QP_RTR_TO_RTS;
+	}
+}
+
+/* Cannot fail on the way to RESET or ERR. */
+static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp_context *context,
+		     bool set_access)
+{
+	struct xsc_device *xdev = xsc_card(qp->ibqp.device);
+	enum ib_qp_state from = qp->attr.qp_state;
+
+	if (qp->gsi)
+		return 0;
+	if (to != IB_QPS_RESET && to != IB_QPS_ERR)
+		return xsc_modify_qp(xdev, qp->queues.qpn, transition(from, to), context,
+				     set_access);
+	if (from != to)
+		xsc_stop_qp(xdev, qp->queues.qpn,
+			    to == IB_QPS_ERR ? XSC_QP_TO_ERROR : XSC_QP_TO_RESET);
+	return 0;
+}
+
+/* Acts on failures reported since the last call. Those from before a reset are void. */
+static void settle(struct xsc_qp *qp)
+{
+	static const enum ib_event_type events[] = {
+		[XSC_FAILED_FATAL] = IB_EVENT_QP_FATAL,
+		[XSC_FAILED_REQUEST] = IB_EVENT_QP_REQ_ERR,
+		[XSC_FAILED_ACCESS] = IB_EVENT_QP_ACCESS_ERR,
+	};
+	unsigned long failures = xchg(&qp->failures, 0);
+	bool running = qp->attr.qp_state != IB_QPS_ERR;
+	unsigned int failure = XSC_FAILED_FATAL;
+
+	if (!failures || qp->attr.qp_state == IB_QPS_RESET)
+		return;
+
+	/* Even a QP that the card has stopped by itself needs the flush handshake. */
+	move_card(qp, IB_QPS_ERR, NULL, false);
+	if (!running)
+		__clear_bit(XSC_FAILED_FATAL, &failures);
+	for_each_set_bit_from(failure, &failures, ARRAY_SIZE(events))
+		raise_event(qp, events[failure]);
+	if (!running)
+		return;
+
+	if (qp->memory.notice)
+		xsc_ib_tell_provider(qp);
+	enter(qp, IB_QPS_ERR);
+}
+
+void xsc_ib_fail_work(struct work_struct *work)
+{
+	struct xsc_qp *qp = container_of(work, struct xsc_qp, fail_work);
+
+	guard(mutex)(&qp->mutex);
+	settle(qp);
+}
+
+/* For any context. */
+void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_failure failure)
+{
+	set_bit(failure, &qp->failures);
+	queue_work(to_xsc_dev(qp->ibqp.device)->wq, &qp->fail_work);
+}
+
+void xsc_host_fail(struct xsc_queues *queues)
+{
+	xsc_ib_fail_qp(to_xsc_qp(queues->host.qp), XSC_FAILED_QUIETLY);
+}
+
+void xsc_ib_reset_qp(struct xsc_qp *qp)
+{
+	guard(mutex)(&qp->mutex);
+	move_card(qp, IB_QPS_RESET, NULL, false);
+	enter(qp, IB_QPS_RESET);
+}
+
+/* Takes one of the driver's own QPs from RESET to RTS. */
+int xsc_ib_connect_qp(struct xsc_qp *qp, const struct xsc_qp_context *context)
+{
+	guard(mutex)(&qp->mutex);
+	settle(qp);
+
+	for (enum ib_qp_state to = IB_QPS_INIT; to <= IB_QPS_RTS; to++) {
+		bool set_access = to == IB_QPS_INIT && qp->ibqp.qp_type == IB_QPT_RC;
+		int err = move_card(qp, to, context, set_access);
+
+		if (err)
+			return err;
+		enter(qp, to);
+	}
+	return 0;
+}
+
+static int check_values(const struct xsc_caps *caps, const struct ib_qp_attr *attr, int mask)
+{
+	if (mask & (~IB_QP_ATTR_STANDARD_BITS | IB_QP_ALT_PATH) ||
+	    (mask & IB_QP_PATH_MIG_STATE && attr->path_mig_state != IB_MIG_MIGRATED) ||
+	    (mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify) ||
+	    (mask & IB_QP_ACCESS_FLAGS && attr->qp_access_flags & ~XSC_QP_ACCESS))
+		return -EOPNOTSUPP;
+
+	if ((mask & IB_QP_PORT && attr->port_num != XSC_IB_PORT) ||
+	    (mask & IB_QP_PKEY_INDEX && attr->pkey_index) ||
+	    (mask & IB_QP_PATH_MTU && attr->path_mtu != IB_MTU_1024 &&
+	     attr->path_mtu != IB_MTU_4096) ||
+	    (mask & IB_QP_DEST_QPN && attr->dest_qp_num > XSC_QPN_MASK) ||
+	    (mask & IB_QP_RETRY_CNT && attr->retry_cnt > XSC_MAX_RETRIES) ||
+	    (mask & IB_QP_RNR_RETRY && attr->rnr_retry > XSC_MAX_RETRIES) ||
+	    (mask & IB_QP_TIMEOUT && attr->timeout > XSC_MAX_TIMER) ||
+	    (mask & IB_QP_MIN_RNR_TIMER && attr->min_rnr_timer > XSC_MAX_TIMER) ||
+	    (mask & IB_QP_MAX_QP_RD_ATOMIC && attr->max_rd_atomic > caps->max_reads_as_requester) ||
+	    (mask & IB_QP_MAX_DEST_RD_ATOMIC &&
+	     attr->max_dest_rd_atomic > caps->max_reads_as_responder))
+		return -EINVAL;
+	return 0;
+}
+
+static void merge_attr(struct ib_qp_attr *to, const struct ib_qp_attr *from, int mask)
+{
+	if (mask & IB_QP_ACCESS_FLAGS)
+		to->qp_access_flags = from->qp_access_flags;
+	if (mask & IB_QP_PORT)
+		to->port_num = from->port_num;
+	if (mask & IB_QP_QKEY)
+		to->qkey = from->qkey;
+	if (mask & IB_QP_PATH_MTU)
+		to->path_mtu = from->path_mtu;
+	if (mask & IB_QP_DEST_QPN)
+		to->dest_qp_num = from->dest_qp_num;
+	if (mask & IB_QP_RQ_PSN)
+		to->rq_psn = from->rq_psn;
+	if (mask & IB_QP_SQ_PSN)
+		to->sq_psn = from->sq_psn;
+	if (mask & IB_QP_RETRY_CNT)
+		to->retry_cnt = from->retry_cnt;
+	if (mask & IB_QP_RNR_RETRY)
+		to->rnr_retry = from->rnr_retry;
+	if (mask & IB_QP_TIMEOUT)
+		to->timeout = from->timeout;
+	if (mask & IB_QP_MIN_RNR_TIMER)
+		to->min_rnr_timer = from->min_rnr_timer;
+	if (mask & IB_QP_MAX_QP_RD_ATOMIC)
+		to->max_rd_atomic = from->max_rd_atomic;
+	if (mask & IB_QP_MAX_DEST_RD_ATOMIC)
+		to->max_dest_rd_atomic = from->max_dest_rd_atomic;
+	if (mask & IB_QP_AV) {
+		to->ah_attr = from->ah_attr;
+		/* The core holds that reference, and may drop it. */
+		to->ah_attr.grh.sgid_attr = NULL;
+	}
+}
+
+/* The card takes no attribute mask, so every transition carries the whole context. */
+static void apply_attr(struct xsc_qp *qp, struct xsc_qp_context *context,
+		       const struct ib_qp_attr *attr)
+{
+	bool atomics = to_xsc_dev(qp->ibqp.device)->geometry.flags & XSC_IB_GEOMETRY_ATOMICS;
+	int access = attr->qp_access_flags;
+
+	context->remote_qpn = attr->dest_qp_num;
+	context->send_psn = attr->sq_psn;
+	context->recv_psn = attr->rq_psn;
+	context->mtu_4096 = attr->path_mtu == IB_MTU_4096;
+	context->retry_count = attr->retry_cnt;
+	context->rnr_retry = attr->rnr_retry;
+	context->max_reads_as_requester = attr->max_rd_atomic;
+	context->max_reads_as_responder = attr->max_dest_rd_atomic;
+	context->access = (access & IB_ACCESS_REMOTE_READ ? XSC_QP_REMOTE_READ : 0) |
+			  (access & IB_ACCESS_REMOTE_WRITE ? XSC_QP_REMOTE_WRITE : 0) |
+			  (access & IB_ACCESS_REMOTE_ATOMIC && atomics ? XSC_QP_REMOTE_ATOMIC : 0);
+}
+
+int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata)
+{
+	struct xsc_qp *qp = to_xsc_qp(ibqp);
+	struct xsc_qp_context context;
+	struct ib_qp_attr merged;
+	enum ib_qp_state from, to;
+	struct xsc_path path;
+	int err;
+
+	err = ib_no_udata_io(udata) ?: check_values(&xsc_card(ibqp->device)->caps, attr, mask);
+	if (!err && mask & IB_QP_AV)
+		err = xsc_ib_resolve_path(ibqp->device, &attr->ah_attr, &path);
+	if (err)
+		return err;
+
+	guard(mutex)(&qp->mutex);
+	settle(qp);
+	from = qp->attr.qp_state;
+	to = mask & IB_QP_STATE ? attr->qp_state : from;
+	if ((mask & IB_QP_CUR_STATE && attr->cur_qp_state != from) ||
+	    !ib_modify_qp_is_ok(from, to, ibqp->qp_type, mask))
+		return -EINVAL;
+
+	/* On copies, so that nothing changes unless the card agrees. */
+	merged = qp->attr;
+	merge_attr(&merged, attr, mask);
+	context = qp->context;
+	apply_attr(qp, &context, &merged);
+	if (mask & IB_QP_AV) {
+		xsc_ib_apply_path(&context, &path);
+		context.udp_sport = rdma_get_udp_sport(path.flow_label, ibqp->qp_num,
+						       merged.dest_qp_num);
+	}
+
+	err = move_card(qp, to, &context, mask & IB_QP_ACCESS_FLAGS);
+	if (err)
+		return err;
+
+	qp->attr = merged;
+	qp->context = context;
+	enter(qp, to);
+	return 0;
+}
+
+int xsc_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		    struct ib_qp_init_attr *init)
+{
+	struct xsc_qp *qp = to_xsc_qp(ibqp);
+
+	guard(mutex)(&qp->mutex);
+	settle(qp);
+	*attr = qp->attr;
+	attr->cur_qp_state = attr->qp_state;
+	attr->ah_attr.type = RDMA_AH_ATTR_TYPE_ROCE;
+
+	*init = (struct ib_qp_init_attr){
+		.event_handler = ibqp->registered_event_handler,
+		.qp_context = ibqp->qp_context,
+		.send_cq = ibqp->send_cq,
+		.recv_cq = ibqp->recv_cq,
+		.srq = ibqp->srq,
+		.cap = attr->cap,
+		.sq_sig_type = qp->signal_all ? IB_SIGNAL_ALL_WR : IB_SIGNAL_REQ_WR,
+		.qp_type = ibqp->qp_type,
+		.port_num = ibqp->port,
+	};
+
+	/* Only the card knows how far the sequence numbers have moved. */
+	if (mask & (IB_QP_SQ_PSN | IB_QP_RQ_PSN) && ibqp->qp_type == IB_QPT_RC &&
+	    attr->qp_state >= IB_QPS_RTR && attr->qp_state != IB_QPS_ERR)
+		return xsc_query_qp_psns(xsc_card(ibqp->device), ibqp->qp_num, &attr->sq_psn,
+					 &attr->rq_psn);
+	return 0;
+}
