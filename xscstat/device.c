@@ -53,7 +53,7 @@ bool read_attribute(const char *device, const char *path, char *text)
 
 static double read_number(const char *device, const char *directory, const char *file)
 {
-	char path[2 * TEXT_SIZE], text[TEXT_SIZE];
+	char path[PATH_MAX], text[TEXT_SIZE];
 
 	snprintf(path, sizeof(path), "%s/%s", directory, file);
 	read_attribute(device, path, text);
