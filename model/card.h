@@ -1,0 +1,323 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* A card has one or two ports. A port has a PF and that PF's VFs. */
+#ifndef MODEL_CARD_H
+#define MODEL_CARD_H
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/queue.h>
+
+#include "chip.h"
+#include "counters.h"
+#include "packet.h"
+#include "settings.h"
+
+#define PAGE_SIZE		4096
+#define MAX_PORTS		2
+#define MAX_VFS			8
+#define VF_VECTORS		5
+#define MAX_OBJECTS		32768
+#define MAX_MTT			((1 << 20) + 64)
+#define COMMAND_SLOTS		32
+#define RSS_KEY_SIZE		52
+
+#define US			1000ULL
+#define MS			(1000 * US)
+#define NEVER			UINT64_MAX
+
+enum object_type { OBJ_EQ, OBJ_CQ, OBJ_QP, OBJ_PD, OBJ_KEY, OBJECT_TYPES };
+
+/* The head of everything that firmware hands out by number. */
+struct object {
+	struct xsc_model *owner;
+	u32 number;
+};
+
+struct mtt_entry {
+	u64 address;
+	u32 key_index;
+	bool written;
+};
+
+struct card {
+	unsigned int users;
+	struct port *ports[MAX_PORTS];
+	u8 mac[MAC_SIZE];		/* of the first port; gives the GUID and serial number */
+	struct object *objects[OBJECT_TYPES][MAX_OBJECTS];
+	u64 numbers_used[OBJECT_TYPES][MAX_OBJECTS / 64];
+	struct mtt_entry mtt[MAX_MTT];
+	u64 mtt_used[MAX_MTT / 64];
+	u64 counters[COUNTERS];
+};
+
+struct qos {
+	bool trust_pcp;
+	u8 dscp_map[64];
+	u8 pcp_map[PRIORITIES];
+	u8 default_priority;
+	u8 strict[PRIORITIES];
+	u8 weight[PRIORITIES];
+	u8 pfc;
+	u8 pfc_wanted;
+	u32 pfc_polls_left;
+	bool pfc_working;
+	bool host_lldp;
+};
+
+struct queued_frame {
+	STAILQ_ENTRY(queued_frame) link;
+	struct xsc_model *target;	/* NULL if it came from the cable */
+	bool looped;			/* by its QP's own port setting, whatever its address */
+	u32 length;
+	u8 data[];
+};
+
+struct capture {
+	bool on;
+	u64 kind;
+	unsigned int count;
+	struct {
+		u32 length;
+		u8 head[128];
+	} frames[64];
+};
+
+struct port {
+	unsigned int users;
+	struct settings set;
+	struct card *card;
+	/* Indexed by vport number: the PF, then its VFs. */
+	struct xsc_model *functions[1 + MAX_VFS];
+	unsigned int enabled_vfs;
+	u64 counters[COUNTERS];
+	u64 random;
+
+	/* While the port is at work, frames for it wait in the inbox. */
+	bool busy;
+	u64 now;
+	u64 wake_at;
+	u64 timers_due;
+	STAILQ_HEAD(, queued_frame) inbox;
+	TAILQ_HEAD(, qp) ready;
+	TAILQ_HEAD(, qp) timed;
+
+	bool admin_up;
+	bool link_up;
+	u32 fec;
+	struct queued_frame *overtaken;
+	u64 overtaken_until;
+	struct capture capture;
+	struct qos qos;
+};
+
+struct mailbox {
+	u64 request_base, response_base;
+	bool request_base_set, response_base_set;
+	u32 request_pid, request_cid, response_pid, response_cid;
+	bool owner;
+	bool vector_set;
+	u32 vector;
+	u32 errors;
+	bool doorbell;
+	/* The commands that the present driver instance is waiting for. */
+	u32 outstanding;
+	u32 instance;
+	TAILQ_HEAD(command_list, command) pending;
+
+	/* A response that RSP_PID shows, and that has yet to reach memory. */
+	u8 lagging[64];
+	u64 lagging_address;
+	u64 lagging_until;
+};
+
+struct nic {
+	bool enabled;
+	bool dropping;
+	bool parse_header;
+	bool strip_vlan;
+	bool promiscuous;
+	bool spoof_check;
+	bool trusted;
+	u8 vport_state;
+	u8 permanent_mac[MAC_SIZE];
+	u8 mac[MAC_SIZE];
+	u8 extra_macs[16][MAC_SIZE];
+	u64 extra_used;
+	u32 frame_limit;
+	u32 rq_base, rq_count;
+	u8 hash_function;
+	u32 hash_fields;
+	u8 hash_key[RSS_KEY_SIZE];
+};
+
+/* What a test can steer and read for one function. */
+struct probes {
+	u64 firmware, present, expect_complaints, lose_interrupts, transport_error;
+	struct rule fault;
+	u64 commands, round_trips, peak_commands, doorbells, interrupts, resets;
+	u64 complaints;
+	u32 logged[2];			/* complaints, and expected ones */
+	char last_complaint[200];
+	u32 opcode_counts[128];		/* by row of the command table */
+	u16 recent_opcodes[COMMAND_SLOTS];
+	u64 fetched;
+};
+
+struct xsc_model {
+	const struct xsc_model_host *host;
+	void *ctx;
+	bool powered;
+	struct port *port;
+	struct settings *set;
+	struct card *card;
+	const struct chip *chip;
+	unsigned int vport;
+
+	struct probes probes;
+	struct mailbox mailbox;
+	struct nic nic;
+	bool msix_enabled;
+	u8 events;
+	/* A reset took objects that their users may not know to be gone. */
+	bool objects_lost;
+	/* A command was made to fail, so the driver may have given up on an object. */
+	bool sabotaged;
+	u32 live[OBJECT_TYPES];
+	u32 mtt_entries;
+	struct eq *async_eq;
+	struct qp *mad_qp;
+	/* Index 0 of the region table, which nobody allocates. */
+	struct key *key_zero;
+	u64 counters[COUNTERS];
+};
+
+static inline bool is_vf(const struct xsc_model *fn)
+{
+	return fn->vport;
+}
+
+static inline u64 *counter(struct xsc_model *fn, enum counter id)
+{
+	if (id < FIRST_PORT_COUNTER)
+		return &fn->counters[id];
+	return id < FIRST_CARD_COUNTER ? &fn->port->counters[id] : &fn->card->counters[id];
+}
+
+static inline void count(struct xsc_model *fn, enum counter id, u64 n)
+{
+	*counter(fn, id) += n;
+}
+
+static inline struct xsc_model *port_pf(const struct port *port)
+{
+	return port->functions[0];
+}
+
+/* function.c */
+void *zalloc(size_t size);
+void complain(struct xsc_model *fn, const char *format, ...) __attribute__((format(printf, 2, 3)));
+bool dma_read(struct xsc_model *fn, u64 address, void *buf, size_t length, const char *what);
+bool dma_write(struct xsc_model *fn, u64 address, const void *buf, size_t length, const char *what);
+bool dma_publish(struct xsc_model *fn, u64 address, const u8 *entry, size_t size, const char *what);
+void interrupt(struct xsc_model *fn, u32 msix_entry);
+u64 port_random(struct port *port);
+void function_clear(struct xsc_model *fn);
+
+/* engine.c */
+void port_wake(struct port *port);
+void port_wake_at(struct port *port, u64 when);
+struct queued_frame *frame_copy(const u8 *frame, u32 length);
+void port_enqueue(struct port *port, struct xsc_model *target, const u8 *frame, u32 length,
+		  bool looped);
+void port_forget(struct port *port, const struct xsc_model *target);
+
+/* capabilities.c */
+bool full_bar(const struct xsc_model *fn);
+u32 function_id(const struct xsc_model *fn);
+u32 msix_base(const struct xsc_model *fn);
+u32 msix_count(const struct xsc_model *fn);
+u32 mac_port(const struct xsc_model *fn);
+u32 loopback_port(const struct xsc_model *fn);
+u32 send_segments(const struct xsc_model *fn);
+u32 max_request_length(const struct xsc_model *fn);
+u32 features(const struct xsc_model *fn);
+
+enum feature {
+	FEATURE_RDMA = 0,
+	FEATURE_PFC_STATS = 1,
+	FEATURE_DISCARD_STATS = 4,
+	FEATURE_RDMA_CM = 5,
+	FEATURE_UNICAST_STATS = 7,
+	FEATURE_FLAP_STATS = 9,
+	FEATURE_MTU_8192 = 11,
+	FEATURE_VLAN_STRIP = 15,
+	FEATURE_ATOMICS = 17,
+	FEATURE_SEND_BANK = 18,
+	FEATURE_CQE_64 = 21,
+};
+
+static inline bool has_feature(const struct xsc_model *fn, enum feature feature)
+{
+	return features(fn) & BIT(feature);
+}
+
+/* objects.c */
+#define NO_NUMBER		UINT32_MAX
+u32 bitmap_find(const u64 *bitmap, u32 first, u32 end, u32 run);
+void bitmap_fill(u64 *bitmap, u32 first, u32 run, bool value);
+void *object_add(struct xsc_model *fn, enum object_type type, u32 number, size_t size);
+void *object_new(struct xsc_model *fn, enum object_type type, u32 first, u32 end, size_t size);
+void *object_find(const struct xsc_model *fn, enum object_type type, u64 number);
+void *object_named(struct xsc_model *fn, enum object_type type, u64 number, const char *by);
+void object_free(struct object *object, enum object_type type);
+void objects_destroy(struct xsc_model *fn);
+u32 objects_live(const struct xsc_model *fn);
+void objects_print(struct xsc_model *fn, FILE *out);
+void complain_in_use(struct xsc_model *fn, const char *what, u32 number);
+
+/* mailbox.c */
+void mailbox_reset(struct xsc_model *fn, bool rewind);
+void mailbox_rewind(struct xsc_model *fn);
+u32 mailbox_read(struct xsc_model *fn, enum reg reg);
+void mailbox_write(struct xsc_model *fn, enum reg reg, u32 value);
+void mailbox_run(struct xsc_model *fn);
+
+/* link.c */
+#define EVENT_LINK		BIT(0)
+enum { VPORT_DOWN, VPORT_UP, VPORT_AUTO };
+void firmware_event(struct xsc_model *fn, u8 events);
+void link_update(struct port *port);
+void link_announce(struct port *port);
+u32 link_megabits(const struct port *port);
+
+/* nic.c */
+void nic_reset(struct xsc_model *fn);
+
+/* switch.c */
+enum route { ROUTE_ETHERNET, ROUTE_MAD, ROUTE_RC, ROUTE_LOOPBACK };
+void switch_send(struct xsc_model *fn, const struct packet *packet, enum route route);
+void switch_send_roce(struct xsc_model *fn, const struct packet *packet, enum route route);
+bool switch_wants(const struct port *port, const struct packet *packet);
+void switch_receive(struct port *port, const struct packet *packet);
+void function_receive(struct xsc_model *fn, const struct packet *packet, bool looped);
+
+/* cable.c */
+void cable_send(struct port *port, const struct packet *packet);
+void cable_receive(struct port *port, const u8 *frame, u32 length);
+void cable_run(struct port *port);
+void cable_count_discard(struct port *port, const struct packet *packet);
+
+/* qos.c */
+void qos_power_on(struct port *port);
+unsigned int qos_priority(const struct port *port, const struct packet *packet);
+
+/* counters.c */
+void counters_reset(struct xsc_model *fn);
+void counters_print(struct xsc_model *fn, FILE *out);
+void counters_fill(struct xsc_model *fn, u64 base);
+u64 *counter_named(struct xsc_model *fn, const char *name);
+
+/* keys.c */
+void keys_set_defaults(struct xsc_model *fn);
+
+#endif

@@ -1,0 +1,291 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The life of a PCI function, and its dealings with the host. */
+
+#include <stdarg.h>
+
+#include "command.h"
+
+#define VENDOR_ID		0x1f67
+#define LOGGED_COMPLAINTS	200
+
+void *zalloc(size_t size)
+{
+	void *memory = calloc(1, size ?: 1);
+
+	if (!memory)
+		abort();
+	return memory;
+}
+
+void complain(struct xsc_model *fn, const char *format, ...)
+{
+	struct probes *probes = &fn->probes;
+	char line[sizeof(probes->last_complaint) + 64];
+	const u8 *mac = fn->nic.permanent_mac;
+	va_list args;
+
+	va_start(args, format);
+	vsnprintf(probes->last_complaint, sizeof(probes->last_complaint), format, args);
+	va_end(args);
+
+	probes->complaints++;
+	if (++probes->logged[probes->expect_complaints] > LOGGED_COMPLAINTS)
+		return;
+	snprintf(line, sizeof(line), "%s: %02x:%02x:%02x:%02x:%02x:%02x: %s",
+		 probes->expect_complaints ? "expected" : "complaint",
+		 mac[0], mac[1], mac[2], mac[3], mac[4], mac[5], probes->last_complaint);
+	fn->host->log(fn->ctx, line);
+}
+
+static bool dma_done(struct xsc_model *fn, enum xsc_model_dma result, u64 address, size_t length,
+		     const char *what)
+{
+	/* Turning off bus mastering is the proper way to stop a card. */
+	if (result == XSC_MODEL_DMA_FAULT)
+		complain(fn, "DMA of %s: %zu bytes at %#llx are not mapped for the card", what,
+			 length, (unsigned long long)address);
+	return result == XSC_MODEL_DMA_DONE;
+}
+
+bool dma_read(struct xsc_model *fn, u64 address, void *buf, size_t length, const char *what)
+{
+	return fn->probes.present &&
+	       dma_done(fn, fn->host->dma_read(fn->ctx, address, buf, length), address, length,
+			what);
+}
+
+bool dma_write(struct xsc_model *fn, u64 address, const void *buf, size_t length, const char *what)
+{
+	return fn->probes.present &&
+	       dma_done(fn, fn->host->dma_write(fn->ctx, address, buf, length), address, length,
+			what);
+}
+
+/* Writes a ring entry whose last byte holds the owner bit. */
+bool dma_publish(struct xsc_model *fn, u64 address, const u8 *entry, size_t size, const char *what)
+{
+	return dma_write(fn, address, entry, size - 1, what) &&
+	       dma_write(fn, address + size - 1, entry + size - 1, 1, what);
+}
+
+void interrupt(struct xsc_model *fn, u32 msix_entry)
+{
+	if (!fn->msix_enabled || !fn->probes.present || msix_entry >= msix_count(fn))
+		return;
+	if (fn->probes.lose_interrupts) {
+		fn->probes.lose_interrupts--;
+		return;
+	}
+	fn->probes.interrupts++;
+	fn->host->interrupt(fn->ctx, msix_entry);
+}
+
+/* SplitMix64: a test that sets the seed gets the same run again. */
+u64 port_random(struct port *port)
+{
+	u64 z = port->random += 0x9e3779b97f4a7c15;
+
+	z = (z ^ z >> 30) * 0xbf58476d1ce4e5b9;
+	z = (z ^ z >> 27) * 0x94d049bb133111eb;
+	return z ^ z >> 31;
+}
+
+static void port_put(struct port *port)
+{
+	if (--port->users)
+		return;
+	if (port->card && !--port->card->users)
+		free(port->card);
+	free(port);
+}
+
+static void join_port(struct xsc_model *fn, struct port *port)
+{
+	port->users++;
+	fn->port = port;
+	fn->set = &port->set;
+}
+
+struct xsc_model *xsc_model_new(const struct xsc_model_host *host, void *ctx)
+{
+	struct xsc_model *fn = zalloc(sizeof(*fn));
+	struct port *port = zalloc(sizeof(*port));
+
+	fn->host = host;
+	fn->ctx = ctx;
+	TAILQ_INIT(&fn->mailbox.pending);
+
+	STAILQ_INIT(&port->inbox);
+	TAILQ_INIT(&port->ready);
+	TAILQ_INIT(&port->timed);
+	port->wake_at = NEVER;
+	port->timers_due = NEVER;
+	qos_power_on(port);
+
+	join_port(fn, port);
+	keys_set_defaults(fn);
+	return fn;
+}
+
+void xsc_model_free(struct xsc_model *fn)
+{
+	xsc_model_power_off(fn);
+	port_put(fn->port);
+	free(fn);
+}
+
+static void power_on(struct xsc_model *fn, const u8 *mac)
+{
+	fn->card = fn->port->card;
+	fn->chip = &chips[fn->set->chip];
+	fn->port->functions[fn->vport] = fn;
+	fn->powered = true;
+	memcpy(fn->nic.permanent_mac, mac, MAC_SIZE);
+	fn->nic.vport_state = VPORT_AUTO;
+	nic_reset(fn);
+	mailbox_reset(fn, true);
+}
+
+bool xsc_model_power_on(struct xsc_model *fn, const uint8_t mac[6], struct xsc_model *first_port,
+			struct xsc_model_error *err)
+{
+	struct port *port = fn->port;
+
+	if (chips[fn->set->chip].diamond && fn->set->bar == BAR_SMALL)
+		return refuse(err, "the diamond chips have only the full BAR");
+	if (first_port) {
+		if (!first_port->powered || first_port->set->pf_id || first_port->card->ports[1])
+			return refuse(err, "the first port must be a PF 0 that has no second port");
+		if (first_port->set->chip != fn->set->chip)
+			return refuse(err, "both ports of a card must have the same chip");
+		fn->set->pf_id = 1;
+		port->card = first_port->card;
+	} else {
+		port->card = zalloc(sizeof(*port->card));
+		memcpy(port->card->mac, mac, MAC_SIZE);
+	}
+	port->card->users++;
+	port->card->ports[fn->set->pf_id] = port;
+	power_on(fn, mac);
+	link_update(port);
+	return true;
+}
+
+void xsc_model_power_on_vf(struct xsc_model *fn, struct xsc_model *pf, unsigned int index)
+{
+	u8 mac[MAC_SIZE];
+
+	port_put(fn->port);
+	join_port(fn, pf->port);
+	fn->vport = index + 1;
+
+	memcpy(mac, pf->nic.permanent_mac, MAC_SIZE);
+	mac[0] |= 0x02;
+	mac[3] ^= 0xf0 + fn->vport;
+	power_on(fn, mac);
+}
+
+/* What FUNCTION_RESET and a PCI reset have in common. */
+void function_clear(struct xsc_model *fn)
+{
+	fn->objects_lost |= objects_live(fn);
+	fn->sabotaged = false;
+	objects_destroy(fn);
+	port_forget(fn->port, fn);
+	nic_reset(fn);
+	counters_reset(fn);
+}
+
+void xsc_model_power_off(struct xsc_model *fn)
+{
+	struct port *port = fn->port;
+
+	if (!fn->powered)
+		return;
+	function_clear(fn);
+	mailbox_reset(fn, true);
+	fn->powered = false;
+	port->functions[fn->vport] = NULL;
+	if (is_vf(fn))
+		return;
+	port_forget(port, NULL);
+	free(port->overtaken);
+	port->overtaken = NULL;
+	fn->card->ports[fn->set->pf_id] = NULL;
+}
+
+void xsc_model_reset(struct xsc_model *fn)
+{
+	if (!fn->powered)
+		return;
+	function_clear(fn);
+	mailbox_reset(fn, fn->set->flr_resets_rings);
+	fn->msix_enabled = false;
+	fn->probes.resets++;
+	if (fn->probes.firmware == FIRMWARE_HANG && fn->set->flr_cures_hang)
+		fn->probes.firmware = FIRMWARE_OK;
+}
+
+struct xsc_model_pci xsc_model_pci(const struct xsc_model *fn)
+{
+	const struct settings *set = fn->set;
+	const struct chip *chip = &chips[set->chip];
+	u16 device_id = set->device_id ?: chip->device_id;
+	struct xsc_model_link fastest = {
+		.generation = set->pcie_max_speed ?: chip->pcie_generation,
+		.lanes = set->pcie_max_width,
+	};
+
+	return (struct xsc_model_pci) {
+		.vendor_id = VENDOR_ID,
+		.device_id = device_id + is_vf(fn),
+		.subsystem_id = chip->subsystem_id,
+		.vf_device_id = device_id + 1,
+		.total_vfs = chip->has_vfs && !is_vf(fn) ? set->vfs : 0,
+		.vectors = msix_count(fn),
+		.bar_size = full_bar(fn) ? FULL_BAR_SIZE : SMALL_BAR_SIZE,
+		.vf_bar_size = SMALL_BAR_SIZE,
+		.link.generation = min(set->pcie_speed ?: fastest.generation, fastest.generation),
+		.link.lanes = min(set->pcie_width, fastest.lanes),
+		.max_link = fastest,
+		.flr = set->flr,
+		.present = fn->probes.present,
+	};
+}
+
+u8 function_reset(struct request *req)
+{
+	if (!own_function(req, 8))
+		return STATUS_INVAL_FUNC;
+	function_clear(req->fn);
+	return STATUS_OK;
+}
+
+u8 enable_msix(struct request *req)
+{
+	struct xsc_model *fn = req->fn;
+
+	if (!fn->mailbox.vector_set)
+		complain(fn, "ENABLE_MSIX before VECTOR_ID was written");
+	fn->msix_enabled = true;
+	fn->objects_lost = false;
+	return STATUS_OK;
+}
+
+u8 enable_hca(struct request *req)
+{
+	u32 vfs = arg(req, 8, 2);
+
+	if (vfs > xsc_model_pci(req->fn).total_vfs)
+		return reject(req, "%u VFs are more than max_vfs", vfs);
+	if (arg(req, 15, 1) != 1)
+		return reject(req, "the switch mode is not legacy");
+	req->fn->port->enabled_vfs = vfs;
+	return STATUS_OK;
+}
+
+u8 disable_hca(struct request *req)
+{
+	req->fn->port->enabled_vfs = 0;
+	return STATUS_OK;
+}

@@ -1,0 +1,250 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* A function's addresses, receive mode and RSS settings. */
+
+#include "command.h"
+#include "queues.h"
+
+enum {
+	CAP_PARSE_HEADER = BIT(0),
+	CAP_RSS = BIT(1),
+	CAP_BYPASS = BIT(2),
+	CAP_DROP_RULE = BIT(3),
+	CAP_ISOLATE = BIT(4),
+	CAP_VLAN_STRIP = BIT(5),
+	CAPS_KNOWN = BIT(6) - 1,
+};
+
+enum {
+	CHANGE_KEY = BIT(0),
+	CHANGE_FIELDS = BIT(1),
+	CHANGE_FUNCTION = BIT(2),
+	CHANGE_QUEUES = BIT(3),
+	CHANGE_DROP = BIT(4),
+};
+
+enum {
+	SELECT_PROMISCUOUS = BIT(0),
+	SELECT_PERMANENT = BIT(2),
+	SELECT_CURRENT = BIT(3),
+	SELECT_SPOOF_CHECK = BIT(6),
+	SELECT_TRUST = BIT(7),
+};
+
+#define DEFAULT_FRAME_LIMIT	1518
+#define FRAME_OVERHEAD		18
+#define HASH_FIELDS_ALL		0x1ff
+/* QUERY_NIC_VPORT_CONTEXT gives the fields of the other command this much earlier. */
+#define QUERY_SHIFT		16
+
+static const u8 usual_hash_key[RSS_KEY_SIZE] = {
+	0x6d, 0x5a, 0x56, 0xda, 0x25, 0x5b, 0x0e, 0xc2, 0x41, 0x67, 0x25, 0x3d, 0x43, 0xa3,
+	0x8f, 0xb0, 0xd0, 0xca, 0x2b, 0xcb, 0xae, 0x7b, 0x30, 0xb4, 0x77, 0xcb, 0x2d, 0xa3,
+	0x80, 0x30, 0xf2, 0x0c, 0x6a, 0x42, 0xb7, 0x3b, 0xbe, 0xac, 0x01, 0xfa,
+};
+
+/* What the PF has set for a VF outlasts the VF's resets. */
+void nic_reset(struct xsc_model *fn)
+{
+	struct nic old = fn->nic, *nic = &fn->nic;
+
+	*nic = (struct nic) {
+		.spoof_check = old.spoof_check,
+		.trusted = old.trusted,
+		.vport_state = old.vport_state,
+		.frame_limit = DEFAULT_FRAME_LIMIT,
+	};
+	memcpy(nic->permanent_mac, old.permanent_mac, MAC_SIZE);
+	memcpy(nic->mac, old.permanent_mac, MAC_SIZE);
+	memcpy(nic->hash_key, usual_hash_key, RSS_KEY_SIZE);
+}
+
+struct xsc_model *vport_named(struct request *req)
+{
+	u32 word = get_le(req->in + 8, 4);
+	u32 vport = __builtin_bswap16(bits(word, 16, 1));
+	struct xsc_model *fn = req->fn;
+
+	if (!(word & 1) && !vport)
+		return fn;
+	if (word & 1 && vport <= MAX_VFS && fn->port->functions[vport] &&
+	    (!is_vf(fn) || vport == fn->vport))
+		return fn->port->functions[vport];
+	reject(req, "the vport word %#x names no port of this function", word);
+	return NULL;
+}
+
+u8 query_mac(struct request *req)
+{
+	memcpy(req->out + 8, req->fn->nic.permanent_mac, MAC_SIZE);
+	return STATUS_OK;
+}
+
+u8 set_mtu(struct request *req)
+{
+	u32 limit = arg(req, 8, 2);
+
+	if (limit < 68 + FRAME_OVERHEAD || limit > FRAME_MAX)
+		return reject(req, "a frame size of %u", limit);
+	if (!own_mac_port(req, 12, 1))
+		return STATUS_BAD_PARAM;
+	req->fn->nic.frame_limit = limit;
+	return STATUS_OK;
+}
+
+u8 query_mtu(struct request *req)
+{
+	reply(req, 8, 2, DEFAULT_FRAME_LIMIT - FRAME_OVERHEAD);
+	return STATUS_OK;
+}
+
+static bool caps_ok(struct request *req, u32 caps)
+{
+	if (caps & ~CAPS_KNOWN || (is_vf(req->fn) && caps & (CAP_DROP_RULE | CAP_ISOLATE)))
+		return !reject(req, "caps %#x are not for this function", caps);
+	return true;
+}
+
+static void apply_caps(struct nic *nic, u32 caps, u32 mask)
+{
+	if (mask & CAP_PARSE_HEADER)
+		nic->parse_header = caps & CAP_PARSE_HEADER;
+	if (mask & CAP_VLAN_STRIP)
+		nic->strip_vlan = caps & CAP_VLAN_STRIP;
+}
+
+static bool set_queues(struct request *req)
+{
+	struct xsc_model *fn = req->fn;
+	u32 base = fn->set->rss_base + arg(req, 22, 2), count = arg(req, 24, 2);
+
+	for (u32 i = 0; i < (count ?: 1); i++) {
+		const struct qp *qp = object_named(fn, OBJ_QP, base + i, req->name);
+
+		if (!qp)
+			return false;
+		if (qp->type != QP_RAW || !count)
+			return !reject(req, "rqn_base and rqn_num do not name receive queues");
+	}
+	fn->nic.rq_base = base;
+	fn->nic.rq_count = count;
+	fn->nic.dropping = false;
+	return true;
+}
+
+static bool hash_ok(struct request *req, u32 function, u32 fields)
+{
+	return (function <= 2 && fields <= HASH_FIELDS_ALL) ||
+	       !reject(req, "bad hfunc or hash_tmpl");
+}
+
+u8 enable_nic(struct request *req)
+{
+	u32 caps = arg(req, 8, 2), mask = arg(req, 10, 2);
+	struct nic *nic = &req->fn->nic;
+
+	if (!caps_ok(req, caps) || !hash_ok(req, arg(req, 21, 1), arg(req, 28, 4)))
+		return STATUS_BAD_PARAM;
+	if (!(mask & CAP_RSS) || arg(req, 20, 1) != 1)
+		return reject(req, "RSS is not selected, so no queue would receive");
+	if (!is_vf(req->fn) && !(caps & mask & CAP_DROP_RULE) && !req->fn->set->device_id &&
+	    !req->fn->chip->diamond)
+		return reject(req, "the port's drop rule is not lifted");
+	if (is_group(req->in + 12) || !arg(req, 12, MAC_SIZE))
+		return reject(req, "the address is not a unicast one");
+	if (!set_queues(req))
+		return STATUS_BAD_PARAM;
+	apply_caps(nic, caps, mask);
+	memcpy(nic->mac, req->in + 12, MAC_SIZE);
+	nic->hash_function = arg(req, 21, 1);
+	nic->hash_fields = arg(req, 28, 4);
+	nic->enabled = true;
+	return STATUS_OK;
+}
+
+u8 disable_nic(struct request *req)
+{
+	if (!caps_ok(req, arg(req, 8, 2)))
+		return STATUS_BAD_PARAM;
+	req->fn->nic.enabled = false;
+	return STATUS_OK;
+}
+
+u8 modify_nic(struct request *req)
+{
+	u32 caps = arg(req, 8, 2), mask = arg(req, 10, 2), change = arg(req, 20, 1);
+	struct nic *nic = &req->fn->nic;
+
+	if (!caps_ok(req, caps) || !hash_ok(req, arg(req, 26, 1), arg(req, 28, 4)))
+		return STATUS_BAD_PARAM;
+	if (change && (!(caps & mask & CAP_RSS) || arg(req, 21, 1) != 1))
+		return reject(req, "an RSS change without the RSS bit and rss_en");
+	if (change & CHANGE_QUEUES && !set_queues(req))
+		return STATUS_BAD_PARAM;
+	apply_caps(nic, caps, mask);
+	if (change & CHANGE_KEY)
+		memcpy(nic->hash_key, req->in + 32, RSS_KEY_SIZE);
+	if (change & CHANGE_FIELDS)
+		nic->hash_fields = arg(req, 28, 4);
+	if (change & CHANGE_FUNCTION)
+		nic->hash_function = arg(req, 26, 1);
+	if (change & CHANGE_DROP)
+		nic->dropping = true;
+	return STATUS_OK;
+}
+
+u8 modify_vport_context(struct request *req)
+{
+	u32 select = arg(req, 21, 1), flags = arg(req, 68, 1);
+	struct xsc_model *fn = vport_named(req);
+	struct nic *nic;
+
+	if (!fn)
+		return STATUS_BAD_PARAM;
+	if (select & (SELECT_SPOOF_CHECK | SELECT_TRUST) && is_vf(req->fn))
+		return reject(req, "only a PF sets spoof checking and trust");
+	nic = &fn->nic;
+	if (select & SELECT_PROMISCUOUS)
+		nic->promiscuous = flags & BIT(2);
+	if (select & SELECT_SPOOF_CHECK)
+		nic->spoof_check = flags & BIT(0);
+	if (select & SELECT_TRUST)
+		nic->trusted = flags & BIT(1);
+	if (select & SELECT_PERMANENT)
+		memcpy(nic->permanent_mac, req->in + 77, MAC_SIZE);
+	if (select & (SELECT_PERMANENT | SELECT_CURRENT))
+		memcpy(nic->mac, req->in + (select & SELECT_CURRENT ? 83 : 77), MAC_SIZE);
+	return STATUS_OK;
+}
+
+u8 query_vport_context(struct request *req)
+{
+	const struct xsc_model *fn = vport_named(req);
+
+	if (!fn)
+		return STATUS_BAD_PARAM;
+	reply(req, 68 - QUERY_SHIFT, 1,
+	      fn->nic.spoof_check | fn->nic.trusted << 1 | fn->nic.promiscuous << 2);
+	memcpy(req->out + 77 - QUERY_SHIFT, fn->nic.permanent_mac, MAC_SIZE);
+	memcpy(req->out + 83 - QUERY_SHIFT, fn->nic.mac, MAC_SIZE);
+	return STATUS_OK;
+}
+
+u8 modify_unicast(struct request *req)
+{
+	struct nic *nic = &req->fn->nic;
+	u32 handle = arg(req, 8, 2);
+
+	if (!arg(req, 10, 1)) {
+		if (handle >= ARRAY_SIZE(nic->extra_macs) || !(nic->extra_used & BIT(handle)))
+			return reject(req, "there is no address with handle %u", handle);
+		nic->extra_used &= ~BIT(handle);
+		return STATUS_OK;
+	}
+	handle = bitmap_find(&nic->extra_used, 0, ARRAY_SIZE(nic->extra_macs), 1);
+	if (handle == NO_NUMBER)
+		return STATUS_NO_RES;
+	nic->extra_used |= BIT(handle);
+	memcpy(nic->extra_macs[handle], req->in + 11, MAC_SIZE);
+	reply(req, 8, 2, handle);
+	return STATUS_OK;
+}

@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The switch between a port's functions and its cable. */
+
+#include "queues.h"
+
+static bool same_mac(const u8 *a, const u8 *b)
+{
+	return !memcmp(a, b, MAC_SIZE);
+}
+
+static bool owns_address(const struct xsc_model *fn, const u8 *mac)
+{
+	for (u32 i = 0; i < ARRAY_SIZE(fn->nic.extra_macs); i++)
+		if (fn->nic.extra_used & BIT(i) && same_mac(mac, fn->nic.extra_macs[i]))
+			return true;
+	return same_mac(mac, fn->nic.mac);
+}
+
+static bool is_open(const struct xsc_model *fn)
+{
+	return fn && fn->nic.enabled && fn->nic.vport_state != VPORT_DOWN;
+}
+
+static bool wants(const struct xsc_model *fn, const struct packet *packet)
+{
+	return is_open(fn) &&
+	       (is_group(packet->frame) || fn->nic.promiscuous || owns_address(fn, packet->frame));
+}
+
+static void receive_roce(struct xsc_model *fn, const struct packet *packet)
+{
+	if (packet->malformed || (!packet->ipv6 && !ipv4_checksum_ok(packet)))
+		return;
+	if (!packet_icrc_ok(packet)) {
+		count(fn, CARD_BAD_ICRC, 1);
+		count(fn, PORT_BAD_ICRC, 1);
+		return;
+	}
+	count(fn, FN_RX_PKTS, 1);
+	count(fn, FN_RX_BYTES, packet->length);
+	count(fn, FN_RX_PAYLOAD, packet->roce.payload_length);
+	if ((packet->traffic_class & ECN_CE) == ECN_CE)
+		count(fn, NP_ECN_MARKED, 1);
+	if (packet->roce.qpn == 1)
+		gsi_receive(fn, packet);
+	else
+		rc_receive(fn, packet);
+}
+
+void function_receive(struct xsc_model *fn, const struct packet *packet, bool looped)
+{
+	if (packet->is_roce && (looped || owns_address(fn, packet->frame)))
+		receive_roce(fn, packet);
+	else
+		ethernet_receive(fn, packet);
+}
+
+bool switch_wants(const struct port *port, const struct packet *packet)
+{
+	for (u32 vport = 0; vport <= port->enabled_vfs; vport++)
+		if (wants(port->functions[vport], packet))
+			return true;
+	return false;
+}
+
+void switch_receive(struct port *port, const struct packet *packet)
+{
+	bool counted = false;
+
+	for (u32 vport = 0; vport <= port->enabled_vfs; vport++) {
+		struct xsc_model *fn = port->functions[vport];
+
+		if (!wants(fn, packet))
+			continue;
+		if (packet->is_roce && !counted && owns_address(fn, packet->frame)) {
+			count(fn, RDMA_RX_PKTS, 1);
+			count(fn, RDMA_RX_BYTES, packet->length);
+			counted = true;
+		}
+		function_receive(fn, packet, false);
+	}
+}
+
+static void turn_round(struct xsc_model *to, const struct packet *packet, enum route route)
+{
+	if (route != ROUTE_ETHERNET) {
+		count(to, LOOPBACK_PKTS, 1);
+		count(to, LOOPBACK_BYTES, packet->length);
+	}
+	port_enqueue(to->port, to, packet->frame, packet->length, route == ROUTE_LOOPBACK);
+}
+
+static bool returns_to_sender(const struct xsc_model *fn, enum route route)
+{
+	return route == ROUTE_MAD ? fn->set->mad_loopback :
+				    route == ROUTE_RC && !fn->set->strict_loopback;
+}
+
+void switch_send(struct xsc_model *fn, const struct packet *packet, enum route route)
+{
+	struct port *port = fn->port;
+	bool delivered = false;
+
+	if (route == ROUTE_LOOPBACK) {
+		if (fn->nic.enabled || !fn->set->loopback_needs_nic)
+			turn_round(fn, packet, route);
+		return;
+	}
+	if (!is_open(fn) ||
+	    (fn->nic.spoof_check && !owns_address(fn, packet->frame + MAC_SIZE)))
+		return;
+
+	for (u32 vport = 0; vport <= port->enabled_vfs; vport++) {
+		struct xsc_model *to = port->functions[vport];
+		bool owner = is_open(to) && owns_address(to, packet->frame);
+
+		if (to == fn ? !owner || !returns_to_sender(fn, route) : !wants(to, packet))
+			continue;
+		turn_round(to, packet, owner ? route : ROUTE_ETHERNET);
+		delivered |= owner;
+	}
+	if (delivered || !port->link_up)
+		return;
+	if (route != ROUTE_ETHERNET) {
+		count(fn, RDMA_TX_PKTS, 1);
+		count(fn, RDMA_TX_BYTES, packet->length);
+	}
+	cable_send(port, packet);
+}
+
+void switch_send_roce(struct xsc_model *fn, const struct packet *packet, enum route route)
+{
+	count(fn, FN_TX_PKTS, 1);
+	count(fn, FN_TX_BYTES, packet->length);
+	count(fn, FN_TX_PAYLOAD, packet->roce.payload_length);
+	switch_send(fn, packet, route);
+}
