@@ -1,7 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <kunit/visibility.h>
+#include <linux/align.h>
 #include <linux/ctype.h>
+#include <linux/export.h>
 #include <linux/log2.h>
+#include <linux/minmax.h>
+#include <linux/sprintf.h>
 #include <linux/unaligned.h>
 
 #include "caps.h"

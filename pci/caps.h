@@ -3,7 +3,7 @@
 #ifndef XSC_CAPS_H
 #define XSC_CAPS_H
 
-#include <linux/xsc/device.h>
+#include <linux/xsc/caps.h>
 
 #include "chips.h"
 

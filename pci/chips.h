@@ -3,7 +3,7 @@
 #ifndef XSC_CHIPS_H
 #define XSC_CHIPS_H
 
-#include <linux/mod_devicetable.h>
+#include <linux/bits.h>
 #include <linux/sizes.h>
 #include <linux/xsc/format.h>
 

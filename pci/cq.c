@@ -37,13 +37,16 @@ static int xsc_send_cq_with_pages(struct xsc_device *xdev, const struct xsc_cq_r
 				  struct xsc_cq_reply *reply)
 {
 	size_t len = context_len + pages->count * sizeof(__be64);
-	u8 *request __free(kfree) = kmalloc(len, GFP_KERNEL);
+	void *request = kmalloc(len, GFP_KERNEL);
+	int err;
 
 	if (!request)
 		return -ENOMEM;
 	memcpy(request, context, context_len);
-	xsc_list_pages((__be64 *)(request + context_len), pages, 0, pages->count);
-	return xsc_exec(xdev, request, len, reply, sizeof(*reply));
+	xsc_list_pages(request + context_len, pages, 0, pages->count);
+	err = xsc_exec(xdev, request, len, reply, sizeof(*reply));
+	kfree(request);
+	return err;
 }
 
 static int xsc_create_small_cq(struct xsc_function *fn, struct xsc_cq_request *request,

@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* What a function can do, and what it is called. */
+#ifndef XSC_PUBLIC_CAPS_H
+#define XSC_PUBLIC_CAPS_H
+
+#include <linux/bits.h>
+#include <linux/if_ether.h>
+#include <linux/types.h>
+
+#define XSC_SERIAL_LEN	32
+#define XSC_GSI_SL_AUTO	(-1)
+
+/* Bits of xsc_caps.features */
+#define XSC_FEATURE_RDMA	BIT(0)
+#define XSC_FEATURE_RDMA_CM	BIT(5)
+#define XSC_FEATURE_ATOMIC	BIT(17)
+#define XSC_FEATURE_CQE64	BIT(21)
+
+/*
+ * Checked at probe, and cut down to what the doorbells and the mailbox can
+ * express. Segment counts and depths are powers of two.
+ */
+struct xsc_caps {
+	u32 features;
+	u32 send_segs;		/* per WQE, 4 to 32 */
+	u32 recv_segs;		/* per WQE, 1 to 4 */
+	u32 cqe_size;
+	u32 max_qp_depth;	/* WQEs of an RC send or receive queue, at least 64 */
+	u32 max_cq_depth;	/* at least 256 */
+	u32 max_qp;
+	u32 max_cq;
+	u32 max_pd;
+	u32 max_mr;
+	u32 max_mtt;
+	u64 max_mr_size;
+	u64 mr_page_sizes;	/* bitmap */
+	u8 max_reads_as_requester;
+	u8 max_reads_as_responder;
+	u8 ack_delay;
+
+	bool is_vf;
+	u8 pf_id;
+	u16 vf_id;
+	u8 mac_port;
+	u8 mac[ETH_ALEN];	/* the permanent address, or a random one if there is none */
+	__be64 board_guid;
+	char serial[XSC_SERIAL_LEN + 1];
+	u32 hw_rev;
+	u64 fw_ver;		/* as verbs reports it */
+	char fw_string[32];
+};
+
+#endif
