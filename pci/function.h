@@ -46,8 +46,9 @@ struct xsc_events {
 };
 
 struct xsc_health {
-	spinlock_t lock;		/* guards the next three */
+	spinlock_t lock;		/* guards the next four */
 	bool failed;
+	bool wants_recovery;
 	const char *reason;
 	struct list_head held;
 	struct mutex dma_lock;		/* held while DMA is being stopped */

@@ -30,6 +30,8 @@ void xsc_note_failure(struct xsc_function *fn, const char *reason)
 		return;
 	health->failed = true;
 	health->reason = reason;
+	/* Whoever is starting or stopping the function also deals with its failure. */
+	health->wants_recovery = READ_ONCE(fn->running);
 	queue_work(system_dfl_wq, &health->alarm);
 }
 
@@ -74,12 +76,11 @@ static void xsc_alarm(struct work_struct *work)
 {
 	struct xsc_function *fn = container_of(work, struct xsc_function, health.alarm);
 	struct xsc_health *health = &fn->health;
-	bool was_running = READ_ONCE(fn->running);
 
 	dev_err(xsc_dev(fn), "failed: %s\n", health->reason);
 	xsc_stop_dma(fn);
 	xsc_announce_failure(fn);
-	if (!was_running)
+	if (!health->wants_recovery)
 		return;
 
 	atomic_set(&health->unreported, true);
