@@ -4,6 +4,7 @@ ifneq ($(KBUILD_EXTMOD),)
 subdir-ccflags-y += -I$(src)/include -I$(src)/include/uapi
 obj-$(CONFIG_XSC_PCI) += $(patsubst $(src)/%/Makefile,%/,$(wildcard $(src)/pci/Makefile))
 obj-$(CONFIG_XSC_ETH) += $(patsubst $(src)/%/Makefile,%/,$(wildcard $(src)/eth/Makefile))
+obj-$(XSC_TEST_MODULES) += $(patsubst $(src)/%/Makefile,%/,$(wildcard $(src)/tests/system/modules/Makefile))
 endif
 
 # The code in queue/ takes this side's types from queue_host.h.

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# What every system test can use. A test is a function named test_*. It runs in a
+# shell of its own, under -e, in an empty directory.
+
+fail() {
+	echo "FAILED: $*" >&2
+	exit 1
+}
+
+# expect_eq ACTUAL EXPECTED [WHAT]
+expect_eq() {
+	[[ $1 == "$2" ]] || fail "${3:-value} is '$1', expected '$2'"
+}
+
+# expect_match TEXT REGEX [WHAT]
+expect_match() {
+	[[ $1 =~ $2 ]] || fail "${3:-text} does not match '$2': $1"
+}
+
+# The negation that -e does not ignore.
+expect_failure() {
+	if "$@"; then
+		fail "should have failed: $*"
+	fi
+}
+
+# Repeats a command until it succeeds.
+wait_for() {
+	local deadline=$((SECONDS + ${patience:-30}))
+
+	until "$@"; do
+		((SECONDS < deadline)) || fail "gave up waiting for: $*"
+		busybox sleep 0.05
+	done
+}
+
+# prints EXPECTED COMMAND...: a condition for wait_for.
+prints() {
+	[[ $("${@:2}") == "$1" ]]
+}
+
+# Runs a command when the test ends, however it ends. The last deferred runs first.
+defer() {
+	deferred=("$(printf '%q ' "$@")" "${deferred[@]}")
+}
+
+# Starts a command that is killed when the test ends. Its pid is $!.
+background() {
+	"$@" &
+	defer kill_quietly $!
+}
+
+kill_quietly() {
+	pkill -KILL -P "$1" || true
+	kill -KILL "$1" 2>/dev/null || true
+	wait "$1" 2>/dev/null || true
+}
+
+# model_set DEVICE KEY=VALUE: until the test ends.
+model_set() {
+	defer xsc-model "$1" set "${2%%=*}=$(xsc-model "$1" get "${2%%=*}")"
+	xsc-model "$1" set "$2"
+}
+
+# ip netns exec would also mount a sysfs without the counters.
+in_peer() {
+	nsenter --net=/run/netns/peer "$@"
+}
+
+in_soft() {
+	nsenter --net=/run/netns/soft "$@"
+}
+
+as_user() {
+	setpriv --reuid=user --regid=user --clear-groups "$@"
+}
+
+# counter DEVICE NAME
+counter() {
+	echo "$(<"/sys/class/infiniband/$1/ports/1/hw_counters/$2")"
+}
+
+# listening PORT [in_peer]: whether a TCP server is ready.
+listening() {
+	[[ $("${@:2}" ss -Hltn "sport = :$1") ]]
+}
+
+reload_driver() {
+	rmmod xsc_ib xsc_eth xsc_pci
+	modprobe -a xsc_pci xsc_eth xsc_ib
+	xsc-network
+}

@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#
+# Run by tools/build, in the private root. What the guest gets goes into $(STAGE),
+# which it lays over that root.
+
+SHELL := /bin/bash
+.SHELLFLAGS := -ec -o pipefail
+
+KERNEL_DIR := /cache/$(KERNEL)
+RELEASE := $(notdir $(wildcard $(KERNEL_DIR)/lib/modules/*))
+STAGE := $(OUT)/$(KERNEL)/stage
+BIN := $(STAGE)/usr/local/bin
+MODULES := $(OUT)/$(KERNEL)/modules
+STAGED_MODULES := $(STAGE)/usr/lib/modules/$(RELEASE)
+
+PROGRAM_DIR := tests/system/programs
+PROGRAMS := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%,$(wildcard $(PROGRAM_DIR)/*.c))
+PROGRAM_LIBRARY := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%.o,$(wildcard $(PROGRAM_DIR)/lib/*.c))
+PROGRAM_FLAGS := -O2 -g -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Werror -MMD -MP \
+		 -Iinclude/uapi -isystem /cache/rdma-core/kernel-headers
+
+guest: modules provider xscstat programs qemu $(OUT)/$(KERNEL)/initrd
+
+modules:
+	mkdir -p $(MODULES) $(STAGED_MODULES)/updates
+	$(MAKE) -C $(KERNEL_DIR)/build M=/src MO=$(MODULES) W=1 CONFIG_XSC_PCI=m CONFIG_XSC_ETH=m \
+		CONFIG_INFINIBAND_XSC=m XSC_TEST_MODULES=$(if $(filter debug,$(KERNEL)),m) modules
+	cp -ru $(KERNEL_DIR)/lib/modules/$(RELEASE)/. $(STAGED_MODULES)
+	find $(MODULES) -name '*.ko' -exec cp -ut $(STAGED_MODULES)/updates {} +
+	ln -sfn usr/lib $(STAGE)/lib
+	depmod -b $(STAGE) $(RELEASE)
+
+provider:
+	$(MAKE) -C provider O=$(OUT)/provider RDMA_CORE=/cache/rdma-core DESTDIR=$(STAGE) install
+
+xscstat:
+	$(MAKE) -C xscstat O=$(OUT)/xscstat DESTDIR=$(STAGE) install
+
+model:
+	$(MAKE) -C model O=$(OUT)/model
+
+programs: $(PROGRAMS) $(OUT)/programs/xsc-model tools/guest/xsc-network
+	mkdir -p $(BIN)
+	cp -ut $(BIN) $^
+
+$(OUT)/programs/%.o: $(PROGRAM_DIR)/%.c
+	@mkdir -p $(@D)
+	$(CC) $(PROGRAM_FLAGS) -c -o $@ $<
+
+$(PROGRAMS): %: %.o $(PROGRAM_LIBRARY)
+	$(CC) -o $@ $^ -Wl,--as-needed -libverbs -lrdmacm -lz -pthread
+
+$(OUT)/programs/xsc-model: tools/guest/xsc-model.c
+	@mkdir -p $(@D)
+	$(CC) $(PROGRAM_FLAGS) -static -o $@ $< -ljson-c
+
+# The model is a shared library, so QEMU is linked again only when the device's glue changes.
+GLUE := model/qemu/xsc.c model/xsc_model.h
+QEMU := /cache/qemu/xsc-$(shell cat $(GLUE) | sha256sum | cut -c-12)
+
+qemu: $(QEMU) model
+	ln -sf $< $(OUT)/qemu
+
+$(QEMU): | model
+	exec 9>/cache/qemu/lock; flock 9; \
+	cp $(GLUE) $(OUT)/model/libxscmodel.so /cache/qemu/hw/xsc; \
+	ninja -C /cache/qemu/build qemu-system-x86_64; \
+	cp /cache/qemu/build/qemu-system-x86_64 $@.new; \
+	mv $@.new $@
+
+BOOT_MODULES := virtio_pci virtio_console 9pnet_virtio 9p overlay
+
+$(OUT)/$(KERNEL)/initrd: tools/guest/early-init $(KERNEL_DIR)/image | modules
+	cd $$(mktemp -d); \
+	install -D /usr/bin/busybox bin/busybox; \
+	install /src/$< init; \
+	modprobe -d $(STAGE) -S $(RELEASE) -aD $(BOOT_MODULES) | \
+		awk '$$1 == "insmod" && !seen[$$2]++ { printf "cp %s %02d.ko\n", $$2, NR }' | sh; \
+	find . | cpio --quiet -o -H newc >$@
+
+.PHONY: guest modules provider xscstat model programs qemu
+.DELETE_ON_ERROR:
+
+-include $(wildcard $(OUT)/programs/*.d $(OUT)/programs/lib/*.d)
