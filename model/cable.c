@@ -220,8 +220,10 @@ void cable_receive(struct port *port, const u8 *frame, u32 length)
 		cable_count_discard(port, &packet);
 		return;
 	}
-	if (action == FRAME_CONGEST)
+	if (action >= FRAME_CONGEST)
 		send_pause(port, qos_priority(port, &packet));
+	port->counters[STORM_WARNINGS] += action >= FRAME_STALL;
+	port->counters[STORMS] += action == FRAME_STORM;
 	if (action)
 		packet_parse(&packet, alter(&packet, action, copy), length);
 	switch_receive(port, &packet);

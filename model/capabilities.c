@@ -72,7 +72,8 @@ u32 features(const struct xsc_model *fn)
 	const struct settings *set = fn->set;
 	u32 flags = BIT(FEATURE_RDMA) | BIT(FEATURE_RDMA_CM) | BIT(FEATURE_PFC_STATS) |
 		    BIT(FEATURE_DISCARD_STATS) | BIT(FEATURE_UNICAST_STATS) |
-		    BIT(FEATURE_FLAP_STATS) | BIT(FEATURE_VLAN_STRIP);
+		    BIT(FEATURE_FLAP_STATS) | BIT(FEATURE_VLAN_STRIP) | BIT(FEATURE_STORM_STATS) |
+		    BIT(FEATURE_STORM_WARNINGS);
 
 	flags |= set->mtu_8192 << FEATURE_MTU_8192;
 	flags |= fn->chip->diamond << FEATURE_ATOMICS;

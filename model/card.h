@@ -245,6 +245,7 @@ u32 features(const struct xsc_model *fn);
 enum feature {
 	FEATURE_RDMA = 0,
 	FEATURE_PFC_STATS = 1,
+	FEATURE_STORM_STATS = 3,
 	FEATURE_DISCARD_STATS = 4,
 	FEATURE_RDMA_CM = 5,
 	FEATURE_UNICAST_STATS = 7,
@@ -254,6 +255,7 @@ enum feature {
 	FEATURE_ATOMICS = 17,
 	FEATURE_SEND_BANK = 18,
 	FEATURE_CQE_64 = 21,
+	FEATURE_STORM_WARNINGS = 24,
 };
 
 static inline bool has_feature(const struct xsc_model *fn, enum feature feature)
@@ -314,7 +316,7 @@ unsigned int qos_priority(const struct port *port, const struct packet *packet);
 /* counters.c */
 void counters_reset(struct xsc_model *fn);
 void counters_print(struct xsc_model *fn, FILE *out);
-void counters_fill(struct xsc_model *fn, u64 base);
+void counters_fill(struct xsc_model *fn, u64 base, u64 step);
 u64 *counter_named(struct xsc_model *fn, const char *name);
 
 /* keys.c */

@@ -51,11 +51,10 @@ void counters_print(struct xsc_model *fn, FILE *out)
 	}
 }
 
-/* Gives each counter a value of its own, so that a wrong offset shows. */
-void counters_fill(struct xsc_model *fn, u64 base)
+void counters_fill(struct xsc_model *fn, u64 base, u64 step)
 {
 	for (enum counter id = 0; id < COUNTERS; id++)
-		*counter(fn, id) = base + (id + 1) * 0x0102030405ULL;
+		*counter(fn, id) = base + (id + 1) * step;
 }
 
 void counters_reset(struct xsc_model *fn)

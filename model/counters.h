@@ -63,6 +63,8 @@
 	X(CC_ALPHA_RECOVERY, alpha_recovery, 1) \
 	X(CC_RESET_TIMEOUT, reset_timeout, 1) \
 	X(CC_RESET_BYTECOUNT, reset_bytecount, 1) \
+	X(STORMS, tx_pause_storm_triggered, 1) \
+	X(STORM_WARNINGS, tx_pause_storm_warn, 1) \
 	X(PRIO_TX_BYTES, tx_bytes_prio, PRIORITIES) \
 	X(PRIO_RX_BYTES, rx_bytes_prio, PRIORITIES) \
 	X(PRIO_TX_PKTS, tx_pkts_prio, PRIORITIES) \

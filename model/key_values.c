@@ -188,9 +188,13 @@ bool set_counter_fill(struct xsc_model *fn, const struct model_key *key, char *t
 {
 	u64 base;
 
-	if (!parse_number(text, 0, UINT64_MAX, &base, err))
+	/* With a value of its own in each counter, a wrong offset shows. */
+	if (!strcmp(text, "zero"))
+		counters_fill(fn, 0, 0);
+	else if (parse_number(text, 0, UINT64_MAX, &base, err))
+		counters_fill(fn, base, 0x0102030405);
+	else
 		return false;
-	counters_fill(fn, base);
 	return true;
 }
 

@@ -12,7 +12,8 @@
 #define SEPARATORS	":, \t"
 
 static const char command_actions[] = "none|fail|drop|lose|delay|repeat|garble|bad_index|short";
-static const char frame_actions[] = "none|drop|corrupt|ecn|duplicate|reorder|fcs|congest";
+static const char frame_actions[] =
+	"none|drop|corrupt|ecn|duplicate|reorder|fcs|congest|stall|storm";
 static const char frame_kinds[] =
 	"any|ethernet|roce|request|send|write|read|atomic|read_response|ack|mad|cnp";
 

@@ -44,6 +44,8 @@ enum frame_action {
 	FRAME_REORDER,
 	FRAME_FCS,
 	FRAME_CONGEST,
+	FRAME_STALL,
+	FRAME_STORM,
 };
 
 enum frame_kind {

@@ -6,8 +6,10 @@
 enum {
 	QUERY_PRIO_STATS = 0x829,
 	QUERY_PFC_PRIO_STATS = 0x833,
+	QUERY_STORM_STATS = 0x1202,
 	QUERY_UNICAST_STATS = 0x1211,
 	QUERY_FLAPPING_STATS = 0x1213,
+	QUERY_STORM_WARNINGS = 0x1216,
 	QUERY_DISCARD_STATS = 0x1219,
 };
 
@@ -157,6 +159,14 @@ u8 query_port_stats(struct request *req)
 	case QUERY_FLAPPING_STATS:
 		needed = FEATURE_FLAP_STATS;
 		put_counters(req, 8, (enum counter []) { LINK_UP_COUNT, LINK_DOWN_COUNT }, 2);
+		break;
+	case QUERY_STORM_STATS:
+		needed = FEATURE_STORM_STATS;
+		put_counter(req, 8, STORMS);
+		break;
+	case QUERY_STORM_WARNINGS:
+		needed = FEATURE_STORM_WARNINGS;
+		put_counter(req, 8, STORM_WARNINGS);
 		break;
 	case QUERY_DISCARD_STATS:
 		put_priorities(req, (enum counter []) { PRIO_RX_DISCARDS }, 1);
