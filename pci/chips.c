@@ -20,6 +20,7 @@
 	.key_index_shift = 8,			\
 	.region_length_bits = 38,		\
 	.page_mode_is_shift = true,		\
+	.max_raw_gather = 3,			\
 	.mailbox = { 0x1101000, 0x80 },		\
 	.full_mailbox = { 0x1101000, 0x80 }
 

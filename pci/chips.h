@@ -26,6 +26,7 @@ struct xsc_register_block {
  * @key_index_shift: position of the MPT index in a key
  * @region_length_bits: width of a region's length in the MPT
  * @page_mode_is_shift: SET_MPT takes the page size's logarithm, not its rank
+ * @max_raw_gather: limit on the pieces of an Ethernet frame besides the size of a WQE, or 0
  * @mailbox: the mailbox registers in the compressed map
  * @full_mailbox: and in the full map
  */
@@ -38,6 +39,7 @@ struct xsc_chip {
 	u8 key_index_shift;
 	u8 region_length_bits;
 	bool page_mode_is_shift;
+	u8 max_raw_gather;
 	struct xsc_register_block mailbox;
 	struct xsc_register_block full_mailbox;
 };

@@ -1,0 +1,5 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+
+obj-$(CONFIG_XSC_ETH) += xsc_eth.o
+
+xsc_eth-y += main.o channels.o rx.o tx.o tally.o ethtool.o

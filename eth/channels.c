@@ -1,0 +1,348 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * A channel is a send queue, a receive queue and the NAPI context that serves
+ * them. Their memory is allocated apart from starting them on the card, so
+ * that a change which fails can go back to the old channels with no allocation.
+ */
+#include <linux/module.h>
+#include <linux/rtnetlink.h>
+
+#include "eth.h"
+
+#define xsc_for_each_channel(each, set) \
+	for (struct xsc_channel *each = (set)->channel; \
+	     each < (set)->channel + (set)->config.channels; each++)
+
+static int xsc_poll(struct napi_struct *napi, int budget)
+{
+	struct xsc_channel *channel = container_of(napi, struct xsc_channel, napi);
+	struct xsc_queue *sq = &channel->sq.queue, *rq = &channel->rq.queue;
+	bool sq_idle = xsc_sq_poll(channel, budget);
+	int done = xsc_rq_poll(channel, budget);
+
+	if (budget && READ_ONCE(channel->broken)) {
+		netdev_work_sched(napi->dev, XSC_WORK_RESTART);
+		napi_complete(napi);
+		return 0;
+	}
+	if (!sq_idle || done == budget)
+		return budget;
+
+	/* A CQ that is armed behind the card's index raises its event at once. */
+	if (napi_complete_done(napi, done)) {
+		xsc_ring_cq(channel->xdev, sq->cq.cqn, READ_ONCE(sq->completed), XSC_ARM_ANY);
+		xsc_ring_cq(channel->xdev, rq->cq.cqn, READ_ONCE(rq->completed), XSC_ARM_ANY);
+	}
+	return done;
+}
+
+static void xsc_cq_complete(struct xsc_hw_cq *cq)
+{
+	napi_schedule(&container_of(cq, struct xsc_queue, cq)->channel->napi);
+}
+
+static void xsc_cq_error(struct xsc_hw_cq *cq)
+{
+	WRITE_ONCE(container_of(cq, struct xsc_queue, cq)->channel->broken, true);
+	xsc_cq_complete(cq);
+}
+
+static int xsc_alloc_rings(struct xsc_channel *channel, struct xsc_queue *queue, u32 depth,
+			   u32 segs)
+{
+	struct xsc_device *xdev = channel->xdev;
+
+	queue->channel = channel;
+	queue->depth = depth;
+	queue->segs = segs;
+	queue->cqe_size = xdev->caps.cqe_size;
+	queue->wqes = xsc_alloc_buffer(xdev, depth * segs * sizeof(struct xsc_seg));
+	queue->cqes = xsc_alloc_buffer(xdev, xsc_cq_entries(queue) * queue->cqe_size);
+	return queue->wqes && queue->cqes ? 0 : -ENOMEM;
+}
+
+static void xsc_free_rings(struct xsc_device *xdev, struct xsc_queue *queue)
+{
+	xsc_free_buffer(xdev, queue->wqes);
+	xsc_free_buffer(xdev, queue->cqes);
+}
+
+static void xsc_release_channels(struct xsc_held *held)
+{
+	struct xsc_channels *set = container_of(held, struct xsc_channels, held);
+
+	xsc_for_each_channel(channel, set) {
+		xsc_sq_free(channel);
+		xsc_rq_free(&channel->rq);
+	}
+	kvfree(set);
+}
+
+static void xsc_free_channels(struct xsc_eth *eth, struct xsc_channels *set)
+{
+	xsc_for_each_channel(channel, set) {
+		xsc_free_rings(eth->xdev, &channel->sq.queue);
+		xsc_free_rings(eth->xdev, &channel->rq.queue);
+	}
+	xsc_release_memory(eth->xdev, &set->held);
+}
+
+static struct xsc_channels *xsc_alloc_channels(struct xsc_eth *eth,
+					       const struct xsc_eth_config *config)
+{
+	struct xsc_channels *set = kvzalloc_flex(*set, channel, config->channels);
+
+	if (!set)
+		return NULL;
+	set->config = *config;
+	set->held.owner = THIS_MODULE;
+	set->held.release = xsc_release_channels;
+
+	xsc_for_each_channel(channel, set) {
+		u32 index = channel - set->channel;
+
+		channel->xdev = eth->xdev;
+		channel->tallies = &eth->tallies[index];
+		if (xsc_alloc_rings(channel, &channel->sq.queue, config->tx_depth,
+				    eth->xdev->caps.send_segs) ||
+		    xsc_alloc_rings(channel, &channel->rq.queue, config->rx_depth,
+				    eth->caps.recv_segs) ||
+		    xsc_sq_alloc(eth, &channel->sq, index) ||
+		    xsc_rq_alloc(eth, channel, index, config->mtu)) {
+			xsc_free_channels(eth, set);
+			return NULL;
+		}
+	}
+	return set;
+}
+
+/* Creates a queue's CQ, and describes what the two kinds of QP have in common. */
+static int xsc_prepare_queue(struct xsc_queue *queue, u32 vector, struct xsc_qp_desc *desc)
+{
+	struct xsc_pages pages = xsc_buffer_pages(queue->cqes);
+	int err;
+
+	queue->completed = 0;
+	queue->cq = (struct xsc_hw_cq){
+		.vector = vector,
+		.complete = xsc_cq_complete,
+		.error = xsc_cq_error,
+	};
+	xsc_preset_cqes(queue->cqes->cpu, xsc_cq_entries(queue), queue->cqe_size);
+	err = xsc_create_cq(queue->channel->xdev, &queue->cq, &pages, xsc_cq_entries(queue), false);
+	queue->has_cq = !err;
+
+	desc->send_cqn = queue->cq.cqn;
+	desc->recv_cqn = queue->cq.cqn;
+	desc->pages = xsc_buffer_pages(queue->wqes);
+	return err;
+}
+
+static int xsc_create_sq(struct xsc_device *xdev, struct xsc_queue *queue, u32 vector)
+{
+	struct xsc_qp_desc desc = { .type = XSC_QP_RAW_TSO, .sq_segs = queue->depth * queue->segs };
+	int err;
+
+	err = xsc_prepare_queue(queue, vector, &desc) ?: xsc_create_qp(xdev, &desc, &queue->qpn);
+	if (err)
+		return err;
+	queue->has_qp = true;
+	return xsc_attach_sq(xdev, queue->qpn);
+}
+
+/* Whatever the outcome, xsc_destroy_queue() undoes this. */
+static int xsc_create_queues(struct xsc_device *xdev, struct xsc_channels *set)
+{
+	struct xsc_qp_desc *descs __free(kfree) = kzalloc_objs(*descs, set->config.channels);
+	int err;
+
+	if (!descs)
+		return -ENOMEM;
+	xsc_for_each_channel(channel, set) {
+		struct xsc_queue *rq = &channel->rq.queue;
+		u32 index = channel - set->channel;
+
+		channel->broken = false;
+		descs[index].type = XSC_QP_RAW;
+		descs[index].rq_segs = rq->depth * rq->segs;
+		err = xsc_prepare_queue(rq, index, &descs[index]) ?:
+		      xsc_create_sq(xdev, &channel->sq.queue, index);
+		if (err)
+			return err;
+	}
+
+	err = xsc_create_rqs(xdev, descs, set->config.channels, &set->rqs);
+	if (err)
+		return err;
+	xsc_for_each_channel(channel, set) {
+		channel->rq.queue.qpn = set->rqs.first + (channel - set->channel);
+		channel->rq.queue.has_qp = true;
+	}
+	return 0;
+}
+
+static void xsc_destroy_queue(struct xsc_device *xdev, struct xsc_queue *queue)
+{
+	if (queue->has_qp) {
+		xsc_stop_qp(xdev, queue->qpn, XSC_QP_TO_RESET);
+		xsc_destroy_qp(xdev, queue->qpn);
+	}
+	if (queue->has_cq)
+		xsc_destroy_cq(xdev, &queue->cq);
+	queue->has_qp = false;
+	queue->has_cq = false;
+}
+
+static void xsc_destroy_channels(struct xsc_eth *eth, struct xsc_channels *set)
+{
+	xsc_for_each_channel(channel, set) {
+		xsc_destroy_queue(eth->xdev, &channel->rq.queue);
+		xsc_destroy_queue(eth->xdev, &channel->sq.queue);
+		xsc_sq_orphan(&channel->sq);
+		netif_napi_del(&channel->napi);
+	}
+}
+
+static int xsc_make_ready(struct xsc_device *xdev, struct xsc_channels *set)
+{
+	int err = 0;
+
+	xsc_for_each_channel(channel, set) {
+		xsc_rq_post_all(channel);
+		err = xsc_modify_qp(xdev, channel->rq.queue.qpn, XSC_QP_RTR_TO_RTS, NULL, false) ?:
+		      xsc_modify_qp(xdev, channel->sq.queue.qpn, XSC_QP_RTR_TO_RTS, NULL, false);
+		if (err)
+			break;
+	}
+	return err;
+}
+
+static void xsc_link_napi(struct net_device *netdev, u32 index, struct napi_struct *napi)
+{
+	netif_queue_set_napi(netdev, index, NETDEV_QUEUE_TYPE_RX, napi);
+	netif_queue_set_napi(netdev, index, NETDEV_QUEUE_TYPE_TX, napi);
+}
+
+static int xsc_start_channels(struct xsc_eth *eth, struct xsc_channels *set)
+{
+	struct net_device *netdev = eth->netdev;
+	u32 count = set->config.channels;
+	int err;
+
+	xsc_for_each_channel(channel, set)
+		netif_napi_add_config(netdev, &channel->napi, xsc_poll, channel - set->channel);
+	err = xsc_set_port_mtu(eth->xdev, set->config.mtu) ?: xsc_create_queues(eth->xdev, set) ?:
+	      xsc_make_ready(eth->xdev, set) ?: netif_set_real_num_queues(netdev, count, count);
+	if (err) {
+		xsc_destroy_channels(eth, set);
+		return err;
+	}
+
+	eth->channels = set;
+	set->started = true;
+	xsc_for_each_channel(channel, set) {
+		xsc_sq_purge(channel);
+		netdev_tx_reset_queue(channel->sq.txq);
+		xsc_link_napi(netdev, channel->napi.index, &channel->napi);
+		napi_enable(&channel->napi);
+
+		/* The first poll arms the CQs. */
+		local_bh_disable();
+		napi_schedule(&channel->napi);
+		netif_tx_wake_queue(channel->sq.txq);
+		local_bh_enable();
+	}
+	return 0;
+}
+
+static void xsc_stop_channels(struct xsc_eth *eth, struct xsc_channels *set)
+{
+	if (!set->started)
+		return;
+	set->started = false;
+
+	/* A poll could wake a send queue again. */
+	xsc_for_each_channel(channel, set) {
+		napi_disable(&channel->napi);
+		xsc_link_napi(eth->netdev, channel->napi.index, NULL);
+	}
+	netif_tx_disable(eth->netdev);
+	xsc_destroy_channels(eth, set);
+}
+
+int xsc_channels_open(struct xsc_eth *eth)
+{
+	struct xsc_channels *set = xsc_alloc_channels(eth, &eth->config);
+	int err;
+
+	if (!set)
+		return -ENOMEM;
+	err = xsc_start_channels(eth, set) ?:
+	      xsc_open_port(eth->xdev, eth->netdev->dev_addr, &set->rqs);
+	if (err) {
+		xsc_stop_channels(eth, set);
+		xsc_free_channels(eth, set);
+		eth->channels = NULL;
+	}
+	return err;
+}
+
+void xsc_channels_close(struct xsc_eth *eth)
+{
+	xsc_stop_channels(eth, eth->channels);
+	xsc_close_port(eth->xdev);
+	xsc_free_channels(eth, eth->channels);
+	eth->channels = NULL;
+}
+
+static int xsc_resume_channels(struct xsc_eth *eth, struct xsc_channels *set)
+{
+	int err = xsc_start_channels(eth, set) ?: xsc_resume_rqs(eth->xdev, &set->rqs);
+
+	if (err)
+		xsc_stop_channels(eth, set);
+	return err;
+}
+
+/* Puts @set in service on an open port, or failing that, the channels that it had. */
+static int xsc_switch_channels(struct xsc_eth *eth, struct xsc_channels *set)
+{
+	struct xsc_channels *old = eth->channels;
+	int err;
+
+	err = xsc_pause_rqs(eth->xdev, &old->rqs);
+	if (err)
+		return err;
+	xsc_stop_channels(eth, old);
+	err = xsc_resume_channels(eth, set);
+	if (err && xsc_resume_channels(eth, old)) {
+		netdev_err(eth->netdev, "cannot start its queues again, so it is taken down\n");
+		eth->channels = old;
+		netif_close(eth->netdev);
+	}
+	return err;
+}
+
+int xsc_channels_restart(struct xsc_eth *eth)
+{
+	return xsc_switch_channels(eth, eth->channels);
+}
+
+int xsc_reconfigure(struct xsc_eth *eth, const struct xsc_eth_config *config)
+{
+	struct xsc_channels *old = eth->channels, *set;
+	int err;
+
+	if (old) {
+		set = xsc_alloc_channels(eth, config);
+		if (!set)
+			return -ENOMEM;
+		err = xsc_switch_channels(eth, set);
+		xsc_free_channels(eth, err ? set : old);
+	} else {
+		err = netif_set_real_num_queues(eth->netdev, config->channels, config->channels);
+	}
+	if (!err)
+		eth->config = *config;
+	return err;
+}

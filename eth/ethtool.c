@@ -1,0 +1,92 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <linux/ethtool.h>
+
+#include "eth.h"
+
+static void xsc_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo *info)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	strscpy(info->driver, KBUILD_MODNAME);
+	strscpy(info->fw_version, eth->xdev->caps.fw_string);
+	strscpy(info->bus_info, pci_name(eth->xdev->pdev));
+}
+
+static int xsc_get_link_ksettings(struct net_device *netdev, struct ethtool_link_ksettings *out)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct xsc_link link;
+
+	xsc_get_link(eth->xdev, &link);
+	out->base.port = PORT_OTHER;
+	out->base.speed = SPEED_UNKNOWN;
+	out->base.duplex = DUPLEX_UNKNOWN;
+	if (link.up && link.speed) {
+		out->base.speed = link.speed;
+		out->base.duplex = DUPLEX_FULL;
+		out->lanes = link.lanes;
+	}
+	return 0;
+}
+
+static void xsc_get_channels(struct net_device *netdev, struct ethtool_channels *channels)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	channels->max_combined = eth->caps.max_channels;
+	channels->combined_count = eth->config.channels;
+}
+
+static int xsc_set_channels(struct net_device *netdev, struct ethtool_channels *channels)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct xsc_eth_config config = eth->config;
+
+	config.channels = channels->combined_count;
+	return xsc_reconfigure(eth, &config);
+}
+
+static u32 xsc_get_rx_ring_count(struct net_device *netdev)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	return eth->config.channels;
+}
+
+static void xsc_get_ringparam(struct net_device *netdev, struct ethtool_ringparam *rings,
+			      struct kernel_ethtool_ringparam *more, struct netlink_ext_ack *extack)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	rings->rx_max_pending = eth->caps.max_depth;
+	rings->tx_max_pending = eth->caps.max_depth;
+	rings->rx_pending = eth->config.rx_depth;
+	rings->tx_pending = eth->config.tx_depth;
+}
+
+static int xsc_set_ringparam(struct net_device *netdev, struct ethtool_ringparam *rings,
+			     struct kernel_ethtool_ringparam *more, struct netlink_ext_ack *extack)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct xsc_eth_config config = eth->config;
+
+	if (rings->rx_pending < XSC_MIN_DEPTH || rings->tx_pending < XSC_MIN_DEPTH) {
+		NL_SET_ERR_MSG_FMT_MOD(extack, "a ring has at least %d entries", XSC_MIN_DEPTH);
+		return -EINVAL;
+	}
+	config.rx_depth = roundup_pow_of_two(rings->rx_pending);
+	config.tx_depth = roundup_pow_of_two(rings->tx_pending);
+	return xsc_reconfigure(eth, &config);
+}
+
+const struct ethtool_ops xsc_ethtool_ops = {
+	.get_drvinfo = xsc_get_drvinfo,
+	.get_link = ethtool_op_get_link,
+	.get_link_ksettings = xsc_get_link_ksettings,
+	.get_ts_info = ethtool_op_get_ts_info,
+	.get_channels = xsc_get_channels,
+	.set_channels = xsc_set_channels,
+	.get_rx_ring_count = xsc_get_rx_ring_count,
+	.get_ringparam = xsc_get_ringparam,
+	.set_ringparam = xsc_set_ringparam,
+};

@@ -1,0 +1,228 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The network interface of one function. */
+#include <linux/etherdevice.h>
+#include <linux/module.h>
+#include <linux/sizes.h>
+
+#include "eth.h"
+
+#define XSC_DEFAULT_RX_DEPTH	512
+
+/* Longer than a firmware command may take, and than a pause that a switch would allow */
+#define XSC_TX_TIMEOUT		(15 * HZ)
+
+#define XSC_OFFLOADS	(NETIF_F_IP_CSUM | NETIF_F_IPV6_CSUM | NETIF_F_TSO | NETIF_F_TSO6 | \
+			 NETIF_F_RXCSUM | NETIF_F_RXHASH)
+
+static void xsc_update_carrier(struct xsc_eth *eth)
+{
+	struct xsc_link link;
+
+	xsc_get_link(eth->xdev, &link);
+	if (link.up)
+		netif_carrier_on(eth->netdev);
+	else
+		netif_carrier_off(eth->netdev);
+}
+
+static int xsc_set_promiscuous(struct xsc_eth *eth, bool on)
+{
+	int err = on == eth->promiscuous ? 0 : xsc_set_port_promiscuous(eth->xdev, on);
+
+	if (!err)
+		eth->promiscuous = on;
+	return err;
+}
+
+static int xsc_open(struct net_device *netdev)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+	int err = xsc_channels_open(eth);
+
+	if (!err)
+		xsc_update_carrier(eth);
+	return err;
+}
+
+static int xsc_stop(struct net_device *netdev)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	netif_carrier_off(netdev);
+	xsc_set_promiscuous(eth, false);
+	xsc_channels_close(eth);
+	return 0;
+}
+
+/* The card passes all multicast and every VLAN. A second unicast address takes promiscuity. */
+static int xsc_set_rx_mode(struct net_device *netdev, struct netdev_hw_addr_list *unicast,
+			   struct netdev_hw_addr_list *multicast)
+{
+	int err = xsc_set_promiscuous(netdev_priv(netdev), netdev->flags & IFF_PROMISC);
+
+	/* Any other error has the core try again. */
+	if (err != -EOPNOTSUPP)
+		return err;
+	netdev_warn_once(netdev, "firmware does not allow promiscuous mode\n");
+	return 0;
+}
+
+static int xsc_set_mac_address(struct net_device *netdev, void *address)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct sockaddr *sa = address;
+	int err;
+
+	err = eth_prepare_mac_addr_change(netdev, sa) ?: xsc_set_port_mac(eth->xdev, sa->sa_data);
+	if (!err)
+		eth_commit_mac_addr_change(netdev, sa);
+	return err;
+}
+
+static int xsc_change_mtu(struct net_device *netdev, int mtu)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct xsc_eth_config config = eth->config;
+	int err;
+
+	config.mtu = mtu;
+	err = xsc_reconfigure(eth, &config);
+	if (!err)
+		WRITE_ONCE(netdev->mtu, mtu);
+	return err;
+}
+
+static void xsc_tx_timeout(struct net_device *netdev, unsigned int queue)
+{
+	netdev_work_sched(netdev, XSC_WORK_RESTART);
+}
+
+static void xsc_work(struct net_device *netdev, unsigned long events)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	if (events & XSC_WORK_RESTART && eth->channels) {
+		netdev_warn(netdev, "a queue has stopped working: restarting them all\n");
+		xsc_channels_restart(eth);
+	}
+	if (events & XSC_WORK_LINK && eth->channels)
+		xsc_update_carrier(eth);
+}
+
+static const struct net_device_ops xsc_netdev_ops = {
+	.ndo_open = xsc_open,
+	.ndo_stop = xsc_stop,
+	.ndo_start_xmit = xsc_xmit,
+	.ndo_features_check = xsc_features_check,
+	.ndo_set_rx_mode_async = xsc_set_rx_mode,
+	.ndo_set_mac_address = xsc_set_mac_address,
+	.ndo_validate_addr = eth_validate_addr,
+	.ndo_change_mtu = xsc_change_mtu,
+	.ndo_tx_timeout = xsc_tx_timeout,
+	.ndo_work = xsc_work,
+	.ndo_get_stats64 = xsc_get_stats64,
+};
+
+static int xsc_eth_event(struct notifier_block *nb, unsigned long event, void *data)
+{
+	struct xsc_eth *eth = container_of(nb, struct xsc_eth, listener);
+
+	if (event == XSC_EVENT_LINK)
+		netdev_work_sched(eth->netdev, XSC_WORK_LINK);
+	if (event == XSC_EVENT_FATAL) {
+		netif_device_detach(eth->netdev);
+		netif_carrier_off(eth->netdev);
+	}
+	return NOTIFY_OK;
+}
+
+static void xsc_describe_netdev(struct xsc_eth *eth)
+{
+	struct net_device *netdev = eth->netdev;
+
+	SET_NETDEV_DEV(netdev, &eth->xdev->pdev->dev);
+	eth_hw_addr_set(netdev, eth->xdev->caps.mac);
+	netdev->netdev_ops = &xsc_netdev_ops;
+	netdev->ethtool_ops = &xsc_ethtool_ops;
+	netdev->stat_ops = &xsc_stat_ops;
+	netdev->watchdog_timeo = XSC_TX_TIMEOUT;
+	netdev->max_mtu = XSC_MAX_MTU;
+	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
+
+	netdev->hw_features = NETIF_F_SG | (eth->caps.offloads ? XSC_OFFLOADS : 0);
+	netdev->features = netdev->hw_features | NETIF_F_HIGHDMA;
+	netdev->vlan_features = netdev->features;
+
+	/* TCP copies into blocks of 32 KiB, and a frame this long lies in two at most. */
+	if (eth->caps.max_gather <= 3)
+		netif_set_tso_max_size(netdev, SZ_32K);
+	netif_carrier_off(netdev);
+}
+
+static int xsc_eth_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
+{
+	struct xsc_device *xdev = xsc_device_of(adev);
+	struct xsc_port_caps caps;
+	struct net_device *netdev;
+	struct xsc_eth *eth;
+	int err;
+
+	xsc_get_port_caps(xdev, &caps);
+	netdev = alloc_etherdev_mq(struct_size(eth, tallies, caps.max_channels), caps.max_channels);
+	if (!netdev)
+		return -ENOMEM;
+
+	eth = netdev_priv(netdev);
+	eth->xdev = xdev;
+	eth->netdev = netdev;
+	eth->caps = caps;
+	eth->config = (struct xsc_eth_config){
+		.mtu = netdev->mtu,
+		.channels = umin(caps.max_channels, netif_get_num_default_rss_queues()),
+		.rx_depth = min(caps.max_depth, XSC_DEFAULT_RX_DEPTH),
+		.tx_depth = caps.max_depth,
+	};
+	eth->listener.notifier_call = xsc_eth_event;
+	xsc_tallies_init(eth);
+	xsc_describe_netdev(eth);
+	auxiliary_set_drvdata(adev, eth);
+
+	err = netif_set_real_num_queues(netdev, eth->config.channels, eth->config.channels) ?:
+	      register_netdev(netdev);
+	if (err) {
+		free_netdev(netdev);
+		return err;
+	}
+
+	/* The interface may be up already, and have missed an event. */
+	xsc_listen(xdev, &eth->listener);
+	netdev_work_sched(netdev, XSC_WORK_LINK);
+	xsc_publish_netdev(xdev, netdev);
+	return 0;
+}
+
+static void xsc_eth_remove(struct auxiliary_device *adev)
+{
+	struct xsc_eth *eth = auxiliary_get_drvdata(adev);
+
+	xsc_publish_netdev(eth->xdev, NULL);
+	xsc_unlisten(eth->xdev, &eth->listener);
+	unregister_netdev(eth->netdev);
+	free_netdev(eth->netdev);
+}
+
+static const struct auxiliary_device_id xsc_eth_ids[] = {
+	{ .name = XSC_ADEV_ETH },
+	{}
+};
+MODULE_DEVICE_TABLE(auxiliary, xsc_eth_ids);
+
+static struct auxiliary_driver xsc_eth_driver = {
+	.probe = xsc_eth_probe,
+	.remove = xsc_eth_remove,
+	.id_table = xsc_eth_ids,
+};
+module_auxiliary_driver(xsc_eth_driver);
+
+MODULE_DESCRIPTION("Yunsilicon XSC Ethernet driver");
+MODULE_LICENSE("Dual BSD/GPL");

@@ -1,0 +1,217 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Receiving. Some cards take only one segment per frame, so every buffer is contiguous. */
+#include <linux/etherdevice.h>
+#include <net/page_pool/helpers.h>
+
+#include "eth.h"
+
+#define XSC_RX_HEADROOM		(NET_SKB_PAD + NET_IP_ALIGN)
+
+/* A shorter frame is copied, so that its socket is not charged for a whole buffer. */
+#define XSC_RX_COPYBREAK	256
+
+#define XSC_CQE_OUTER_CSUM_ERRORS	GENMASK(31, 30)
+
+/* What the card made of a frame. It comes first in the buffer. */
+struct xsc_parse_header {
+	u8 unused0[20];
+	u8 flags;
+	u8 unused1[43];
+};
+
+#define XSC_PARSE_UNRECOGNISED	BIT(4)
+
+static u32 xsc_buffer_size(const struct xsc_rq *rq)
+{
+	return SKB_HEAD_ALIGN(XSC_RX_HEADROOM + rq->capacity);
+}
+
+static bool xsc_alloc_slot(struct xsc_rq *rq, struct xsc_rx_slot *slot, gfp_t gfp)
+{
+	slot->size = xsc_buffer_size(rq);
+	slot->page = page_pool_alloc(rq->pool, &slot->offset, &slot->size, gfp);
+	return slot->page;
+}
+
+static dma_addr_t xsc_slot_dma(const struct xsc_rx_slot *slot)
+{
+	return page_pool_get_dma_addr(slot->page) + slot->offset + XSC_RX_HEADROOM;
+}
+
+/* A WQE's other segments are never written, so they stay empty. */
+static void xsc_write_wqe(struct xsc_channel *channel, u32 index)
+{
+	struct xsc_rq *rq = &channel->rq;
+
+	xsc_set_seg(channel->xdev->format, xsc_wqe(&rq->queue, index),
+		    xsc_slot_dma(&rq->slots[index]), rq->capacity, 0);
+}
+
+static void xsc_ring_rq(struct xsc_channel *channel)
+{
+	struct xsc_queue *queue = &channel->rq.queue;
+
+	xsc_ring_wq(channel->xdev, XSC_DB_RECV, queue->qpn,
+		    (queue->completed + queue->depth) * queue->segs);
+}
+
+/* Whatever the outcome, xsc_rq_free() undoes this. */
+int xsc_rq_alloc(struct xsc_eth *eth, struct xsc_channel *channel, u32 index, u32 mtu)
+{
+	struct xsc_rq *rq = &channel->rq;
+	struct page_pool_params params = {
+		.flags = PP_FLAG_DMA_MAP | PP_FLAG_DMA_SYNC_DEV,
+		.pool_size = rq->queue.depth,
+		.nid = NUMA_NO_NODE,
+		.dev = &eth->xdev->pdev->dev,
+		.dma_dir = DMA_FROM_DEVICE,
+		.napi = &channel->napi,
+		.netdev = eth->netdev,
+		.queue_idx = index,
+	};
+	struct page_pool *pool;
+
+	rq->capacity = sizeof(struct xsc_parse_header) + mtu + XSC_FRAME_OVERHEAD;
+	params.order = get_order(xsc_buffer_size(rq));
+	params.max_len = PAGE_SIZE << params.order;
+	pool = page_pool_create(&params);
+	if (IS_ERR(pool))
+		return PTR_ERR(pool);
+	rq->pool = pool;
+
+	rq->slots = kvzalloc_objs(*rq->slots, rq->queue.depth);
+	if (!rq->slots)
+		return -ENOMEM;
+	for (u32 i = 0; i < rq->queue.depth; i++)
+		if (!xsc_alloc_slot(rq, &rq->slots[i], GFP_KERNEL | __GFP_NOWARN))
+			return -ENOMEM;
+	return 0;
+}
+
+void xsc_rq_free(struct xsc_rq *rq)
+{
+	for (u32 i = 0; rq->slots && i < rq->queue.depth && rq->slots[i].page; i++)
+		page_pool_put_full_page(rq->pool, rq->slots[i].page, false);
+	kvfree(rq->slots);
+	page_pool_destroy(rq->pool);
+}
+
+void xsc_rq_post_all(struct xsc_channel *channel)
+{
+	for (u32 i = 0; i < channel->rq.queue.depth; i++)
+		xsc_write_wqe(channel, i);
+	xsc_ring_rq(channel);
+}
+
+/* Passes the buffer on, and gives its slot a new one. */
+static struct sk_buff *xsc_take_buffer(struct xsc_channel *channel, u32 index, u32 length)
+{
+	struct xsc_rq *rq = &channel->rq;
+	struct xsc_rx_slot *slot = &rq->slots[index], fresh;
+	struct sk_buff *skb;
+
+	if (!xsc_alloc_slot(rq, &fresh, GFP_ATOMIC | __GFP_NOWARN))
+		return NULL;
+	skb = napi_build_skb(page_address(slot->page) + slot->offset, slot->size);
+	if (!skb) {
+		page_pool_recycle_direct(rq->pool, fresh.page);
+		return NULL;
+	}
+	page_pool_dma_sync_for_cpu(rq->pool, slot->page, slot->offset + XSC_RX_HEADROOM, length);
+	skb_mark_for_recycle(skb);
+	skb_reserve(skb, XSC_RX_HEADROOM);
+	__skb_put(skb, length);
+
+	*slot = fresh;
+	xsc_write_wqe(channel, index);
+	return skb;
+}
+
+static struct sk_buff *xsc_copy_buffer(struct xsc_channel *channel, u32 index, u32 length)
+{
+	struct xsc_rx_slot *slot = &channel->rq.slots[index];
+	struct sk_buff *skb = napi_alloc_skb(&channel->napi, length);
+	struct device *dev = &channel->xdev->pdev->dev;
+
+	if (!skb)
+		return NULL;
+	dma_sync_single_for_cpu(dev, xsc_slot_dma(slot), length, DMA_FROM_DEVICE);
+	__skb_put_data(skb, page_address(slot->page) + slot->offset + XSC_RX_HEADROOM, length);
+	dma_sync_single_for_device(dev, xsc_slot_dma(slot), length, DMA_FROM_DEVICE);
+	return skb;
+}
+
+static void xsc_apply_offloads(struct xsc_channel *channel, struct sk_buff *skb, u32 info, u32 hash)
+{
+	const struct xsc_parse_header *header = (void *)skb->data;
+	netdev_features_t features = channel->napi.dev->features;
+	bool recognised = !(header->flags & XSC_PARSE_UNRECOGNISED);
+
+	if (features & NETIF_F_RXHASH && hash)
+		skb_set_hash(skb, hash, recognised ? PKT_HASH_TYPE_L4 : PKT_HASH_TYPE_L3);
+	if (!(features & NETIF_F_RXCSUM) || !recognised)
+		return;
+
+	/* The stack gets a bad frame too, and judges it for itself. */
+	if (info & XSC_CQE_OUTER_CSUM_ERRORS) {
+		xsc_count(&channel->tallies->poll, XSC_RX_CSUM_BAD, 1);
+	} else {
+		xsc_count(&channel->tallies->poll, XSC_RX_CSUM_UNNECESSARY, 1);
+		skb->ip_summed = CHECKSUM_UNNECESSARY;
+	}
+}
+
+static void xsc_receive(struct xsc_channel *channel, const struct xsc_cqe *cqe)
+{
+	u32 index = xsc_slot_of(&channel->rq.queue, channel->rq.queue.completed);
+	u32 length = le32_to_cpu(READ_ONCE(cqe->length));
+	u32 info = le32_to_cpu(READ_ONCE(cqe->info));
+	u32 prefix = info & XSC_CQE_HAS_PPH ? sizeof(struct xsc_parse_header) : 0;
+	struct xsc_tally *tally = &channel->tallies->poll;
+	struct sk_buff *skb;
+
+	if (xsc_cqe_failed(channel->xdev->format, info) || length < prefix + ETH_HLEN ||
+	    length > channel->rq.capacity) {
+		xsc_count(tally, XSC_RX_ERRORS, 1);
+		return;
+	}
+
+	if (length - prefix <= XSC_RX_COPYBREAK)
+		skb = xsc_copy_buffer(channel, index, length);
+	else
+		skb = xsc_take_buffer(channel, index, length);
+	if (!skb) {
+		xsc_count(tally, XSC_RX_ALLOC_FAIL, 1);
+		return;
+	}
+
+	if (prefix)
+		xsc_apply_offloads(channel, skb, info, be32_to_cpu(cqe->rss_hash));
+	__skb_pull(skb, prefix);
+	xsc_count(tally, XSC_RX_PACKETS, 1);
+	xsc_count(tally, XSC_RX_BYTES, skb->len);
+
+	skb->protocol = eth_type_trans(skb, channel->napi.dev);
+	if (skb->pkt_type == PACKET_MULTICAST)
+		xsc_count(tally, XSC_RX_MULTICAST, 1);
+	skb_record_rx_queue(skb, channel->napi.index);
+	napi_gro_receive(&channel->napi, skb);
+}
+
+int xsc_rq_poll(struct xsc_channel *channel, int budget)
+{
+	struct xsc_queue *queue = &channel->rq.queue;
+	const struct xsc_cqe *cqe;
+	int done = 0;
+
+	while (done < budget && (cqe = xsc_next_cqe(queue))) {
+		xsc_receive(channel, cqe);
+		queue->completed++;
+		done++;
+	}
+	if (done) {
+		xsc_ring_cq(channel->xdev, queue->cq.cqn, queue->completed, XSC_ARM_NONE);
+		xsc_ring_rq(channel);
+	}
+	return done;
+}

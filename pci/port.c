@@ -1,0 +1,372 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Firmware commands for the Ethernet port. */
+#include <linux/slab.h>
+#include <linux/xsc/port.h>
+
+#include "function.h"
+
+#define XSC_OP_CREATE_MULTI_QP		0x515
+#define XSC_OP_ENABLE_NIC_HCA		0x810
+#define XSC_OP_DISABLE_NIC_HCA		0x811
+#define XSC_OP_MODIFY_NIC_HCA		0x812
+#define XSC_OP_MODIFY_RAW_QP		0x81f
+#define XSC_OP_MODIFY_NIC_VPORT_CONTEXT	0x821
+#define XSC_OP_SET_MTU			0x1100
+#define XSC_OP_SET_PORT_ADMIN_STATUS	0x1801
+
+#define XSC_FEATURE_NO_OFFLOADS		BIT(6)
+#define XSC_FEATURE_RSS_ANYWAY		BIT(16)
+
+#define XSC_NIC_PARSE_HEADER		BIT(0)
+#define XSC_NIC_RSS			BIT(1)
+#define XSC_NIC_BYPASS			BIT(2)
+#define XSC_NIC_DROP_RULE		BIT(3)
+
+#define XSC_HASH_TOEPLITZ		1
+#define XSC_HASH_ADDRESSES_AND_PORTS	0x1ff
+
+#define XSC_RSS_UPDATE_QUEUES		BIT(3)
+#define XSC_RSS_DROP_FRAMES		BIT(4)
+
+#define XSC_SELECT_PROMISCUOUS		BIT(0)
+#define XSC_SELECT_CURRENT_MAC		BIT(3)
+#define XSC_SELECT_ADDRESS_LIST		BIT(4)
+
+#define XSC_VPORT_PROMISCUOUS		BIT(2)
+#define XSC_VPORT_ALLOWED		BIT(4)
+
+/* More could span the whole range of the receive doorbell. */
+#define XSC_MAX_RAW_DEPTH		1024
+
+#define XSC_QP_DESCRIPTION_LEN		24
+
+/* What firmware is told that a receive buffer has beyond the MTU */
+#define XSC_BUFFER_SLACK		270
+
+struct xsc_create_rqs_request {
+	struct xsc_request_header header;
+	__be16 count;
+	u8 type;
+	u8 reserved;
+	__be32 length;
+};
+
+struct xsc_attach_sq_request {
+	struct xsc_request_header header;
+	u8 pcie_no;
+	u8 reserved0[7];
+	__be16 qpn;
+	u8 reserved1[2];
+	__be16 function_id;
+	u8 reserved2[2];
+	u8 out_port;
+	u8 reserved3[7];
+};
+
+struct xsc_enable_nic_request {
+	struct xsc_request_header header;
+	__be16 flags;
+	__be16 mask;
+	u8 mac[ETH_ALEN];
+	u8 reserved0[2];
+	u8 rss;
+	u8 hash_function;
+	__be16 first_rq;
+	__be16 rq_count;
+	u8 reserved1[2];
+	__be32 hash_fields;
+};
+
+struct xsc_modify_nic_request {
+	struct xsc_request_header header;
+	__be16 flags;
+	__be16 mask;
+	u8 reserved0[8];
+	u8 change;
+	u8 rss;
+	__be16 first_rq;
+	__be16 rq_count;
+	u8 reserved1[58];
+};
+
+struct xsc_disable_nic_request {
+	struct xsc_request_header header;
+	__be16 flags;
+};
+
+struct xsc_admin_status_request {
+	struct xsc_request_header header;
+	__be16 up;
+};
+
+struct xsc_mtu_request {
+	struct xsc_request_header header;
+	__be16 max_frame;
+	__be16 min_buffer;
+	u8 mac_port;
+	u8 reserved;
+};
+
+struct xsc_vport_context_request {
+	struct xsc_request_header header;
+	__le32 vport;
+	__be16 flags;
+	__be16 mask;
+	u8 reserved0[5];
+	u8 select;
+	u8 reserved1[46];
+	u8 settings;
+	u8 reserved2[8];
+	u8 permanent_mac[ETH_ALEN];
+	u8 current_mac[ETH_ALEN];
+	u8 reserved3[7];
+	u8 list[2];		/* only sent with XSC_SELECT_ADDRESS_LIST */
+} __packed;
+
+struct xsc_port_reply {
+	struct xsc_reply_header header;
+	__be32 value;
+};
+
+struct xsc_enable_nic_reply {
+	struct xsc_reply_header header;
+	u8 reserved[2];
+};
+
+static_assert(sizeof(struct xsc_attach_sq_request) == 32);
+static_assert(sizeof(struct xsc_enable_nic_request) == 32);
+static_assert(sizeof(struct xsc_modify_nic_request) == 84);
+static_assert(sizeof(struct xsc_vport_context_request) == 98);
+
+static size_t xsc_description_len(u32 pages)
+{
+	return XSC_QP_DESCRIPTION_LEN + pages * sizeof(__be64);
+}
+
+void xsc_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps)
+{
+	struct xsc_function *fn = xsc_function_of(xdev);
+	u32 rq_pages, listable;
+
+	caps->offloads = !(xdev->caps.features & XSC_FEATURE_NO_OFFLOADS);
+	caps->max_depth = min3(XSC_MAX_RAW_DEPTH, fn->fw.max_raw_depth,
+			       xdev->caps.max_cq_depth / 2);
+	caps->max_gather = min_not_zero(xdev->caps.send_segs - 1, (u32)fn->chip->max_raw_gather);
+	caps->recv_segs = xdev->format->raw_recv_segs ?: xdev->caps.recv_segs;
+
+	/* One command has to describe all the receive queues. */
+	rq_pages = DIV_ROUND_UP(caps->max_depth * caps->recv_segs * sizeof(struct xsc_seg),
+				XSC_PAGE_SIZE);
+	listable = (fn->fw.max_request - sizeof(struct xsc_create_rqs_request)) /
+		   xsc_description_len(rq_pages);
+	caps->max_channels = min(xdev->comp_vectors, listable);
+	if (!caps->offloads && !(xdev->caps.features & XSC_FEATURE_RSS_ANYWAY))
+		caps->max_channels = 1;
+}
+EXPORT_SYMBOL_GPL(xsc_get_port_caps);
+
+int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32 count,
+		   struct xsc_rq_range *rqs)
+{
+	struct xsc_function *fn = xsc_function_of(xdev);
+	struct xsc_create_rqs_request *request;
+	size_t len = sizeof(*request);
+	struct xsc_port_reply reply;
+	void *next;
+	int err;
+
+	for (u32 i = 0; i < count; i++)
+		len += xsc_description_len(descs[i].pages.count);
+	request = kmalloc(len, GFP_KERNEL);
+	if (!request)
+		return -ENOMEM;
+	*request = (struct xsc_create_rqs_request){
+		.header = XSC_REQUEST(XSC_OP_CREATE_MULTI_QP, 0),
+		.count = cpu_to_be16(count),
+		.type = XSC_QP_RAW,
+		.length = cpu_to_be32(len),
+	};
+	next = request + 1;
+	for (u32 i = 0; i < count; i++)
+		next = xsc_describe_qp(xdev, next, &descs[i]);
+	err = xsc_exec(xdev, request, len, &reply, sizeof(reply));
+	kfree(request);
+	if (err)
+		return err;
+
+	rqs->first = be32_get_bits(reply.value, GENMASK(23, 0));
+	rqs->count = count;
+	if (rqs->first < fn->fw.rss_qpn_base || rqs->first + count > XSC_MAX_QUEUES) {
+		xsc_fail(xdev, "firmware gave impossible numbers to receive queues");
+		return -EIO;
+	}
+	return 0;
+}
+EXPORT_SYMBOL_GPL(xsc_create_rqs);
+
+int xsc_attach_sq(struct xsc_device *xdev, u32 qpn)
+{
+	struct xsc_firmware *fw = &xsc_function_of(xdev)->fw;
+	struct xsc_attach_sq_request request = {
+		.header = XSC_REQUEST(XSC_OP_MODIFY_RAW_QP, 0),
+		.pcie_no = fw->pcie_no,
+		.qpn = cpu_to_be16(qpn),
+		.function_id = cpu_to_be16(fw->function_id),
+		.out_port = xdev->caps.pf_id,
+	};
+	struct xsc_short_reply reply;
+
+	return xsc_call(xdev, &request, &reply);
+}
+EXPORT_SYMBOL_GPL(xsc_attach_sq);
+
+/* On a DPU the port belongs to the card's own processor, and the host's frames go round it. */
+static u16 xsc_role_flags(struct xsc_device *xdev)
+{
+	switch (xdev->pdev->device) {
+	case 0x1011:
+	case 0x1053:
+	case 0x1111:
+	case 0x1153:
+		return XSC_NIC_DROP_RULE;
+	case 0x1051:
+	case 0x1052:
+	case 0x1151:
+	case 0x1152:
+		return XSC_NIC_BYPASS;
+	default:
+		return 0;
+	}
+}
+
+static __be16 xsc_first_rq(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
+{
+	return cpu_to_be16(rqs->first - xsc_function_of(xdev)->fw.rss_qpn_base);
+}
+
+/* Firmware may refuse for good reason: the port may be shared, or set to stay up. */
+static void xsc_set_admin_status(struct xsc_device *xdev, bool up)
+{
+	struct xsc_admin_status_request request = {
+		XSC_REQUEST(XSC_OP_SET_PORT_ADMIN_STATUS, 0), cpu_to_be16(up)
+	};
+	struct xsc_port_reply reply;
+
+	if (!xdev->caps.is_vf)
+		xsc_call(xdev, &request, &reply);
+}
+
+int xsc_open_port(struct xsc_device *xdev, const u8 *mac, const struct xsc_rq_range *rqs)
+{
+	bool parse = !(xdev->caps.features & XSC_FEATURE_NO_OFFLOADS);
+	u16 role = xsc_role_flags(xdev);
+	struct xsc_enable_nic_request request = {
+		.header = XSC_REQUEST(XSC_OP_ENABLE_NIC_HCA, 0),
+		.flags = cpu_to_be16(role | (parse ? XSC_NIC_PARSE_HEADER : 0)),
+		.mask = cpu_to_be16(role | XSC_NIC_PARSE_HEADER | XSC_NIC_RSS),
+		.rss = true,
+		.hash_function = XSC_HASH_TOEPLITZ,
+		.first_rq = xsc_first_rq(xdev, rqs),
+		.rq_count = cpu_to_be16(rqs->count),
+		.hash_fields = cpu_to_be32(XSC_HASH_ADDRESSES_AND_PORTS),
+	};
+	struct xsc_enable_nic_reply reply;
+	int err;
+
+	memcpy(request.mac, mac, ETH_ALEN);
+	err = xsc_call(xdev, &request, &reply);
+	if (err)
+		return err;
+	xsc_set_admin_status(xdev, true);
+
+	/* The link may have changed with no event to say so. */
+	mod_delayed_work(system_dfl_wq, &xsc_function_of(xdev)->events.work, 0);
+	return 0;
+}
+EXPORT_SYMBOL_GPL(xsc_open_port);
+
+void xsc_close_port(struct xsc_device *xdev)
+{
+	struct xsc_disable_nic_request request = {
+		XSC_REQUEST(XSC_OP_DISABLE_NIC_HCA, 0), cpu_to_be16(xsc_role_flags(xdev))
+	};
+	struct xsc_port_reply reply;
+
+	/* Frames would go on being steered to queue numbers that others may be given. */
+	if (xsc_call(xdev, &request, &reply))
+		xsc_fail(xdev, "firmware will not close the port");
+	xsc_set_admin_status(xdev, false);
+}
+EXPORT_SYMBOL_GPL(xsc_close_port);
+
+static int xsc_change_rss(struct xsc_device *xdev, u8 change, __be16 first_rq, u16 rq_count)
+{
+	struct xsc_modify_nic_request request = {
+		.header = XSC_REQUEST(XSC_OP_MODIFY_NIC_HCA, 0),
+		.flags = cpu_to_be16(XSC_NIC_RSS),
+		.mask = cpu_to_be16(XSC_NIC_RSS),
+		.change = change,
+		.rss = true,
+		.first_rq = first_rq,
+		.rq_count = cpu_to_be16(rq_count),
+	};
+	struct xsc_port_reply reply;
+
+	return xsc_call(xdev, &request, &reply);
+}
+
+int xsc_pause_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
+{
+	return xsc_change_rss(xdev, XSC_RSS_DROP_FRAMES, xsc_first_rq(xdev, rqs), 0);
+}
+EXPORT_SYMBOL_GPL(xsc_pause_rqs);
+
+int xsc_resume_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
+{
+	return xsc_change_rss(xdev, XSC_RSS_UPDATE_QUEUES, xsc_first_rq(xdev, rqs), rqs->count);
+}
+EXPORT_SYMBOL_GPL(xsc_resume_rqs);
+
+int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu)
+{
+	struct xsc_mtu_request request = {
+		.header = XSC_REQUEST(XSC_OP_SET_MTU, 0),
+		.max_frame = cpu_to_be16(mtu + XSC_FRAME_OVERHEAD),
+		.min_buffer = cpu_to_be16(mtu + XSC_BUFFER_SLACK),
+		.mac_port = xdev->caps.mac_port,
+	};
+	struct xsc_reply_header reply;
+
+	return xsc_call(xdev, &request, &reply);
+}
+EXPORT_SYMBOL_GPL(xsc_set_port_mtu);
+
+int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac)
+{
+	struct xsc_vport_context_request request = {
+		.header = XSC_REQUEST(XSC_OP_MODIFY_NIC_VPORT_CONTEXT, 0),
+		.flags = cpu_to_be16(xsc_role_flags(xdev) & XSC_NIC_BYPASS),
+		.mask = cpu_to_be16(XSC_NIC_BYPASS),
+		.select = XSC_SELECT_CURRENT_MAC | XSC_SELECT_ADDRESS_LIST,
+		.settings = XSC_VPORT_ALLOWED,
+	};
+	struct xsc_port_reply reply;
+
+	memcpy(request.current_mac, mac, ETH_ALEN);
+	return xsc_call(xdev, &request, &reply);
+}
+EXPORT_SYMBOL_GPL(xsc_set_port_mac);
+
+int xsc_set_port_promiscuous(struct xsc_device *xdev, bool on)
+{
+	struct xsc_vport_context_request request = {
+		.header = XSC_REQUEST(XSC_OP_MODIFY_NIC_VPORT_CONTEXT, 0),
+		.select = XSC_SELECT_PROMISCUOUS,
+		.settings = on ? XSC_VPORT_PROMISCUOUS : 0,
+	};
+	struct xsc_port_reply reply;
+
+	return xsc_exec(xdev, &request, offsetof(struct xsc_vport_context_request, list),
+			&reply, sizeof(reply));
+}
+EXPORT_SYMBOL_GPL(xsc_set_port_promiscuous);
