@@ -12,7 +12,8 @@ FUZZ_SECONDS ?= 600
 CFLAGS ?= -O2 -g
 
 TESTS := ../tests/model
-FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Werror -MMD -MP -I.
+FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers \
+	-Werror -MMD -MP -I.
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 LDLIBS := -ldeflate
 

@@ -1,0 +1,196 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The Ethernet queues and QP1. */
+
+#include "rig.h"
+
+#define PARSE_HEADER	64
+
+static struct end sender, receiver;
+
+static u32 unhex(u8 *bytes, const char *hex)
+{
+	u32 length = 0;
+
+	for (; *hex; hex += 2 + (hex[2] == ' '))
+		bytes[length++] = strtoul((char []) { hex[0], hex[1], '\0' }, NULL, 16);
+	return length;
+}
+
+static void open_ethernet(const char *settings)
+{
+	struct node *node = open_nic(boot(plug(settings, NULL))).node;
+
+	receiver = open_nic(boot(plug(settings, NULL)));
+	sender = (struct end) { node, make_cq(node, CQ_DEPTH), .buffer = dma_pages(BUFFER_SIZE) };
+	sender.qp = make_qp(node, 6, 0, &sender.cq);
+	create(node, 0x81f, 32, FIELDS({ 16, 2, sender.qp.number }, { 20, 2, cap(node, 284, 4) }));
+	CHECK_EQ(transition(&sender.qp, 0x504, NO_FIELDS), 0);
+	for (u32 i = 0; i < 3; i++)
+		post_receive(&receiver.qp, PAGE, 0x100, bus_address(receiver.buffer + i * PAGE));
+}
+
+static void send_frame(enum work work, u32 length, bool checksums, u32 segmentation)
+{
+	u8 *wqe = begin_wqe(&sender.qp, work, 1, length, SIGNALLED);
+
+	wqe[1] |= checksums << 2;
+	put_le(wqe + 8, 4, segmentation);
+	put_segment(sender.node, wqe + 16, length, UINT32_MAX, bus_address(sender.buffer));
+	ring_send(&sender.qp);
+	CHECK_EQ(next_cqe(&sender.cq).error, 0);
+}
+
+/* From 66.9.149.187:2794 to 161.142.100.80:1766, the usual test of a Toeplitz hash. */
+static u32 tcp_frame(u32 payload)
+{
+	u32 headers = unhex(sender.buffer, "021122334402 021122334401 0800 "
+			    "4500 0000 0010 4000 4006 0000 420995bb a18e6450 "
+			    "0aea 06e6 00001000 00000000 5019 ffff 0000 0000");
+
+	put_be(sender.buffer + 16, 2, 40 + payload);
+	for (u32 i = 0; i < payload; i++)
+		sender.buffer[headers + i] = i / 7;
+	return headers + payload;
+}
+
+TEST(checksums_are_filled_in_and_checked)
+{
+	const u8 *frame;
+	struct cqe cqe;
+
+	open_ethernet("");
+	frame = receiver.buffer + PARSE_HEADER;
+	send_frame(RAW, tcp_frame(0), true, 0);
+	cqe = next_cqe(&receiver.cq);
+	CHECK_EQ(cqe.length, PARSE_HEADER + 60);
+	CHECK_EQ(cqe.hash, 0x51ccc178);
+	CHECK_EQ(cqe.checksum_errors + receiver.buffer[20], 0);
+	CHECK_EQ(get_be(frame + 24, 2), 0x5d1d);
+	CHECK_EQ(get_be(frame + 50, 2), 0xb058);
+
+	send_frame(RAW, tcp_frame(0), false, 0);
+	CHECK_EQ(next_cqe(&receiver.cq).checksum_errors, 0xc);
+	send_frame(RAW, unhex(sender.buffer, "ffffffffffff 021122334401 0806 00"), false, 0);
+	CHECK_EQ(next_cqe(&receiver.cq).checksum_errors, 0);
+	CHECK_EQ(receiver.buffer[2 * PAGE + 20], 0x10);
+	CHECK_EQ(get_counter(receiver.node, "rx_broadcast_phy"), 1);
+}
+
+TEST(tso_cuts_a_packet_into_segments)
+{
+	for (u32 diamond = 0; diamond < 2; diamond++) {
+		open_ethernet(diamond ? "chip=diamond" : "");
+		send_frame(RAW, tcp_frame(2500), true, 54 << 24 | 1000 << 2 | 2);
+		for (u32 i = 0; i < 3; i++) {
+			const u8 *frame = receiver.buffer + i * PAGE + PARSE_HEADER;
+			struct cqe cqe = next_cqe(&receiver.cq);
+			u32 payload = i < 2 ? 1000 : 500;
+
+			CHECK(cqe.length == PARSE_HEADER + 54 + payload && !cqe.checksum_errors);
+			CHECK_EQ(get_be(frame + 16, 4), (40 + payload) << 16 | (0x10 + i));
+			CHECK_EQ(get_be(frame + 38, 4), 0x1000 + 1000 * i);
+			CHECK_EQ(frame[47], i < 2 ? 0x10 : 0x19);
+			CHECK(!memcmp(frame + 54, sender.buffer + 54 + 1000 * i, payload));
+		}
+		unplug_all();
+	}
+}
+
+TEST(frames_with_no_place_to_go_are_counted)
+{
+	open_ethernet("");
+	send_frame(RAW, tcp_frame(1469), true, 0);
+	CHECK_EQ(get_counter(receiver.node, "rx_discards"), 1);
+	for (u32 i = 0; i < 5; i++)
+		send_frame(RAW, tcp_frame(1468), true, 0);
+	CHECK_EQ(get_counter(receiver.node, "eth_out_of_buffer"), 2);
+
+	sender.buffer[5] ^= 0x80;
+	send_frame(RAW, 60, false, 0);
+	CHECK_EQ(get_counter(receiver.node, "rx_unicast_phy"), 6);
+}
+
+TEST(a_link_change_raises_an_event)
+{
+	struct node *node = boot(plug("", NULL));
+
+	CHECK_EQ(create(node, 0x822, 12, NO_FIELDS) >> 24, 0);
+	open_nic(node);
+	CHECK_EQ(create(node, 0x822, 12, NO_FIELDS) >> 24, 0x11);
+	set(node, "link=down;link_speed=25G");
+	CHECK_EQ(node->interrupts[2], 3);
+	CHECK_EQ(create(node, 0x831, 10, NO_FIELDS) >> 24, 1);
+	CHECK_EQ(create(node, 0x831, 10, NO_FIELDS) >> 24, 0);
+	CHECK_EQ(create(node, 0x832, 8, NO_FIELDS) >> 24, 0);
+	CHECK_EQ(reply(node, 12, 4), 2);
+	create(node, 0x1213, 16, FIELDS({ 8, 1, cap(node, 75, 1) }));
+	CHECK(reply(node, 8, 8) == 1 && reply(node, 16, 8) == 1);
+}
+
+static struct end open_qp1(const char *settings)
+{
+	struct end end = make_end(open_nic(boot(plug(settings, NULL))).node);
+
+	end.qp = make_qp(end.node, 1, end.pd, &end.cq);
+	for (u16 opcode = 0x502; opcode <= 0x504; opcode++)
+		CHECK_EQ(transition(&end.qp, opcode, NO_FIELDS), 0);
+	return end;
+}
+
+/* Its ICRC is a known one, which this library did not compute. */
+static u32 mad_frame(const struct end *to)
+{
+	u32 length = unhex(sender.buffer, "000000000000 021122334401 0800 "
+			   "45020134 00004000 4011b5b3 c0000201 c0000202 c00112b7 01200000 "
+			   "6400ffff 00000001 00000001 80010000 00000001");
+
+	memcpy(sender.buffer, to->node->mac, 6);
+	for (u32 i = 0; i < 256; i++)
+		sender.buffer[length++] = i;
+	return length + unhex(sender.buffer + length, "5b93755a");
+}
+
+TEST(qp1_gets_the_whole_frame_if_its_icrc_is_right)
+{
+	struct cqe cqe;
+
+	sender = open_qp1("");
+	receiver = open_qp1("");
+	receive_into(&receiver, 0, 512);
+	set(sender.node, "tx_fault=corrupt:kind=mad");
+	send_frame(MAD, mad_frame(&receiver), false, 0);
+	CHECK(!poll_cq(&receiver.cq, &cqe));
+	send_frame(MAD, mad_frame(&receiver), false, 0);
+	cqe = next_cqe(&receiver.cq);
+	CHECK(cqe.opcode == 3 && cqe.length == 322 && cqe.qpn == receiver.qp.number && cqe.qpn != 1);
+	CHECK(!memcmp(sender.buffer, receiver.buffer, 322));
+
+	sender.buffer[100]++;
+	send_frame(MAD, 322, false, 0);
+	expect_complaint(sender.node, "ICRC");
+}
+
+TEST(a_long_mad_is_dropped_or_fails_the_qp)
+{
+	struct cqe cqe;
+
+	sender = open_qp1("");
+	receiver = open_qp1("");
+	receive_into(&receiver, 0, 296);
+	send_frame(MAD, mad_frame(&receiver), false, 0);
+	CHECK(!poll_cq(&receiver.cq, &cqe));
+	set(receiver.node, "long_mad_error=on");
+	send_frame(MAD, mad_frame(&receiver), false, 0);
+	CHECK_EQ(next_cqe(&receiver.cq).error, 0x63);
+}
+
+TEST(a_mad_to_the_own_address_returns_unless_that_is_off)
+{
+	sender = open_qp1("mad_loopback=off");
+	receive_into(&sender, PAGE, 512);
+	send_frame(MAD, mad_frame(&sender), false, 0);
+	set(sender.node, "mad_loopback=on");
+	send_frame(MAD, mad_frame(&sender), false, 0);
+	CHECK(next_cqe(&sender.cq).responder);
+	CHECK_EQ(sender.node->frames_sent, 1);
+}
