@@ -189,6 +189,17 @@ u64 xsc_channel_tally(struct xsc_eth *eth, u32 channel, enum xsc_tally_item item
 u64 xsc_total_tally(struct xsc_eth *eth, enum xsc_tally_item item);
 void xsc_get_stats64(struct net_device *netdev, struct rtnl_link_stats64 *stats);
 
+/* dcb.c */
+#ifdef CONFIG_DCB
+int xsc_dcb_init(void);
+void xsc_dcb_exit(void);
+void xsc_dcb_attach(struct net_device *netdev);
+#else
+static inline int xsc_dcb_init(void) { return 0; }
+static inline void xsc_dcb_exit(void) {}
+static inline void xsc_dcb_attach(struct net_device *netdev) {}
+#endif
+
 /* ethtool.c */
 extern const struct ethtool_ops xsc_ethtool_ops;
 

@@ -92,6 +92,21 @@ static int xsc_change_mtu(struct net_device *netdev, int mtu)
 	return err;
 }
 
+static int xsc_get_vf_config(struct net_device *netdev, int vf, struct ifla_vf_info *info)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	info->vf = vf;
+	return xsc_get_vf_mac(eth->xdev, vf, info->mac);
+}
+
+static int xsc_set_vf_address(struct net_device *netdev, int vf, u8 *mac)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	return xsc_set_vf_mac(eth->xdev, vf, mac);
+}
+
 static void xsc_tx_timeout(struct net_device *netdev, unsigned int queue)
 {
 	netdev_work_sched(netdev, XSC_WORK_RESTART);
@@ -118,6 +133,8 @@ static const struct net_device_ops xsc_netdev_ops = {
 	.ndo_set_mac_address = xsc_set_mac_address,
 	.ndo_validate_addr = eth_validate_addr,
 	.ndo_change_mtu = xsc_change_mtu,
+	.ndo_get_vf_config = xsc_get_vf_config,
+	.ndo_set_vf_mac = xsc_set_vf_address,
 	.ndo_tx_timeout = xsc_tx_timeout,
 	.ndo_work = xsc_work,
 	.ndo_get_stats64 = xsc_get_stats64,
@@ -145,6 +162,7 @@ static void xsc_describe_netdev(struct xsc_eth *eth)
 	netdev->netdev_ops = &xsc_netdev_ops;
 	netdev->ethtool_ops = &xsc_ethtool_ops;
 	netdev->stat_ops = &xsc_stat_ops;
+	xsc_dcb_attach(netdev);
 	netdev->watchdog_timeo = XSC_TX_TIMEOUT;
 	netdev->max_mtu = XSC_MAX_MTU;
 	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
@@ -222,7 +240,26 @@ static struct auxiliary_driver xsc_eth_driver = {
 	.remove = xsc_eth_remove,
 	.id_table = xsc_eth_ids,
 };
-module_auxiliary_driver(xsc_eth_driver);
+
+static int __init xsc_eth_init(void)
+{
+	int err = xsc_dcb_init();
+
+	if (err)
+		return err;
+	err = auxiliary_driver_register(&xsc_eth_driver);
+	if (err)
+		xsc_dcb_exit();
+	return err;
+}
+module_init(xsc_eth_init);
+
+static void __exit xsc_eth_exit(void)
+{
+	auxiliary_driver_unregister(&xsc_eth_driver);
+	xsc_dcb_exit();
+}
+module_exit(xsc_eth_exit);
 
 MODULE_DESCRIPTION("Yunsilicon XSC Ethernet driver");
 MODULE_LICENSE("Dual BSD/GPL");

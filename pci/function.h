@@ -62,6 +62,14 @@ struct xsc_health {
 	struct devlink_health_reporter *reporter;
 };
 
+struct xsc_vfs {
+	struct mutex lock;		/* guards the rest; taken after the RTNL */
+	unsigned int count;
+	struct {
+		u8 address[ETH_ALEN];
+	} *macs;
+};
+
 /* Lives in the devlink instance, whose lock is held to start and to stop the function. */
 struct xsc_function {
 	struct xsc_device xdev;
@@ -80,6 +88,7 @@ struct xsc_function {
 	struct xsc_eqs eqs;
 	struct xsc_events events;
 	struct xsc_health health;
+	struct xsc_vfs vfs;
 	struct xsc_stats *stats;
 	struct xsc_reserve pds;
 	struct xsc_reserve keys;
@@ -176,6 +185,15 @@ void xsc_keys_stop(struct xsc_function *fn);
 
 /* qp.c: writes the description that CREATE_QP and CREATE_MULTI_QP take, and returns its end. */
 void *xsc_describe_qp(struct xsc_device *xdev, void *at, const struct xsc_qp_desc *desc);
+
+/* port.c */
+int xsc_read_vf_mac(struct xsc_device *xdev, u16 vf, u8 *mac);
+int xsc_write_vf_mac(struct xsc_device *xdev, u16 vf, const u8 *mac);
+
+/* sriov.c */
+int xsc_sriov_configure(struct pci_dev *pdev, int count);
+void xsc_disable_vfs(struct xsc_function *fn);
+void xsc_restore_vfs(struct xsc_function *fn);
 
 /* adev.c */
 int xsc_adevs_add(struct xsc_function *fn);

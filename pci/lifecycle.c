@@ -215,6 +215,7 @@ int xsc_start(struct xsc_function *fn)
 	}
 	xsc_events_start(fn);
 	xsc_keys_start(fn);
+	xsc_restore_vfs(fn);
 	xsc_stats_start(&fn->xdev);
 
 	/* A failure from here on starts a recovery, and the check catches any before. */

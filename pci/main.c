@@ -49,6 +49,7 @@ static void xsc_init_function(struct xsc_function *fn, struct pci_dev *pdev,
 	fn->xdev.format = xsc_format_of(chip->generation);
 	fn->xdev.gsi_sl = XSC_GSI_SL_AUTO;
 	INIT_LIST_HEAD(&fn->board_node);
+	mutex_init(&fn->vfs.lock);
 	xsc_eqs_init(fn);
 	xsc_events_init(fn);
 	xsc_keys_init(fn);
@@ -71,8 +72,10 @@ static bool xsc_retire(struct xsc_function *fn)
 static void xsc_remove(struct pci_dev *pdev)
 {
 	struct xsc_function *fn = pci_get_drvdata(pdev);
-	bool harmless = xsc_retire(fn);
+	bool harmless;
 
+	xsc_disable_vfs(fn);
+	harmless = xsc_retire(fn);
 	xsc_debugfs_remove(&fn->xdev);
 	xsc_health_exit(fn);
 	xsc_devlink_unregister(fn);
@@ -211,6 +214,7 @@ static struct pci_driver xsc_pci_driver = {
 	.probe = xsc_probe,
 	.remove = xsc_remove,
 	.shutdown = xsc_reset_prepare,
+	.sriov_configure = xsc_sriov_configure,
 	.err_handler = &xsc_error_handlers,
 };
 

@@ -10,6 +10,7 @@
 #define XSC_OP_DISABLE_NIC_HCA		0x811
 #define XSC_OP_MODIFY_NIC_HCA		0x812
 #define XSC_OP_MODIFY_RAW_QP		0x81f
+#define XSC_OP_QUERY_NIC_VPORT_CONTEXT	0x820
 #define XSC_OP_MODIFY_NIC_VPORT_CONTEXT	0x821
 #define XSC_OP_SET_MTU			0x1100
 #define XSC_OP_SET_PORT_ADMIN_STATUS	0x1801
@@ -29,6 +30,7 @@
 #define XSC_RSS_DROP_FRAMES		BIT(4)
 
 #define XSC_SELECT_PROMISCUOUS		BIT(0)
+#define XSC_SELECT_PERMANENT_MAC	BIT(2)
 #define XSC_SELECT_CURRENT_MAC		BIT(3)
 #define XSC_SELECT_ADDRESS_LIST		BIT(4)
 
@@ -107,6 +109,25 @@ struct xsc_mtu_request {
 	u8 reserved;
 };
 
+struct xsc_vport_context {
+	u8 reserved0[44];
+	u8 settings;
+	u8 reserved1[8];
+	u8 permanent_mac[ETH_ALEN];
+	u8 current_mac[ETH_ALEN];
+	u8 reserved2[7];
+};
+
+struct xsc_query_vport_request {
+	struct xsc_request_header header;
+	__le32 vport;
+};
+
+struct xsc_query_vport_reply {
+	struct xsc_reply_header header;
+	struct xsc_vport_context context;
+};
+
 struct xsc_vport_context_request {
 	struct xsc_request_header header;
 	__le32 vport;
@@ -114,12 +135,8 @@ struct xsc_vport_context_request {
 	__be16 mask;
 	u8 reserved0[5];
 	u8 select;
-	u8 reserved1[46];
-	u8 settings;
-	u8 reserved2[8];
-	u8 permanent_mac[ETH_ALEN];
-	u8 current_mac[ETH_ALEN];
-	u8 reserved3[7];
+	u8 reserved1[2];
+	struct xsc_vport_context context;
 	u8 list[2];		/* only sent with XSC_SELECT_ADDRESS_LIST */
 } __packed;
 
@@ -341,28 +358,53 @@ int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu)
 }
 EXPORT_SYMBOL_GPL(xsc_set_port_mtu);
 
-int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac)
+static int xsc_change_mac(struct xsc_device *xdev, __le32 vport, u8 which, const u8 *mac)
 {
 	struct xsc_vport_context_request request = {
 		.header = XSC_REQUEST(XSC_OP_MODIFY_NIC_VPORT_CONTEXT, 0),
+		.vport = vport,
 		.flags = cpu_to_be16(xsc_role_flags(xdev) & XSC_NIC_BYPASS),
 		.mask = cpu_to_be16(XSC_NIC_BYPASS),
-		.select = XSC_SELECT_CURRENT_MAC | XSC_SELECT_ADDRESS_LIST,
-		.settings = XSC_VPORT_ALLOWED,
+		.select = which | XSC_SELECT_ADDRESS_LIST,
+		.context.settings = XSC_VPORT_ALLOWED,
 	};
 	struct xsc_port_reply reply;
 
-	memcpy(request.current_mac, mac, ETH_ALEN);
+	memcpy(which == XSC_SELECT_CURRENT_MAC ? request.context.current_mac :
+						 request.context.permanent_mac, mac, ETH_ALEN);
 	return xsc_call(xdev, &request, &reply);
 }
+
+int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac)
+{
+	return xsc_change_mac(xdev, 0, XSC_SELECT_CURRENT_MAC, mac);
+}
 EXPORT_SYMBOL_GPL(xsc_set_port_mac);
+
+int xsc_write_vf_mac(struct xsc_device *xdev, u16 vf, const u8 *mac)
+{
+	return xsc_change_mac(xdev, xsc_other_vport(vf + 1), XSC_SELECT_PERMANENT_MAC, mac);
+}
+
+int xsc_read_vf_mac(struct xsc_device *xdev, u16 vf, u8 *mac)
+{
+	struct xsc_query_vport_request request = {
+		XSC_REQUEST(XSC_OP_QUERY_NIC_VPORT_CONTEXT, 0), xsc_other_vport(vf + 1)
+	};
+	struct xsc_query_vport_reply reply;
+	int err;
+
+	err = xsc_call(xdev, &request, &reply);
+	memcpy(mac, reply.context.permanent_mac, ETH_ALEN);
+	return err;
+}
 
 int xsc_set_port_promiscuous(struct xsc_device *xdev, bool on)
 {
 	struct xsc_vport_context_request request = {
 		.header = XSC_REQUEST(XSC_OP_MODIFY_NIC_VPORT_CONTEXT, 0),
 		.select = XSC_SELECT_PROMISCUOUS,
-		.settings = on ? XSC_VPORT_PROMISCUOUS : 0,
+		.context.settings = on ? XSC_VPORT_PROMISCUOUS : 0,
 	};
 	struct xsc_port_reply reply;
 

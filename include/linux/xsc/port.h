@@ -47,4 +47,8 @@ int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu);
 int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac);
 int xsc_set_port_promiscuous(struct xsc_device *xdev, bool on);
 
+/* The address that a VF finds when it next starts. All zeros has it make one up. */
+int xsc_get_vf_mac(struct xsc_device *xdev, unsigned int vf, u8 *mac);
+int xsc_set_vf_mac(struct xsc_device *xdev, unsigned int vf, const u8 *mac);
+
 #endif

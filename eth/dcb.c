@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Lossless settings through dcbnl. Firmware keeps them, and is asked each time. */
+#include <linux/xsc/qos.h>
+#include <net/dcbnl.h>
+
+#include "eth.h"
+
+#define XSC_DCBX_MODE	(DCB_CAP_DCBX_HOST | DCB_CAP_DCBX_VER_IEEE)
+
+static struct xsc_device *xsc_device_of_netdev(struct net_device *netdev)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	return eth->xdev;
+}
+
+static int xsc_getpfc(struct net_device *netdev, struct ieee_pfc *pfc)
+{
+	pfc->pfc_cap = XSC_PRIORITIES;
+	return xsc_get_pfc(xsc_device_of_netdev(netdev), &pfc->pfc_en);
+}
+
+static int xsc_setpfc(struct net_device *netdev, struct ieee_pfc *pfc)
+{
+	if (pfc->delay || pfc->mbc)
+		return -EOPNOTSUPP;
+	return xsc_set_pfc(xsc_device_of_netdev(netdev), pfc->pfc_en);
+}
+
+static int xsc_getets(struct net_device *netdev, struct ieee_ets *ets)
+{
+	struct xsc_scheduler scheduler;
+	u32 weight = 0, percent = 100;
+	int err;
+
+	err = xsc_get_scheduler(xsc_device_of_netdev(netdev), &scheduler);
+	if (err)
+		return err;
+
+	ets->ets_cap = XSC_PRIORITIES;
+	for (int tc = 0; tc < XSC_PRIORITIES; tc++) {
+		bool strict = scheduler.strict & BIT(tc);
+
+		ets->prio_tc[tc] = tc;
+		ets->tc_tsa[tc] = strict ? IEEE_8021QAZ_TSA_STRICT : IEEE_8021QAZ_TSA_ETS;
+		if (strict)
+			scheduler.weights[tc] = 0;
+		weight += scheduler.weights[tc];
+	}
+
+	/* Each class takes its share of what is left, so that the percentages add up. */
+	for (int tc = 0; weight; tc++) {
+		ets->tc_tx_bw[tc] = DIV_ROUND_CLOSEST(percent * scheduler.weights[tc], weight);
+		percent -= ets->tc_tx_bw[tc];
+		weight -= scheduler.weights[tc];
+	}
+	return 0;
+}
+
+static int xsc_parse_ets(const struct ieee_ets *ets, struct xsc_scheduler *scheduler)
+{
+	u32 percent = 0;
+
+	scheduler->strict = 0;
+	for (int tc = 0; tc < XSC_PRIORITIES; tc++) {
+		if (ets->prio_tc[tc] != tc)
+			return -EOPNOTSUPP;
+		switch (ets->tc_tsa[tc]) {
+		case IEEE_8021QAZ_TSA_STRICT:
+			scheduler->strict |= BIT(tc);
+			break;
+		case IEEE_8021QAZ_TSA_ETS:
+			scheduler->weights[tc] = ets->tc_tx_bw[tc];
+			percent += ets->tc_tx_bw[tc];
+			break;
+		default:
+			return -EOPNOTSUPP;
+		}
+	}
+	return percent == 100 || scheduler->strict == U8_MAX ? 0 : -EINVAL;
+}
+
+static int xsc_setets(struct net_device *netdev, struct ieee_ets *ets)
+{
+	struct xsc_device *xdev = xsc_device_of_netdev(netdev);
+	struct xsc_scheduler before, after;
+	int err;
+
+	if (ets->willing)
+		return -EOPNOTSUPP;
+	err = xsc_get_scheduler(xdev, &before);
+	if (err)
+		return err;
+	after = before;
+	err = xsc_parse_ets(ets, &after);
+	if (err)
+		return err;
+
+	/* It takes two commands. */
+	err = xsc_set_scheduler(xdev, &after);
+	if (err)
+		xsc_set_scheduler(xdev, &before);
+	return err;
+}
+
+static int xsc_getapptrust(struct net_device *netdev, u8 *selectors, int *count)
+{
+	bool pcp;
+	int err = xsc_get_trust(xsc_device_of_netdev(netdev), &pcp);
+
+	selectors[0] = pcp ? DCB_APP_SEL_PCP : IEEE_8021QAZ_APP_SEL_DSCP;
+	*count = 1;
+	return err;
+}
+
+static int xsc_setapptrust(struct net_device *netdev, u8 *selectors, int count)
+{
+	if (count != 1 ||
+	    (selectors[0] != DCB_APP_SEL_PCP && selectors[0] != IEEE_8021QAZ_APP_SEL_DSCP))
+		return -EOPNOTSUPP;
+	return xsc_set_trust(xsc_device_of_netdev(netdev), selectors[0] == DCB_APP_SEL_PCP);
+}
+
+typedef int xsc_app_edit(struct net_device *netdev, struct dcb_app *app);
+
+/*
+ * Replacing an entry adds the new one before it deletes the old, so a DSCP
+ * must be allowed several. The highest priority counts, or 0 if there is none.
+ */
+static int xsc_edit_app(struct net_device *netdev, struct dcb_app *app, xsc_app_edit *edit,
+			xsc_app_edit *undo)
+{
+	int err;
+
+	if (app->selector != IEEE_8021QAZ_APP_SEL_DSCP)
+		return -EOPNOTSUPP;
+	if (app->protocol >= XSC_DSCPS || app->priority >= XSC_PRIORITIES)
+		return -EINVAL;
+
+	err = edit(netdev, app);
+	if (err)
+		return err;
+	err = xsc_map_dscp(xsc_device_of_netdev(netdev), app->protocol,
+			   __fls(dcb_ieee_getapp_mask(netdev, app) | BIT(0)));
+	if (err)
+		undo(netdev, app);
+	return err;
+}
+
+static int xsc_setapp(struct net_device *netdev, struct dcb_app *app)
+{
+	return xsc_edit_app(netdev, app, dcb_ieee_setapp, dcb_ieee_delapp);
+}
+
+static int xsc_delapp(struct net_device *netdev, struct dcb_app *app)
+{
+	return xsc_edit_app(netdev, app, dcb_ieee_delapp, dcb_ieee_setapp);
+}
+
+static u8 xsc_getdcbx(struct net_device *netdev)
+{
+	return XSC_DCBX_MODE;
+}
+
+static u8 xsc_setdcbx(struct net_device *netdev, u8 mode)
+{
+	return mode != XSC_DCBX_MODE;
+}
+
+static const struct dcbnl_rtnl_ops xsc_dcb_ops = {
+	.ieee_getpfc = xsc_getpfc,
+	.ieee_setpfc = xsc_setpfc,
+	.ieee_getets = xsc_getets,
+	.ieee_setets = xsc_setets,
+	.ieee_setapp = xsc_setapp,
+	.ieee_delapp = xsc_delapp,
+	.dcbnl_getapptrust = xsc_getapptrust,
+	.dcbnl_setapptrust = xsc_setapptrust,
+	.getdcbx = xsc_getdcbx,
+	.setdcbx = xsc_setdcbx,
+};
+
+/* The core shows its own copy of the map, and drops it when the netdev changes namespace. */
+static int xsc_copy_dscp_map(struct notifier_block *nb, unsigned long event, void *info)
+{
+	struct net_device *netdev = netdev_notifier_info_to_dev(info);
+	u8 priorities[XSC_DSCPS];
+
+	if (event != NETDEV_REGISTER || netdev->dcbnl_ops != &xsc_dcb_ops ||
+	    xsc_get_dscp_map(xsc_device_of_netdev(netdev), priorities))
+		return NOTIFY_DONE;
+
+	for (int dscp = 0; dscp < XSC_DSCPS; dscp++) {
+		struct dcb_app app = { IEEE_8021QAZ_APP_SEL_DSCP, priorities[dscp], dscp };
+
+		if (app.priority)
+			dcb_ieee_setapp(netdev, &app);
+	}
+	return NOTIFY_OK;
+}
+
+static struct notifier_block xsc_dcb_notifier = { .notifier_call = xsc_copy_dscp_map };
+
+int xsc_dcb_init(void)
+{
+	return register_netdevice_notifier(&xsc_dcb_notifier);
+}
+
+void xsc_dcb_exit(void)
+{
+	unregister_netdevice_notifier(&xsc_dcb_notifier);
+}
+
+void xsc_dcb_attach(struct net_device *netdev)
+{
+	if (!xsc_device_of_netdev(netdev)->caps.is_vf)
+		netdev->dcbnl_ops = &xsc_dcb_ops;
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* Firmware commands for a port's priorities. Only a PF may send them. All may sleep. */
+#ifndef XSC_QOS_H
+#define XSC_QOS_H
+
+#include <linux/xsc/device.h>
+
+/* Priority n is always traffic class n. */
+#define XSC_PRIORITIES	8
+#define XSC_DSCPS	64
+
+struct xsc_scheduler {
+	u8 strict;			/* bitmap */
+	u8 weights[XSC_PRIORITIES];	/* by which the others share what is left */
+};
+
+int xsc_get_scheduler(struct xsc_device *xdev, struct xsc_scheduler *scheduler);
+int xsc_set_scheduler(struct xsc_device *xdev, const struct xsc_scheduler *scheduler);
+
+/* @lossless is a bitmap of priorities. A change waits for them to drain, which can take seconds. */
+int xsc_get_pfc(struct xsc_device *xdev, u8 *lossless);
+int xsc_set_pfc(struct xsc_device *xdev, u8 lossless);
+
+/* Whether a frame's priority comes from its VLAN tag, and not from its DSCP. */
+int xsc_get_trust(struct xsc_device *xdev, bool *pcp);
+int xsc_set_trust(struct xsc_device *xdev, bool pcp);
+
+int xsc_get_dscp_map(struct xsc_device *xdev, u8 priorities[XSC_DSCPS]);
+int xsc_map_dscp(struct xsc_device *xdev, u8 dscp, u8 priority);
+
+#endif
