@@ -19,6 +19,7 @@
 #define MAX_OBJECTS		32768
 #define MAX_MTT			((1 << 20) + 64)
 #define COMMAND_SLOTS		32
+#define COMMAND_TYPES		128
 #define RSS_KEY_SIZE		52
 
 #define US			1000ULL
@@ -32,6 +33,10 @@ struct object {
 	struct xsc_model *owner;
 	u32 number;
 };
+
+STAILQ_HEAD(frame_list, queued_frame);
+TAILQ_HEAD(qp_list, qp);
+TAILQ_HEAD(command_list, command);
 
 struct mtt_entry {
 	u64 address;
@@ -97,9 +102,8 @@ struct port {
 	u64 now;
 	u64 wake_at;
 	u64 timers_due;
-	STAILQ_HEAD(, queued_frame) inbox;
-	TAILQ_HEAD(, qp) ready;
-	TAILQ_HEAD(, qp) timed;
+	struct frame_list inbox;
+	struct qp_list ready, timed;
 
 	bool admin_up;
 	bool link_up;
@@ -122,7 +126,7 @@ struct mailbox {
 	/* The commands that the present driver instance is waiting for. */
 	u32 outstanding;
 	u32 instance;
-	TAILQ_HEAD(command_list, command) pending;
+	struct command_list pending;
 
 	/* A response that RSP_PID shows, and that has yet to reach memory. */
 	u8 lagging[64];
@@ -158,7 +162,7 @@ struct probes {
 	u64 complaints;
 	u32 logged[2];			/* complaints, and expected ones */
 	char last_complaint[200];
-	u32 opcode_counts[128];		/* by row of the command table */
+	u32 opcode_counts[COMMAND_TYPES];	/* by row of the command table */
 	u16 recent_opcodes[COMMAND_SLOTS];
 	u64 fetched;
 };

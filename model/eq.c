@@ -20,12 +20,12 @@ static void interrupt_if_due(struct eq *eq)
 
 static void write_event(struct eq *eq, u8 type, u32 queue)
 {
+	u64 address = ring_address(eq->pages, eq->produced % eq->entries * EQE_SIZE);
 	u8 entry[EQE_SIZE] = { type };
 
 	put_le(entry + 2, 2, queue);
 	entry[7] = eq->produced & eq->entries ? 0x80 : 0;
-	dma_publish(eq->object.owner, ring_address(eq->pages, eq->produced % eq->entries * EQE_SIZE),
-		    entry, EQE_SIZE, "an event");
+	dma_publish(eq->object.owner, address, entry, EQE_SIZE, "an event");
 	eq->produced++;
 }
 

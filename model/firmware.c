@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The commands that firmware knows, and the checks that apply to all of them. */
 
+#include <assert.h>
 #include <stdarg.h>
 
 #include "command.h"
@@ -24,8 +25,10 @@ struct command_type {
 #define ANY_FUNCTION	false
 #define PF_ONLY		true
 
-#define QP_CONTEXT	"xxxx" "xxxx........xxxxxxxx....xx..xxxxxx.x" "xxxxxxxxxxxx" \
-			"xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx" "xx..xxxxxxxxxxxx" "xx..xxxx" "x"
+/* The QP number, the context, and the byte that one vendor driver adds. */
+#define QP_CONTEXT \
+	"xxxxxxxx........xxxxxxxx....xx..xxxxxx.xxxxxxxxxxxxx" \
+	"xxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxxx..xxxxxxxxxxxxxx..xxxxx"
 #define TRANSITION(opcode, name) \
 	{ opcode, name, modify_qp, 112, 8, 1, ANY_FUNCTION, QP_CONTEXT }
 #define QOS_SET(opcode, name, length, payload) \
@@ -138,8 +141,7 @@ static const struct command_type command_types[] = {
 	{ 0x1501, "SET_LLDP_STATUS", lldp_status, 16, 8, 0, PF_ONLY, "xxxxx" },
 };
 
-_Static_assert(ARRAY_SIZE(command_types) <= ARRAY_SIZE(((struct probes *)0)->opcode_counts),
-	       "each command needs a count");
+static_assert(ARRAY_SIZE(command_types) <= COMMAND_TYPES, "each command needs a count");
 
 u8 reject(struct request *req, const char *format, ...)
 {

@@ -146,7 +146,8 @@ bool set_patches(struct xsc_model *fn, const struct model_key *key, char *text,
 			return refuse(err, "give up to 8 of OFFSET:SIZE:VALUE");
 		if (!parse_number(offset, 1, 519, &patch->offset, err) ||
 		    !parse_number(size, 1, 8, &patch->size, err) ||
-		    !parse_number(item, 0, UINT64_MAX >> (64 - 8 * patch->size), &patch->value, err))
+		    !parse_number(item, 0, UINT64_MAX >> (64 - 8 * patch->size), &patch->value,
+				  err))
 			return false;
 	}
 	fn->set->cap_patch = patches;

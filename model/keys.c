@@ -216,7 +216,7 @@ bool xsc_model_set(struct xsc_model *fn, const char *name, const char *value,
 
 	if (!key)
 		return false;
-	text = strcpy(zalloc(strlen(value) + 1), value);
+	text = memcpy(zalloc(strlen(value) + 1), value, strlen(value));
 	done = is_settable(fn, key, &why) && key->set(fn, key, trim(text), &why);
 	free(text);
 	if (!done)

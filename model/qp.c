@@ -38,7 +38,7 @@ static bool size_queues(struct request *req, u32 at, struct qp *qp)
 	if (qp->rq.entries * rq_segments > BIT(fn->chip->receive.index_bits - 1))
 		return !reject(req, "the receive queue is over half its doorbell's range");
 	if (qp->type == QP_RC && log_rq && qp->rq.entries < send_segments(fn))
-		return !reject(req, "an RC receive queue needs at least %u WQEs", send_segments(fn));
+		return !reject(req, "an RC receive queue needs %u WQEs", send_segments(fn));
 
 	qp->sq.offset = queue_bytes(&qp->rq);
 	if (qp->type == QP_RAW || (log_sq == LOG_NO_SQ && pages * PAGE_SIZE == qp->sq.offset))
@@ -69,7 +69,7 @@ static u8 describe(struct request *req, u32 at, struct qp *qp)
 	if (!qp_is_raw(qp) && (!has_feature(fn, FEATURE_RDMA) ||
 			       (qp->type == QP_MAD && !has_feature(fn, FEATURE_RDMA_CM))))
 		return reject(req, "the capabilities do not offer qp_type %u", qp->type);
-	if (!qp_is_raw(qp) && arg(req, at, 2) != (qp->type == QP_MAD))
+	if (!qp_is_raw(qp) && arg(req, at, 2) != (qp->type == QP_MAD ? 1 : 0))
 		return reject(req, "input_qpn is 1 for QP1 and 0 for RC");
 	if (arg(req, at + 7, 1) || arg(req, at + 19, 5) || (page_shift && page_shift != 12))
 		return reject(req, "bad dma_direct, page_shift or reserved bytes");

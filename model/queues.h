@@ -159,7 +159,7 @@ struct responder {
 
 	struct response *responses;
 	u32 responses_queued, responses_done;
-	/* An acknowledgement may not overtake them. */
+	/* An ACK or NAK may not overtake them. */
 	bool ack_waiting;
 	u8 ack_syndrome;
 	u32 ack_psn;
@@ -185,6 +185,7 @@ struct qp {
 	struct work_queue sq, rq;
 
 	bool is_ready, is_timed;
+
 	TAILQ_ENTRY(qp) ready_link;
 	TAILQ_ENTRY(qp) timed_link;
 

@@ -173,13 +173,13 @@ static void receive_ack(struct qp *qp, const struct roce *roce)
 static enum wqe_error place_response(struct qp *qp, const struct wqe *wqe, const struct roce *roce)
 {
 	u32 offset = psn_diff(roce->psn, wqe->first_psn) * qp->mtu, length = roce->payload_length;
+	bool atomic = roce->opcode == BTH_ATOMIC_ACK;
 	const u8 *data = roce->payload;
 	u8 original[8];
 
-	if (!awaits_response(wqe) ||
-	    (wqe->operation == OP_READ) == (roce->opcode == BTH_ATOMIC_ACK))
+	if (atomic ? wqe->operation < OP_COMPARE_SWAP : wqe->operation != OP_READ)
 		return ERR_RESPONSE;
-	if (roce->opcode == BTH_ATOMIC_ACK) {
+	if (atomic) {
 		put_le(original, sizeof(original), roce->operand);
 		data = original;
 		length = sizeof(original);

@@ -108,10 +108,11 @@ static bool parse_option(char *name, struct rule *rule, bool command, struct xsc
 
 static bool parse_rule(char *text, struct rule *rule, bool command, struct xsc_model_error *err)
 {
+	const char *actions = command ? command_actions : frame_actions;
 	char *rest, *word = strtok_r(text, SEPARATORS, &rest);
 
 	*rule = (struct rule) { .nth = 1, .count = 1, .status = 1 };
-	if (!parse_choice(word ?: "", command ? command_actions : frame_actions, &rule->action, err))
+	if (!parse_choice(word ?: "", actions, &rule->action, err))
 		return false;
 	while ((word = strtok_r(NULL, SEPARATORS, &rest)))
 		if (!parse_option(word, rule, command, err))

@@ -12,8 +12,8 @@
 #define FRACTION_ONE		BIT(32)
 
 /* In the order of the card's speed codes. The last two are not codes. */
-#define LINK_SPEEDS		"unknown|10G|25G|40G|50G|50G-2|100G-2|100G|200G|200G-8|400G-8|400G|" \
-				"invalid|chip"
+#define LINK_SPEEDS \
+	"unknown|10G|25G|40G|50G|50G-2|100G-2|100G|200G|200G-8|400G-8|400G|invalid|chip"
 #define SPEED_OF_CHIP		13
 
 enum { BAR_OF_CHIP, BAR_SMALL, BAR_FULL };

@@ -161,8 +161,9 @@ struct end open_nic(struct node *node)
 	nic.buffer = dma_pages(BUFFER_SIZE);
 	CHECK_EQ(transition(&nic.qp, 0x504, NO_FIELDS), 0);
 	create(node, 0x810, 32,
-	       FIELDS({ 8, 2, node->is_vf ? 1 : 9 }, { 10, 2, 0xb }, { 12, 6, get_be(node->mac, 6) },
-		      { 20, 2, 0x0101 }, { 22, 2, nic.qp.number - cap(node, 76, 2) }, { 24, 2, 1 },
+	       FIELDS({ 8, 2, node->is_vf ? 1 : 9 }, { 10, 2, 0xb },
+		      { 12, 6, get_be(node->mac, 6) }, { 20, 2, 0x0101 },
+		      { 22, 2, nic.qp.number - cap(node, 76, 2) }, { 24, 2, 1 },
 		      { 28, 4, 0x1ff }));
 	if (!node->is_vf)
 		create(node, 0x1801, 10, FIELDS({ 8, 2, 1 }));

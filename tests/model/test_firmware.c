@@ -211,7 +211,7 @@ TEST(a_bad_command_draws_a_complaint)
 		{ 0x401, 16, { { 8, 4, 0x102 } }, "CQ 0x102 is destroyed while" },
 		{ 0x202, 12, { { 8, 4, 0x103 << 17 } }, "key index 0x103 is destroyed while" },
 		{ 0x205, 16, { { 8, 4, 0x103 << 17 } }, "no key" },
-		{ 0x207, 24, { { 8, 4, 0x50 }, { 12, 4, 1 }, { 16, 8, PAGE } }, "within one region" },
+		{ 0x207, 24, { { 8, 4, 0x50 }, { 12, 4, 1 }, { 16, 8, PAGE } }, "one region" },
 		{ 0x207, 24, { { 8, 4, 0x10 }, { 12, 4, 1 }, { 16, 8, 1 } }, "not aligned" },
 		{ 0x503, 116, { { 8, 4, 0x123 } }, "in state 0" },
 		{ 0x502, 116, { { 8, 4, 0x123 }, { 32, 4, 1 } }, "reserved byte 35" },

@@ -43,10 +43,10 @@ static void send_frame(enum work work, u32 length, bool checksums, u32 segmentat
 /* From 66.9.149.187:2794 to 161.142.100.80:1766, the usual test of a Toeplitz hash. */
 static u32 tcp_frame(u32 payload)
 {
-	u32 headers = unhex(sender.buffer, "021122334402 021122334401 0800 "
-			    "4500 0000 0010 4000 4006 0000 420995bb a18e6450 "
-			    "0aea 06e6 00001000 00000000 5019 ffff 0000 0000");
+	u32 headers = unhex(sender.buffer, "021122334402 021122334401 0800");
 
+	headers += unhex(sender.buffer + headers, "4500000000104000 40060000 420995bb a18e6450");
+	headers += unhex(sender.buffer + headers, "0aea06e6 00001000 00000000 5019ffff 00000000");
 	put_be(sender.buffer + 16, 2, 40 + payload);
 	for (u32 i = 0; i < payload; i++)
 		sender.buffer[headers + i] = i / 7;
@@ -140,10 +140,11 @@ static struct end open_qp1(const char *settings)
 /* Its ICRC is a known one, which this library did not compute. */
 static u32 mad_frame(const struct end *to)
 {
-	u32 length = unhex(sender.buffer, "000000000000 021122334401 0800 "
-			   "45020134 00004000 4011b5b3 c0000201 c0000202 c00112b7 01200000 "
-			   "6400ffff 00000001 00000001 80010000 00000001");
+	u32 length = unhex(sender.buffer, "000000000000 021122334401 0800");
 
+	length += unhex(sender.buffer + length, "45020134 00004000 4011b5b3 c0000201 c0000202");
+	length += unhex(sender.buffer + length, "c00112b7 01200000 6400ffff 00000001 00000001");
+	length += unhex(sender.buffer + length, "80010000 00000001");
 	memcpy(sender.buffer, to->node->mac, 6);
 	for (u32 i = 0; i < 256; i++)
 		sender.buffer[length++] = i;
@@ -162,7 +163,8 @@ TEST(qp1_gets_the_whole_frame_if_its_icrc_is_right)
 	CHECK(!poll_cq(&receiver.cq, &cqe));
 	send_frame(MAD, mad_frame(&receiver), false, 0);
 	cqe = next_cqe(&receiver.cq);
-	CHECK(cqe.opcode == 3 && cqe.length == 322 && cqe.qpn == receiver.qp.number && cqe.qpn != 1);
+	CHECK(cqe.opcode == 3 && cqe.length == 322 && cqe.qpn == receiver.qp.number);
+	CHECK(cqe.qpn != 1);
 	CHECK(!memcmp(sender.buffer, receiver.buffer, 322));
 
 	sender.buffer[100]++;

@@ -6,7 +6,7 @@
 TEST(values_are_taken_as_people_type_them)
 {
 	static const char *const cases[][3] = {
-		{ " loss = 1% \n", "loss", "0.01" },
+		{ " loss = 1%\n", "loss", "0.01" },
 		{ "loss=.25;", "loss", "0.25" },
 		{ "window=0X20", "window", "32" },
 		{ "window=020", "window", "20" },

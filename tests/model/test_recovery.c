@@ -200,12 +200,14 @@ static void check_arrival(const struct work_request *wr, u32 number)
 
 TEST(mixed_traffic_arrives_once_and_in_order_over_a_bad_cable)
 {
+	const char *bad_cable = "chip=diamond;loss=3%;corrupt=1%;duplicate=3%;reorder=3%;ecn=3%";
+
 	for (u32 seed = 1; seed <= 8; seed++) {
 		struct work_request posted[SLOTS];
 		struct cqe cqe;
 
 		rig_seed(seed);
-		connect_pair(&a, &b, "chip=diamond;loss=3%;corrupt=1%;duplicate=3%;reorder=3%;ecn=3%");
+		connect_pair(&a, &b, bad_cable);
 		set(b.node, "seed=2");
 		for (u32 sent = 0, done = 0; done < 600;) {
 			if (sent < 600 && sent - done < SLOTS && (sent == done || rig_random(8))) {

@@ -333,7 +333,9 @@ TEST(a_full_cq_drops_completions_and_says_so_once)
 {
 	connect_pair(&a, &b, "");
 	for (u32 i = 0; i < CQ_DEPTH + 2; i++) {
-		CHECK_EQ(take_event(a.node, true), i == CQ_DEPTH + 1 ? 0x40000 | a.cq.number : -1ULL);
+		int overflow = 0x40000 | a.cq.number;
+
+		CHECK_EQ(take_event(a.node, true), i == CQ_DEPTH + 1 ? overflow : -1);
 		post(&a, &b, WR(.work = WRITE));
 	}
 	CHECK_EQ(take_event(a.node, true), -1);
