@@ -11,6 +11,7 @@ endif
 ccflags-y += -I$(src)
 
 obj-$(CONFIG_INFINIBAND_XSC) += xsc_ib.o
+obj-$(CONFIG_XSC_KUNIT_TEST) += tests/kunit/
 
 xsc_ib-y := main.o methods.o ah.o counters.o cq.o device.o memory.o mr.o pma.o post.o qp.o qp_state.o \
 	    srq.o ucontext.o xsc_ib_sysfs.o gsi.o gsi_build.o gsi_frame.o gsi_wire.o \

@@ -77,3 +77,11 @@ step() {
 		printf %s "$inputs" >"$stamp"
 	) 9>"$stamp.lock"
 }
+
+# exported_tree NAME: brings /cache/NAME/linux, a kernel tree with the driver in it, up to date.
+# It is made of hard links, which is safe since the export replaces files and never rewrites one.
+exported_tree() {
+	step "$1-tree" "$kernel_series" in_root bash -ec \
+		"rm -rf /cache/$1/linux; mkdir -p /cache/$1; cp -al /cache/linux /cache/$1"
+	in_root tools/export kernel "/cache/$1/linux"
+}
