@@ -85,3 +85,8 @@ exported_tree() {
 		"rm -rf /cache/$1/linux; mkdir -p /cache/$1; cp -al /cache/linux /cache/$1"
 	in_root tools/export kernel "/cache/$1/linux"
 }
+
+# Variables of kbuild that make any warning of the compiler or of sparse an error.
+# Debian 13's sparse lacks __typeof_unqual__, and is stricter with the plain operator.
+# shellcheck disable=SC2034
+strict_build=(W=1e C=1 'CF=-Wsparse-error -D__typeof_unqual__=__typeof__' PAHOLE=none)
