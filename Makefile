@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 
 ifneq ($(KBUILD_EXTMOD),)
+ifneq ($(shell printf '%s\n' 7.3 $(VERSION).$(PATCHLEVEL) | sort -V | head -n 1),7.3)
+$(error xsc needs Linux 7.3 or later, and this is $(VERSION).$(PATCHLEVEL))
+endif
 subdir-ccflags-y += -I$(src)/include -I$(src)/include/uapi
 obj-$(CONFIG_XSC_PCI) += $(patsubst $(src)/%/Makefile,%/,$(wildcard $(src)/pci/Makefile))
 obj-$(CONFIG_XSC_ETH) += $(patsubst $(src)/%/Makefile,%/,$(wildcard $(src)/eth/Makefile))
