@@ -44,8 +44,8 @@ $(O)/check/%.o: %.c Makefile
 fuzz: $(FUZZERS:%=$(O)/fuzz-%)
 	set -e; for fuzzer in $^; do \
 		mkdir -p $$fuzzer.corpus; \
-		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -artifact_prefix=$$fuzzer. \
-			$$fuzzer.corpus; \
+		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=256 -len_control=0 \
+			-artifact_prefix=$$fuzzer. $$fuzzer.corpus; \
 	done
 
 $(FUZZERS:%=$(O)/fuzz-%): $(O)/fuzz-%: $(TESTS)/fuzz.c $(addprefix $(O)/fuzz/,$(LIBRARY) $(RIG))

@@ -50,7 +50,9 @@ struct card {
 	u8 mac[MAC_SIZE];		/* of the first port; gives the GUID and serial number */
 	struct object *objects[OBJECT_TYPES][MAX_OBJECTS];
 	u64 numbers_used[OBJECT_TYPES][MAX_OBJECTS / 64];
-	struct mtt_entry mtt[MAX_MTT];
+	/* Grown on demand: most of a full table would never be used. */
+	struct mtt_entry *mtt;
+	u32 mtt_length;
 	u64 mtt_used[MAX_MTT / 64];
 	u64 counters[COUNTERS];
 };

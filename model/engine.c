@@ -121,9 +121,12 @@ static void drain_inbox(struct port *port)
 
 static bool qp_step(struct qp *qp)
 {
+	bool responded;
+
 	switch (qp->type) {
 	case QP_RC:
-		return responder_step(qp) | requester_step(qp);
+		responded = responder_step(qp);
+		return requester_step(qp) || responded;
 	case QP_MAD:
 		return gsi_step(qp);
 	default:

@@ -94,8 +94,10 @@ static void port_put(struct port *port)
 {
 	if (--port->users)
 		return;
-	if (port->card && !--port->card->users)
+	if (port->card && !--port->card->users) {
+		free(port->card->mtt);
 		free(port->card);
+	}
 	free(port);
 }
 

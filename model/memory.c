@@ -134,6 +134,17 @@ static u8 check_region(struct request *req, const struct key *key)
 	return STATUS_OK;
 }
 
+static void grow_mtt(struct card *card, u32 length)
+{
+	struct mtt_entry *larger = zalloc(length * sizeof(*larger));
+
+	if (card->mtt)
+		memcpy(larger, card->mtt, card->mtt_length * sizeof(*larger));
+	free(card->mtt);
+	card->mtt = larger;
+	card->mtt_length = length;
+}
+
 static u8 allocate_mtt(struct xsc_model *fn, struct key *key)
 {
 	struct card *card = fn->card;
@@ -146,6 +157,8 @@ static u8 allocate_mtt(struct xsc_model *fn, struct key *key)
 	if (key->mtt_base == NO_NUMBER)
 		return STATUS_NO_MTT;
 	bitmap_fill(card->mtt_used, key->mtt_base, key->mtt_count, true);
+	if (key->mtt_base + key->mtt_count > card->mtt_length)
+		grow_mtt(card, 2 * (key->mtt_base + key->mtt_count));
 	for (u32 i = key->mtt_base; i < key->mtt_base + key->mtt_count; i++)
 		card->mtt[i] = (struct mtt_entry) { .key_index = key->object.number };
 	fn->mtt_entries += key->mtt_count;
@@ -203,7 +216,7 @@ u8 set_mtt(struct request *req)
 	u32 first = arg(req, 8, 4), pages = arg(req, 12, 4);
 	struct key *key = NULL;
 
-	if (first < MAX_MTT)
+	if (first < fn->card->mtt_length)
 		key = object_find(fn, OBJ_KEY, fn->card->mtt[first].key_index);
 	if (!key || !key->valid || first < key->mtt_base ||
 	    (u64)first + pages > key->mtt_base + key->mtt_count) {

@@ -170,6 +170,18 @@ struct end open_nic(struct node *node)
 	return nic;
 }
 
+/* Each buffer gets other bytes. */
+static void fill_with_noise(u8 *buffer)
+{
+	static u8 noise[2 * BUFFER_SIZE];
+	static bool made;
+
+	for (u32 i = 0; !made && i < sizeof(noise); i++)
+		noise[i] = (i * 0x9e3779b97f4a7c15 >> 29) * 0x9e3779b97f4a7c15 >> 56;
+	made = true;
+	memcpy(buffer, noise + bus_address(buffer) / PAGE * 7 % BUFFER_SIZE, BUFFER_SIZE);
+}
+
 struct end make_end(struct node *node)
 {
 	struct end end = { .node = node, .cq = make_cq(node, CQ_DEPTH) };
@@ -177,8 +189,7 @@ struct end make_end(struct node *node)
 	end.pd = create(node, 0x800, 16, NO_FIELDS);
 	end.qp = make_qp(node, 0, end.pd, &end.cq);
 	end.buffer = dma_pages(BUFFER_SIZE);
-	for (u32 i = 0; i < BUFFER_SIZE; i += 4)
-		put_le(end.buffer + i, 4, (bus_address(end.buffer) + i) * 0x9e3779b1 >> 16);
+	fill_with_noise(end.buffer);
 	end.key = make_key(node, end.pd, end.buffer, BUFFER_IOVA, BUFFER_SIZE, ALL_ACCESS);
 	return end;
 }
