@@ -158,7 +158,7 @@ struct nic {
 
 /* What a test can steer and read for one function. */
 struct probes {
-	u64 firmware, present, expect_complaints, lose_interrupts, transport_error;
+	u64 firmware, present, expect_complaints, lose_interrupts, transport_error, raw_fault;
 	struct rule fault;
 	u64 commands, round_trips, peak_commands, doorbells, interrupts, resets;
 	u64 complaints;
@@ -212,6 +212,15 @@ static inline u64 *counter(struct xsc_model *fn, enum counter id)
 static inline void count(struct xsc_model *fn, enum counter id, u64 n)
 {
 	*counter(fn, id) += n;
+}
+
+/* True once, if a test has asked for this fault. */
+static inline bool take_raw_fault(struct xsc_model *fn, enum raw_fault fault)
+{
+	if (fn->probes.raw_fault != fault)
+		return false;
+	fn->probes.raw_fault = RAW_NONE;
+	return true;
 }
 
 static inline struct xsc_model *port_pf(const struct port *port)

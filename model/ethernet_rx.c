@@ -113,5 +113,11 @@ void ethernet_receive(struct xsc_model *fn, const struct packet *packet)
 		     receive_wqe_fill(qp, &wqe, 0, buffer, min(done.length, wqe.capacity));
 	if (done.error == ERR_RECEIVE_FORMAT)
 		complain(fn, "Ethernet: malformed receive WQE on QP %#x", qp->object.number);
+	if (take_raw_fault(fn, RAW_RX_ERROR))
+		done.error = ERR_DATA_DMA;
+	if (take_raw_fault(fn, RAW_RX_LONG))
+		done.length = INT32_MAX;
+	if (take_raw_fault(fn, RAW_RX_SHORT))
+		done.length = 3;
 	receive_wqe_complete(qp, done);
 }

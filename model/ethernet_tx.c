@@ -98,12 +98,20 @@ bool ethernet_step(struct qp *qp)
 
 	if (qp->state != QP_RTS || !qp->attached || qp->sq.completed == qp->sq.posted)
 		return false;
+	qp->stalled |= take_raw_fault(fn, RAW_TX_STALL);
+	if (qp->stalled)
+		return false;
 	wqe_fetch(qp, qp->sq.completed, &wqe);
-	error = wqe.error ?: transmit(qp, &wqe);
+	error = take_raw_fault(fn, RAW_TX_ERROR) ? ERR_DATA_DMA : wqe.error ?: transmit(qp, &wqe);
 	/* Only the kernel writes this ring. */
 	if (error && error != ERR_WQE_DMA && error != ERR_DATA_DMA)
 		complain(fn, "Ethernet: malformed WQE on QP %#x, error %#x", qp->object.number,
 			 fn->chip->errors[error]);
 	wqe_complete(qp, &wqe, error);
+
+	if (take_raw_fault(fn, RAW_TX_EXTRA))
+		cq_complete(qp, &(struct completion) { .operation = OP_RAW, .wqe_id = wqe.id });
+	if (take_raw_fault(fn, RAW_CQ_ERROR))
+		eq_post(fn->async_eq, EQE_CQ_ERROR, qp->sq.cqn);
 	return true;
 }

@@ -23,6 +23,7 @@
 #define ACTION(key, setter)	.name = key, .time = WHEN_POWERED, .set = setter
 
 #define PCIE_SPEEDS		"chip|2.5|5|8|16|32"
+#define RAW_FAULTS		"none|rx_error|rx_long|rx_short|tx_error|tx_extra|tx_stall|cq_error"
 #define PCIE_WIDTHS		"1|2|4|8|16"
 
 static key_setter set_several;
@@ -103,6 +104,7 @@ static const struct model_key keys[] = {
 	{ SETTING(flr_cures_hang), SWITCH(on) },
 	{ ACTION("event", raise_event) },
 
+	{ PROBE(raw_fault), CHOICE("none", RAW_FAULTS) },
 	{ SETTING(eq_starts_armed), SWITCH(on) },
 	{ SETTING(hardware_flush), CHOICE("off", "off|on|half") },
 	{ SETTING(flush_polls), NUMBER(0, 0, UINT32_MAX) },

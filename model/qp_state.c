@@ -89,6 +89,7 @@ static void forget_everything(struct qp *qp)
 	qp->req = (struct requester) {};
 	qp->rsp = (struct responder) { .operation = OP_UNKNOWN, .access = REMOTE_ACCESS };
 	qp->rp = (struct reaction_point) {};
+	qp->stalled = false;
 	qp->sq.posted = 0;
 	qp->sq.completed = 0;
 	qp->rq.posted = 0;

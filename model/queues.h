@@ -193,6 +193,7 @@ struct qp {
 	u32 flush_polls_left;
 	enum qp_state flush_target;
 
+	bool stalled;
 	bool attached;			/* to the transmit scheduler */
 	u8 context[QP_CONTEXT_SIZE];
 	struct path path;

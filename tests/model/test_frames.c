@@ -110,6 +110,26 @@ TEST(frames_with_no_place_to_go_are_counted)
 	CHECK_EQ(get_counter(receiver.node, "rx_unicast_phy"), 6);
 }
 
+TEST(a_raw_fault_happens_once)
+{
+	struct cqe cqe;
+
+	open_ethernet("");
+	set(receiver.node, "raw_fault=rx_long");
+	set(sender.node, "raw_fault=tx_extra");
+	send_frame(RAW, tcp_frame(0), true, 0);
+	CHECK_EQ(next_cqe(&sender.cq).wqe_id, 0);
+	CHECK_EQ(next_cqe(&receiver.cq).length, INT32_MAX);
+	send_frame(RAW, tcp_frame(0), true, 0);
+	CHECK_EQ(next_cqe(&receiver.cq).length, PARSE_HEADER + 60);
+
+	set(sender.node, "raw_fault=tx_stall");
+	begin_wqe(&sender.qp, RAW, 0, 0, SIGNALLED);
+	ring_send(&sender.qp);
+	CHECK(!poll_cq(&sender.cq, &cqe));
+	CHECK_TEXT(get(sender.node, "raw_fault"), "none");
+}
+
 TEST(a_link_change_raises_an_event)
 {
 	struct node *node = boot(plug("", NULL));
