@@ -17,7 +17,7 @@ PROGRAM_DIR := tests/system/programs
 PROGRAMS := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%,$(wildcard $(PROGRAM_DIR)/*.c))
 PROGRAM_LIBRARY := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%.o,$(wildcard $(PROGRAM_DIR)/lib/*.c))
 PROGRAM_FLAGS := -O2 -g -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Werror -MMD -MP \
-		 -Iinclude/uapi -isystem /cache/rdma-core/kernel-headers
+		 -Wno-missing-field-initializers -Iinclude/uapi -isystem /cache/rdma-core/kernel-headers
 
 guest: modules provider xscstat programs qemu $(OUT)/$(KERNEL)/initrd
 
