@@ -64,7 +64,11 @@ clean: ## Remove build/ and dist/
 	rm -rf build dist
 
 hwcheck: ## Test the card DEV without disturbing it, and write a report
-	@tests/hardware/run "$$DEV"
+	@test -n "$$DEV" || { echo 'Name the RDMA device: DEV=NAME' >&2; exit 2; }
+	@mkdir -p $(output)/bait
+	+@$(MAKE) -s -C $(KDIR) M=$(CURDIR)/tests/system/modules/bait MO=$(output)/bait modules
+	+@$(MAKE) -s -f tools/build.mk OUT=$(output) test-programs
+	@PATH="$(output)/programs:$$PATH" BAIT=$(output)/bait/xsc_bait.ko tests/hardware/run "$$DEV"
 
 ## For upstream.
 
