@@ -43,6 +43,9 @@ programs: $(PROGRAMS) $(OUT)/programs/xsc-model tools/guest/xsc-network
 	mkdir -p $(BIN)
 	cp -ut $(BIN) $^
 
+# Also for make hwcheck, which builds them on the host.
+test-programs: $(PROGRAMS)
+
 $(OUT)/programs/%.o: $(PROGRAM_DIR)/%.c
 	@mkdir -p $(@D)
 	$(CC) $(PROGRAM_FLAGS) -c -o $@ $<
@@ -78,7 +81,7 @@ $(OUT)/$(KERNEL)/initrd: tools/guest/early-init $(KERNEL_DIR)/image | modules
 		awk '$$1 == "insmod" && !seen[$$2]++ { printf "cp %s %02d.ko\n", $$2, NR }' | sh; \
 	find . | cpio --quiet -o -H newc >$@
 
-.PHONY: guest modules provider xscstat model programs qemu
+.PHONY: guest modules provider xscstat model programs test-programs qemu
 .DELETE_ON_ERROR:
 
 -include $(wildcard $(OUT)/programs/*.d $(OUT)/programs/lib/*.d)
