@@ -2,6 +2,7 @@
 #ifndef XSC_ETH_H
 #define XSC_ETH_H
 
+#include <linux/ethtool.h>
 #include <linux/netdevice.h>
 #include <linux/u64_stats_sync.h>
 #include <linux/xsc/port.h>
@@ -199,6 +200,14 @@ static inline int xsc_dcb_init(void) { return 0; }
 static inline void xsc_dcb_exit(void) {}
 static inline void xsc_dcb_attach(struct net_device *netdev) {}
 #endif
+/* stats.c */
+int xsc_get_sset_count(struct net_device *netdev, int set);
+void xsc_get_strings(struct net_device *netdev, u32 set, u8 *names);
+void xsc_get_ethtool_stats(struct net_device *netdev, struct ethtool_stats *stats, u64 *values);
+void xsc_get_eth_mac_stats(struct net_device *netdev, struct ethtool_eth_mac_stats *stats);
+void xsc_get_pauseparam(struct net_device *netdev, struct ethtool_pauseparam *pause);
+void xsc_get_pause_stats(struct net_device *netdev, struct ethtool_pause_stats *stats);
+void xsc_get_link_ext_stats(struct net_device *netdev, struct ethtool_link_ext_stats *stats);
 
 /* ethtool.c */
 extern const struct ethtool_ops xsc_ethtool_ops;

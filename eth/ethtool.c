@@ -89,4 +89,11 @@ const struct ethtool_ops xsc_ethtool_ops = {
 	.get_rx_ring_count = xsc_get_rx_ring_count,
 	.get_ringparam = xsc_get_ringparam,
 	.set_ringparam = xsc_set_ringparam,
+	.get_sset_count = xsc_get_sset_count,
+	.get_strings = xsc_get_strings,
+	.get_ethtool_stats = xsc_get_ethtool_stats,
+	.get_eth_mac_stats = xsc_get_eth_mac_stats,
+	.get_pauseparam = xsc_get_pauseparam,
+	.get_pause_stats = xsc_get_pause_stats,
+	.get_link_ext_stats = xsc_get_link_ext_stats,
 };
