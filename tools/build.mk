@@ -13,6 +13,9 @@ BIN := $(STAGE)/usr/local/bin
 MODULES := $(OUT)/$(KERNEL)/modules
 STAGED_MODULES := $(STAGE)/usr/lib/modules/$(RELEASE)
 
+# Only Debian's kernel has BTF.
+PAHOLE := $(if $(filter debug,$(KERNEL)),none,pahole)
+
 PROGRAM_DIR := tests/system/programs
 PROGRAMS := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%,$(wildcard $(PROGRAM_DIR)/*.c))
 PROGRAM_LIBRARY := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%.o,$(wildcard $(PROGRAM_DIR)/lib/*.c))
@@ -23,7 +26,7 @@ guest: modules provider xscstat programs qemu $(OUT)/$(KERNEL)/initrd
 
 modules:
 	mkdir -p $(MODULES) $(STAGED_MODULES)/updates
-	$(MAKE) -C $(KERNEL_DIR)/build M=/src MO=$(MODULES) W=1 CONFIG_XSC_PCI=m CONFIG_XSC_ETH=m \
+	$(MAKE) -C $(KERNEL_DIR)/build M=/src MO=$(MODULES) W=1 PAHOLE=$(PAHOLE) CONFIG_XSC_PCI=m CONFIG_XSC_ETH=m \
 		CONFIG_INFINIBAND_XSC=m XSC_TEST_MODULES=$(if $(filter debug,$(KERNEL)),m) modules
 	cp -ru $(KERNEL_DIR)/lib/modules/$(RELEASE)/. $(STAGED_MODULES)
 	find $(MODULES) -name '*.ko' -exec cp -ut $(STAGED_MODULES)/updates {} +

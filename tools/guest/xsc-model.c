@@ -21,10 +21,9 @@ static FILE *monitor;
 
 static int follow(char *target, const char *prefix, const char *name, const char *suffix)
 {
-	char path[PATH_MAX];
+	char *path;
 
-	snprintf(path, sizeof(path), "%s%s%s", prefix, name, suffix);
-	return !!realpath(path, target);
+	return asprintf(&path, "%s%s%s", prefix, name, suffix) >= 0 && realpath(path, target);
 }
 
 static void name_pf(char *object, unsigned int card, unsigned int port)

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Creating, arming and destroying completion queues. */
+#include "xsc.h"
+
+static int check_attr(const struct ibv_cq_init_attr_ex *attr, u32 flags)
+{
+	if (!check_comp_mask(attr->comp_mask,
+			     IBV_CQ_INIT_ATTR_MASK_FLAGS | IBV_CQ_INIT_ATTR_MASK_PD) ||
+	    !check_comp_mask(attr->wc_flags, IBV_WC_STANDARD_FLAGS) ||
+	    !check_comp_mask(flags, IBV_CREATE_CQ_ATTR_SINGLE_THREADED |
+				    IBV_CREATE_CQ_ATTR_IGNORE_OVERRUN))
+		return EOPNOTSUPP;
+	if (attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD &&
+	    (!attr->parent_domain || !to_xsc_pd(attr->parent_domain)->base))
+		return EINVAL;
+	return 0;
+}
+
+static int create_in_kernel(struct ibv_context *context, struct xsc_cq *cq,
+			    struct ibv_cq_init_attr_ex attr)
+{
+	struct xsc_create_cq_cmd_resp resp = {};
+	struct xsc_create_cq_cmd cmd = {};
+	int err;
+
+	cmd.ring = (uintptr_t)cq->memory.memory;
+	cmd.entries = cq->ring.entries;
+	attr.cqe = cq->ring.entries - cq->ring.interval;
+	attr.comp_mask &= ~IBV_CQ_INIT_ATTR_MASK_PD;
+	err = ibv_cmd_create_cq_ex(context, &attr, &cq->vcq, &cmd.ibv_cmd, sizeof(cmd),
+				   &resp.ibv_resp, sizeof(resp), 0);
+	cq->cqn = resp.cqn;
+	return err;
+}
+
+struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
+{
+	u32 flags = attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_FLAGS ? attr->flags : 0;
+	struct xsc_context *ctx = to_xsc_context(context);
+	u32 capacity, entries;
+	struct xsc_cq *cq;
+	size_t bytes;
+	int err;
+
+	capacity = xsc_fit_cq(&ctx->geometry, attr->cqe, &entries);
+	err = capacity ? check_attr(attr, flags) : EINVAL;
+	if (err)
+		return xsc_refuse(err);
+
+	cq = xsc_alloc_object(sizeof(*cq));
+	if (!cq)
+		return NULL;
+
+	bytes = entries * ctx->geometry.cqe_size;
+	err = xsc_alloc_ring(&cq->memory, bytes + sizeof(*cq->ring.notice));
+	if (err)
+		goto err_free;
+
+	xsc_cq_init(&cq->ring, &ctx->geometry, cq->memory.memory, entries, capacity);
+	cq->ring.notice = cq->memory.memory + bytes;
+	cq->ring.host.table = ctx->table;
+	cq->ring.lock.unshared = flags & IBV_CREATE_CQ_ATTR_SINGLE_THREADED ||
+				 (attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD &&
+				  xsc_is_unshared(attr->parent_domain));
+	list_head_init(&cq->queues);
+
+	err = create_in_kernel(context, cq, *attr);
+	if (err)
+		goto err_free_ring;
+
+	xsc_set_poll_ex_ops(&cq->vcq.cq_ex, ctx->geometry.generation);
+	return &cq->vcq.cq_ex;
+
+err_free_ring:
+	xsc_free_ring(&cq->memory);
+err_free:
+	free(cq);
+	return xsc_refuse(err);
+}
+
+struct ibv_cq *xsc_create_cq(struct ibv_context *context, int cqe, struct ibv_comp_channel *channel,
+			     int comp_vector)
+{
+	struct ibv_cq_init_attr_ex attr = {
+		.cqe = cqe,
+		.channel = channel,
+		.comp_vector = comp_vector,
+	};
+
+	return ibv_cq_ex_to_cq(xsc_create_cq_ex(context, &attr));
+}
+
+int xsc_destroy_cq(struct ibv_cq *ibcq)
+{
+	struct xsc_cq *cq = to_xsc_cq(ibcq);
+	int err = ibv_cmd_destroy_cq(ibcq);
+
+	if (err)
+		return err;
+
+	xsc_free_ring(&cq->memory);
+	free(cq);
+	return 0;
+}
+
+int xsc_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
+{
+	struct xsc_cq_ring *ring = &to_xsc_cq(ibcq)->ring;
+
+	xsc_lock(&ring->lock);
+	xsc_cq_arm(ring, solicited_only ? XSC_ARM_SOLICITED : XSC_ARM_ANY);
+	xsc_unlock(&ring->lock);
+	return 0;
+}

@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* The two routes to a doorbell, and the other calls that the data path makes to the kernel. */
+#include <sys/mman.h>
+#include <unistd.h>
+#include <rdma/ib_user_ioctl_cmds.h>
+
+#include "xsc.h"
+
+int xsc_map_doorbells(struct xsc_context *ctx, const __u64 *offsets)
+{
+	size_t page_size = sysconf(_SC_PAGESIZE);
+
+	/* A 32-bit process cannot make one 64-bit write, so the kernel rings for it. */
+	if (sizeof(long) < sizeof(u64) && xsc_format_of(ctx->geometry.generation)->wide_doorbells)
+		return 0;
+
+	for (int db = 0; db < XSC_DB_COUNT; db++) {
+		size_t in_page = offsets[db] % page_size;
+		void *page = mmap(NULL, page_size, PROT_WRITE, MAP_SHARED, ctx->vctx.context.cmd_fd,
+				  offsets[db] - in_page);
+
+		if (page == MAP_FAILED)
+			return errno;
+		ctx->doorbells[db] = page + in_page;
+	}
+	return 0;
+}
+
+void xsc_unmap_doorbells(struct xsc_context *ctx)
+{
+	size_t page_size = sysconf(_SC_PAGESIZE);
+
+	for (int db = 0; db < XSC_DB_COUNT && ctx->doorbells[db]; db++)
+		munmap(ctx->doorbells[db] - (uintptr_t)ctx->doorbells[db] % page_size, page_size);
+}
+
+/* Fails only once the device has gone, and then every request completes by a flush. */
+static void call(struct ibv_context *context, u16 object, u16 method, u32 handle,
+		 const struct xsc_ib_doorbell *doorbell)
+{
+	DECLARE_COMMAND_BUFFER(cmd, object, method, 2);
+
+	fill_attr_in_obj(cmd, XSC_IB_ATTR_HANDLE, handle);
+	if (doorbell)
+		fill_attr_in_ptr(cmd, XSC_IB_ATTR_DOORBELL, doorbell);
+	execute_ioctl(context, cmd);
+}
+
+static void call_qp(struct xsc_queues *queues, u16 method, const struct xsc_ib_doorbell *doorbell)
+{
+	struct ibv_qp *qp = &container_of(queues, struct xsc_qp, queues)->vqp.qp;
+
+	call(qp->context, UVERBS_OBJECT_QP, method, qp->handle, doorbell);
+}
+
+static void ring(struct xsc_wq *wq)
+{
+	struct xsc_queues *queues = wq->queues;
+	enum xsc_doorbell db = wq == &queues->sq ? XSC_DB_SEND : XSC_DB_RECV;
+
+	if (wq->state == XSC_WQ_STOPPED)
+		xsc_wq_flush_later(wq);
+	else if (wq->host.doorbell)
+		xsc_write_doorbell(queues->format, wq->host.doorbell,
+				   xsc_doorbell_word(queues->format, db, queues->qpn, wq->head));
+	else
+		call_qp(queues, XSC_IB_METHOD_QP_RING, &(struct xsc_ib_doorbell){ db, wq->head });
+}
+
+/* The tail of xsc_ring_and_unlock(), out of line so that the fast path makes no call. */
+int xsc_ring_indirectly(struct xsc_wq *wq, int err)
+{
+	ring(wq);
+	xsc_unlock(&wq->lock);
+	return err;
+}
+
+void xsc_host_ring_rq(struct xsc_wq *rq)
+{
+	ring(rq);
+}
+
+void xsc_host_fail(struct xsc_queues *queues)
+{
+	call_qp(queues, XSC_IB_METHOD_QP_FAIL, NULL);
+}
+
+void xsc_host_ring_cq(struct xsc_cq_ring *ring, u32 consumed, enum xsc_arm arm)
+{
+	struct xsc_cq *cq = container_of(ring, struct xsc_cq, ring);
+	struct ibv_cq *ibcq = &cq->vcq.cq;
+	void *doorbell = to_xsc_context(ibcq->context)->doorbells[xsc_cq_doorbell(arm)];
+
+	if (doorbell)
+		xsc_write_doorbell(ring->format, doorbell,
+				   xsc_cq_doorbell_word(ring->format, cq->cqn, consumed, arm));
+	else
+		call(ibcq->context, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_RING, ibcq->handle,
+		     &(struct xsc_ib_doorbell){ arm, consumed });
+}
+
+void xsc_host_wake(struct xsc_cq_ring *ring)
+{
+	struct ibv_cq *cq = &container_of(ring, struct xsc_cq, ring)->vcq.cq;
+
+	call(cq->context, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_WAKE, cq->handle, NULL);
+}
+
+void xsc_host_srq_limit(struct xsc_pool *pool)
+{
+	struct ibv_srq *srq = &container_of(pool, struct xsc_srq, pool)->vsrq.srq;
+
+	call(srq->context, UVERBS_OBJECT_SRQ, XSC_IB_METHOD_SRQ_LIMIT, srq->handle, NULL);
+}

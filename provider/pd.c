@@ -1,0 +1,127 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Protection, thread and parent domains, and memory regions. */
+#include "xsc.h"
+
+/* Ends a constructor: returns @object, or frees it and sets errno. */
+static void *keep_unless(int err, void *object)
+{
+	if (!err)
+		return object;
+	free(object);
+	return xsc_refuse(err);
+}
+
+struct ibv_pd *xsc_alloc_pd(struct ibv_context *context)
+{
+	struct xsc_pd *pd = calloc(1, sizeof(*pd));
+	struct ib_uverbs_alloc_pd_resp resp;
+	struct ibv_alloc_pd cmd;
+
+	if (!pd)
+		return NULL;
+	return keep_unless(ibv_cmd_alloc_pd(context, &pd->ibpd, &cmd, sizeof(cmd), &resp,
+					    sizeof(resp)), pd);
+}
+
+struct ibv_pd *xsc_alloc_parent_domain(struct ibv_context *context,
+				       struct ibv_parent_domain_init_attr *attr)
+{
+	struct xsc_pd *pd;
+
+	if (ibv_check_alloc_parent_domain(attr))
+		return NULL;
+	if (attr->comp_mask)
+		return xsc_refuse(EOPNOTSUPP);
+
+	pd = calloc(1, sizeof(*pd));
+	if (!pd)
+		return NULL;
+
+	pd->base = to_xsc_pd(attr->pd);
+	pd->base->users++;
+	if (attr->td) {
+		pd->td = container_of(attr->td, struct xsc_td, ibtd);
+		pd->td->users++;
+	}
+	ibv_initialize_parent_domain(&pd->ibpd, attr->pd);
+	return &pd->ibpd;
+}
+
+int xsc_dealloc_pd(struct ibv_pd *ibpd)
+{
+	struct xsc_pd *pd = to_xsc_pd(ibpd);
+	int err;
+
+	if (pd->users)
+		return EBUSY;
+
+	if (pd->base) {
+		pd->base->users--;
+		if (pd->td)
+			pd->td->users--;
+	} else {
+		err = ibv_cmd_dealloc_pd(ibpd);
+		if (err)
+			return err;
+	}
+	free(pd);
+	return 0;
+}
+
+struct ibv_td *xsc_alloc_td(struct ibv_context *context, struct ibv_td_init_attr *attr)
+{
+	struct xsc_td *td;
+
+	if (attr->comp_mask)
+		return xsc_refuse(EOPNOTSUPP);
+
+	td = calloc(1, sizeof(*td));
+	if (!td)
+		return NULL;
+
+	td->ibtd.context = context;
+	return &td->ibtd;
+}
+
+int xsc_dealloc_td(struct ibv_td *ibtd)
+{
+	struct xsc_td *td = container_of(ibtd, struct xsc_td, ibtd);
+
+	if (td->users)
+		return EBUSY;
+
+	free(td);
+	return 0;
+}
+
+struct ibv_mr *xsc_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, int access)
+{
+	struct verbs_mr *vmr = calloc(1, sizeof(*vmr));
+	struct ib_uverbs_reg_mr_resp resp;
+	struct ibv_reg_mr cmd;
+
+	if (!vmr)
+		return NULL;
+	return keep_unless(ibv_cmd_reg_mr(pd, addr, length, iova, access, vmr, &cmd, sizeof(cmd),
+					  &resp, sizeof(resp)), vmr);
+}
+
+struct ibv_mr *xsc_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova,
+				 int fd, int access)
+{
+	struct verbs_mr *vmr = calloc(1, sizeof(*vmr));
+
+	if (!vmr)
+		return NULL;
+	return keep_unless(ibv_cmd_reg_dmabuf_mr(pd, offset, length, iova, fd, access, vmr, NULL),
+			   vmr);
+}
+
+int xsc_dereg_mr(struct verbs_mr *vmr)
+{
+	int err = ibv_cmd_dereg_mr(vmr);
+
+	if (!err)
+		free(vmr);
+	return err;
+}

@@ -1,0 +1,168 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Polling, through ibv_poll_cq() and through the extended interface. */
+#include "queue/poll.h"
+#include "xsc.h"
+
+#define to_xsc_cq_ex(ptr)	container_of(ptr, struct xsc_cq, vcq.cq_ex)
+
+/* Finds the QPs that the kernel has stopped since the last look. */
+static void read_notices(struct xsc_cq *cq)
+{
+	u32 *qp_stopped = &cq->ring.notice->qp_stopped;
+	struct xsc_member *member;
+
+	if (!READ_ONCE(*qp_stopped) || !__atomic_exchange_n(qp_stopped, 0, __ATOMIC_SEQ_CST))
+		return;
+
+	list_for_each(&cq->queues, member, node) {
+		struct xsc_wq *wq = member->wq;
+		struct xsc_qp *qp = container_of(wq->queues, struct xsc_qp, queues);
+
+		if (wq->state == XSC_WQ_STOPPED || !READ_ONCE(qp->notice->stopped))
+			continue;
+		/* The holder may be this very thread, inside an ibv_wr_*() batch. */
+		if (!xsc_trylock(&wq->lock)) {
+			WRITE_ONCE(*qp_stopped, 1);
+			continue;
+		}
+		xsc_wq_stop(wq);
+		xsc_unlock(&wq->lock);
+	}
+}
+
+static int poll_general(struct xsc_cq *cq, int count, struct ibv_wc *wc)
+{
+	read_notices(cq);
+	return xsc_poll_general(&cq->ring, count, wc);
+}
+
+static __attribute__((noinline)) int poll_rest(struct xsc_cq *cq, int count, struct ibv_wc *wc,
+					       int found)
+{
+	found += poll_general(cq, count - found, wc);
+	xsc_unlock(&cq->ring.lock);
+	return found;
+}
+
+static __always_inline int poll_cq(const struct xsc_format *format, struct xsc_cq *cq, int count,
+				   struct ibv_wc *wc)
+{
+	int found;
+
+	xsc_lock(&cq->ring.lock);
+	for (found = 0; found < count; found++, wc++) {
+		enum xsc_poll_result result = xsc_poll_usual(format, &cq->ring, wc);
+
+		if (result == XSC_POLL_EMPTY)
+			break;
+		if (result == XSC_POLL_UNUSUAL)
+			return poll_rest(cq, count, wc, found);
+	}
+	xsc_unlock(&cq->ring.lock);
+	return found;
+}
+
+/* A batch that fails to start is not ended, so it gives up the lock itself. */
+static __always_inline int end_step(struct xsc_cq *cq, bool found, bool starting)
+{
+	if (found) {
+		cq->vcq.cq_ex.wr_id = cq->current.wr_id;
+		cq->vcq.cq_ex.status = cq->current.status;
+		return 0;
+	}
+	if (starting)
+		xsc_unlock(&cq->ring.lock);
+	return ENOENT;
+}
+
+static __attribute__((noinline)) int step_general(struct xsc_cq *cq, bool starting)
+{
+	return end_step(cq, poll_general(cq, 1, &cq->current), starting);
+}
+
+static __always_inline int step(const struct xsc_format *format, struct xsc_cq *cq, bool starting)
+{
+	enum xsc_poll_result result = xsc_poll_usual(format, &cq->ring, &cq->current);
+
+	if (result == XSC_POLL_UNUSUAL)
+		return step_general(cq, starting);
+	return end_step(cq, result == XSC_POLL_FOUND, starting);
+}
+
+static __always_inline int start_poll(const struct xsc_format *format, struct xsc_cq *cq,
+				      const struct ibv_poll_cq_attr *attr)
+{
+	if (unlikely(attr->comp_mask))
+		return EINVAL;
+
+	xsc_lock(&cq->ring.lock);
+	return step(format, cq, true);
+}
+
+static void end_poll(struct ibv_cq_ex *cq)
+{
+	xsc_unlock(&to_xsc_cq_ex(cq)->ring.lock);
+}
+
+#define DEFINE_POLL(name, generation)							\
+static int name##_poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *wc)		\
+{											\
+	return poll_cq(xsc_format_of(generation), to_xsc_cq(cq), count, wc);		\
+}											\
+static int name##_start_poll(struct ibv_cq_ex *cq, struct ibv_poll_cq_attr *attr)	\
+{											\
+	return start_poll(xsc_format_of(generation), to_xsc_cq_ex(cq), attr);		\
+}											\
+static int name##_next_poll(struct ibv_cq_ex *cq)					\
+{											\
+	return step(xsc_format_of(generation), to_xsc_cq_ex(cq), false);		\
+}
+
+XSC_FOR_EACH_GENERATION(DEFINE_POLL)
+
+#define POLL_OPS(name, generation)	[generation] = { .poll_cq = name##_poll_cq },
+
+const struct verbs_context_ops xsc_poll_ops[XSC_GENERATIONS] = {
+	XSC_FOR_EACH_GENERATION(POLL_OPS)
+};
+
+#define DEFINE_READER(type, field)			\
+static type read_##field(struct ibv_cq_ex *cq)		\
+{							\
+	return to_xsc_cq_ex(cq)->current.field;		\
+}
+
+DEFINE_READER(enum ibv_wc_opcode, opcode)
+DEFINE_READER(uint32_t, vendor_err)
+DEFINE_READER(uint32_t, byte_len)
+DEFINE_READER(__be32, imm_data)
+DEFINE_READER(uint32_t, qp_num)
+DEFINE_READER(uint32_t, src_qp)
+DEFINE_READER(unsigned int, wc_flags)
+DEFINE_READER(uint32_t, slid)
+DEFINE_READER(uint8_t, sl)
+DEFINE_READER(uint8_t, dlid_path_bits)
+
+#define STEP_OPS(name, generation)	[generation] = { name##_start_poll, name##_next_poll },
+
+void xsc_set_poll_ex_ops(struct ibv_cq_ex *cq, enum xsc_generation generation)
+{
+	static const struct {
+		typeof(cq->start_poll) start;
+		typeof(cq->next_poll) next;
+	} steps[XSC_GENERATIONS] = { XSC_FOR_EACH_GENERATION(STEP_OPS) };
+
+	cq->start_poll = steps[generation].start;
+	cq->next_poll = steps[generation].next;
+	cq->end_poll = end_poll;
+	cq->read_opcode = read_opcode;
+	cq->read_vendor_err = read_vendor_err;
+	cq->read_byte_len = read_byte_len;
+	cq->read_imm_data = read_imm_data;
+	cq->read_qp_num = read_qp_num;
+	cq->read_src_qp = read_src_qp;
+	cq->read_wc_flags = read_wc_flags;
+	cq->read_slid = read_slid;
+	cq->read_sl = read_sl;
+	cq->read_dlid_path_bits = read_dlid_path_bits;
+}

@@ -1,0 +1,195 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+#ifndef XSC_H
+#define XSC_H
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <infiniband/driver.h>
+#include <kernel-abi/xsc-abi.h>
+#include <util/mmio.h>
+
+#include "queue/queue.h"
+
+DECLARE_DRV_CMD(xsc_alloc_context, IB_USER_VERBS_CMD_GET_CONTEXT, empty,
+		xsc_ib_alloc_ucontext_resp);
+DECLARE_DRV_CMD(xsc_create_cq_cmd, IB_USER_VERBS_EX_CMD_CREATE_CQ, xsc_ib_create_cq,
+		xsc_ib_create_cq_resp);
+DECLARE_DRV_CMD(xsc_create_qp_cmd, IB_USER_VERBS_CMD_CREATE_QP, xsc_ib_create_qp, empty);
+
+/* Each fast-path function is compiled once per generation, with its format as a constant. */
+#define XSC_FOR_EACH_GENERATION(macro)		\
+	macro(andes, XSC_ANDES)			\
+	macro(diamond, XSC_DIAMOND)		\
+	macro(diamond_next, XSC_DIAMOND_NEXT)
+
+/* Objects start on their own cache line, so that threads on separate QPs share none. */
+#define XSC_CACHE_LINE	128
+
+struct xsc_context {
+	struct verbs_context vctx;
+	struct xsc_ib_geometry geometry;
+	void *doorbells[XSC_DB_COUNT];	/* NULL if the kernel rings them */
+	/*
+	 * Read-locked while a QP is destroyed and its completions are dropped.
+	 * A new QP, which may already have the same number, waits for that.
+	 */
+	pthread_rwlock_t numbers;
+	struct xsc_queues *table[XSC_MAX_QUEUES];
+};
+
+struct xsc_td {
+	struct ibv_td ibtd;
+	atomic_uint users;
+};
+
+struct xsc_pd {
+	struct ibv_pd ibpd;
+	atomic_uint users;		/* parent domains */
+	struct xsc_pd *base;		/* of a parent domain */
+	struct xsc_td *td;
+};
+
+/* Memory for the card, with the notice that follows it. */
+struct xsc_ring {
+	void *memory;
+	size_t bytes;
+};
+
+struct xsc_cq {
+	struct verbs_cq vcq;
+	struct xsc_cq_ring ring;
+	struct ibv_wc current;		/* of the extended interface */
+	struct xsc_ring memory;
+	struct list_head queues;	/* of struct xsc_member, under the ring's lock */
+	u32 cqn;
+};
+
+struct xsc_member {
+	struct list_node node;
+	struct xsc_wq *wq;
+};
+
+struct xsc_qp {
+	struct verbs_qp vqp;
+	struct xsc_queues queues;
+	int lone_sge;			/* 1 if a receive WQE is one segment, and no SRQ feeds it */
+
+	/* The ibv_wr_*() batch in progress */
+	struct xsc_send send;
+	u32 cursor;
+	int error;
+
+	struct xsc_ring memory;
+	struct xsc_ib_qp_notice *notice;
+	struct xsc_member members[2];
+	struct xsc_request requests[];
+};
+
+struct xsc_srq {
+	struct verbs_srq vsrq;
+	struct xsc_pool pool;
+	struct xsc_seg memory[];
+};
+
+#define to_xsc_context(ptr)	container_of(ptr, struct xsc_context, vctx.context)
+#define to_xsc_pd(ptr)		container_of(ptr, struct xsc_pd, ibpd)
+#define to_xsc_cq(ptr)		container_of(ptr, struct xsc_cq, vcq.cq)
+#define to_xsc_qp(ptr)		container_of(ptr, struct xsc_qp, vqp.qp)
+#define to_xsc_srq(ptr)		container_of(ptr, struct xsc_srq, vsrq.srq)
+
+static inline void *xsc_refuse(int err)
+{
+	errno = err;
+	return NULL;
+}
+
+static inline bool xsc_is_unshared(struct ibv_pd *pd)
+{
+	return to_xsc_pd(pd)->td;
+}
+
+static __always_inline void xsc_write_doorbell(const struct xsc_format *format, void *doorbell,
+					       u64 word)
+{
+	udma_to_device_barrier();
+	if (format->wide_doorbells)
+		mmio_write64_le(doorbell, htole64(word));
+	else
+		mmio_write32_le(doorbell, htole32(word));
+#if !defined(__x86_64__) && !defined(__i386__) && !defined(__aarch64__)
+	/* Elsewhere an unlock does not order this write before the next holder's. */
+	mmio_flush_writes();
+#endif
+}
+
+/* doorbell.c */
+int xsc_map_doorbells(struct xsc_context *ctx, const __u64 *offsets);
+void xsc_unmap_doorbells(struct xsc_context *ctx);
+int xsc_ring_indirectly(struct xsc_wq *wq, int err);
+
+/* Rings for what was posted, releases the queue's lock, and returns @err. */
+static __always_inline int xsc_ring_and_unlock(const struct xsc_format *format,
+					       struct xsc_queues *queues, enum xsc_doorbell db,
+					       u32 head, int err)
+{
+	struct xsc_wq *wq = db == XSC_DB_SEND ? &queues->sq : &queues->rq;
+
+	if (unlikely(!wq->host.doorbell))
+		return xsc_ring_indirectly(wq, err);
+
+	xsc_write_doorbell(format, wq->host.doorbell,
+			   xsc_doorbell_word(format, db, queues->qpn, head));
+	xsc_unlock(&wq->lock);
+	return err;
+}
+
+/* cq.c */
+struct ibv_cq *xsc_create_cq(struct ibv_context *context, int cqe, struct ibv_comp_channel *channel,
+			     int comp_vector);
+struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr);
+int xsc_destroy_cq(struct ibv_cq *ibcq);
+int xsc_req_notify_cq(struct ibv_cq *ibcq, int solicited_only);
+
+/* memory.c */
+void *xsc_alloc_object(size_t bytes);
+int xsc_alloc_ring(struct xsc_ring *ring, size_t bytes);
+void xsc_free_ring(struct xsc_ring *ring);
+
+/* pd.c */
+struct ibv_pd *xsc_alloc_pd(struct ibv_context *context);
+struct ibv_pd *xsc_alloc_parent_domain(struct ibv_context *context,
+				       struct ibv_parent_domain_init_attr *attr);
+int xsc_dealloc_pd(struct ibv_pd *ibpd);
+struct ibv_td *xsc_alloc_td(struct ibv_context *context, struct ibv_td_init_attr *attr);
+int xsc_dealloc_td(struct ibv_td *ibtd);
+struct ibv_mr *xsc_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, int access);
+struct ibv_mr *xsc_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova,
+				 int fd, int access);
+int xsc_dereg_mr(struct verbs_mr *vmr);
+
+/* poll.c */
+extern const struct verbs_context_ops xsc_poll_ops[XSC_GENERATIONS];
+void xsc_set_poll_ex_ops(struct ibv_cq_ex *cq, enum xsc_generation generation);
+
+/* post.c */
+extern const struct verbs_context_ops xsc_post_ops[XSC_GENERATIONS];
+
+/* qp.c */
+struct ibv_qp *xsc_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
+struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
+int xsc_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask);
+int xsc_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
+		 struct ibv_qp_init_attr *init);
+int xsc_destroy_qp(struct ibv_qp *ibqp);
+
+/* srq.c */
+struct ibv_srq *xsc_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr);
+int xsc_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask);
+int xsc_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr);
+int xsc_destroy_srq(struct ibv_srq *ibsrq);
+int xsc_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+
+/* wr.c */
+void xsc_set_wr_ops(struct ibv_qp_ex *qp, enum xsc_generation generation);
+
+#endif
