@@ -87,6 +87,5 @@ exported_tree() {
 }
 
 # Variables of kbuild that make any warning of the compiler or of sparse an error.
-# Debian 13's sparse lacks __typeof_unqual__, and is stricter with the plain operator.
 # shellcheck disable=SC2034
-strict_build=(W=1e C=1 'CF=-Wsparse-error -D__typeof_unqual__=__typeof__' PAHOLE=none)
+strict_build=(W=1e C=1 'CF=-Wsparse-error -include /src/tools/config/sparse.h' PAHOLE=none)
