@@ -11,7 +11,9 @@ endif
 
 O ?= .
 # Debian's own hardening, so that what is tested and measured is what is packaged
-CFLAGS ?= $(shell dpkg-buildflags --get CFLAGS 2>/dev/null || echo -O2 -g)
+ifndef CFLAGS
+CFLAGS := $(shell dpkg-buildflags --get CFLAGS 2>/dev/null || echo -O2 -g)
+endif
 PROVIDER_DIR ?= $(shell pkg-config --variable=libdir libibverbs)/libibverbs
 
 abi := $(shell sed -n 's/^set(IBVERBS_PABI_VERSION "\(.*\)")/\1/p' $(RDMA_CORE)/CMakeLists.txt)

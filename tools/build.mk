@@ -6,6 +6,11 @@
 SHELL := /bin/bash
 .SHELLFLAGS := -ec -o pipefail
 
+# A second clone then builds in seconds.
+export PATH := /usr/lib/ccache:$(PATH)
+export CCACHE_DIR := /cache/ccache
+export CCACHE_NOHASHDIR := 1
+
 KERNEL_DIR := /cache/$(KERNEL)
 RELEASE := $(notdir $(wildcard $(KERNEL_DIR)/lib/modules/*))
 STAGE := $(OUT)/$(KERNEL)/stage
