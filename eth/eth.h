@@ -200,6 +200,7 @@ static inline int xsc_dcb_init(void) { return 0; }
 static inline void xsc_dcb_exit(void) {}
 static inline void xsc_dcb_attach(struct net_device *netdev) {}
 #endif
+
 /* stats.c */
 int xsc_get_sset_count(struct net_device *netdev, int set);
 void xsc_get_strings(struct net_device *netdev, u32 set, u8 *names);
