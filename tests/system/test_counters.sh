@@ -32,41 +32,25 @@ expect_vendor_names() {
 test_names_and_values_agree_everywhere() {
 	transfer -o mixed -n 50
 	expect_vendor_names
-	from_directory $port/hw_counters | sort >port
-	from_netlink xscale_0 | sort | diff port -
+	from_directory $port/hw_counters | sort >of_port
+	from_netlink xscale_0 | sort | diff of_port -
 	from_directory $sysfs/xscale_0/hw_counters | sort |
-		diff <(grep -Ev '^(duplicate_request|stats_query_errors) ' port) -
-	expect_eq "$(grep -Ec '^(duplicate_request|stats_query_errors) ' port)" 2
+		diff <(grep -Ev '^(duplicate_request|stats_query_errors) ' of_port) -
+	expect_eq "$(grep -Ec '^(duplicate_request|stats_query_errors) ' of_port)" 2
 	as_user rdma statistic show | grep -q "rx_write_requests $(counter xscale_1 rx_write_requests) "
-}
-
-# After counter_fill every counter on the card differs, and is above 2^32.
-expect_own_values() {
-	local name value
-	local -A on_card
-
-	xsc-model xscale_0 set counter_fill=$1
-	while read -r name value; do
-		on_card[$name]=$value
-	done < <(from_model xscale_0)
-	from_directory $sysfs/xscale_0/hw_counters >shown
-	while read -r name value; do
-		((value > 2 ** 32)) || fail "$name is only $value"
-		expect_eq "$value" "${on_card[${name#global_}]}" "$name"
-	done <shown
 }
 
 test_each_name_has_its_own_value_in_every_version() {
 	model_set xscale_0 reset_clears=all
 	rebind_with stats_version=0
 	expect_vendor_names old
-	expect_own_values 1000
+	expect_own_values xscale_0 1000
 
 	for version in 1 7; do
 		xsc-model xscale_0 set stats_version=$version
 		rebind
 		expect_vendor_names
-		expect_own_values "${version}000000"
+		expect_own_values xscale_0 "${version}000000"
 	done
 }
 
@@ -74,7 +58,7 @@ test_older_firmware_is_asked_in_older_ways() {
 	model_set xscale_0 reset_clears=all
 	rebind_with stats_max_length=256 stats_max_request=0
 	expect_vendor_names old
-	expect_own_values 5
+	expect_own_values xscale_0 5
 	expect_eq "$(counter xscale_0 stats_query_errors)" 0
 }
 

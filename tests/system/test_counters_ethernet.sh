@@ -88,6 +88,17 @@ test_pause_frames() {
 	expect_eq "$(standard rx_pause_frames -I -a xsc1)" "$(private rx_pause)"
 }
 
+test_pfc_frames() {
+	local ignored="$ignored|prio3_(packets|bytes|pause_duration)"
+
+	defer dcb pfc set dev xsc0 prio-pfc all:off
+	defer in_peer dcb pfc set dev xsc1 prio-pfc all:off
+	dcb pfc set dev xsc0 prio-pfc 3:on
+	in_peer dcb pfc set dev xsc1 prio-pfc 3:on
+	expect_rises {B.tx,A.rx}_prio3_pause=2 \
+		-- with_fault xscale_1 rx_fault=congest:kind=request:count=2 transfer -n 5 -t $((26 << 2))
+}
+
 test_pause_storms() {
 	local ignored="$ignored|_pause$"
 

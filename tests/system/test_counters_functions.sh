@@ -29,3 +29,20 @@ test_guids_tell_functions_from_cards() {
 	expect_eq "$(<$sysfs/xscale_2/sys_image_guid)" "$(<$sysfs/xscale_0/sys_image_guid)"
 	[[ $(<$sysfs/xscale_1/sys_image_guid) != "$(<$sysfs/xscale_0/sys_image_guid)" ]]
 }
+
+test_a_vf_has_twelve_counters_in_its_own_order() {
+	local pf=$sysfs/xscale_0/device vf
+
+	defer write_file $pf/sriov_numvfs 0
+	write_file $pf/sriov_numvfs 1
+	vf=$(ls $pf/virtfn0/infiniband)
+	expect_own_values "$vf" 0
+	expect_eq "$(wc -l <shown)" 12
+	expect_eq "$(head -n 5 "$(debugfs_of "$vf")/counters_names" | xargs)" \
+		"$(echo rdma_{tx,rx}_{pkts_func,payload_bytes} out_of_sequence)"
+	expect_eq "$(<"$sysfs/$vf/ports/1/counters/port_xmit_packets")" \
+		"$(counter "$vf" rdma_tx_pkts_func)"
+	expect_eq "$(counter "$vf" stats_query_errors)" 0
+	expect_eq "$(xscstat --json "$vf" | jq -c '.[0] | [.virtual_function, .uplink.current.width]')" \
+		'[true,16]'
+}

@@ -24,9 +24,9 @@ expect_tools_to_work() {
 			counter $device rdma_tx_pkts | xargs printf %g)$" metrics
 	done
 
-	as_user ibstat xscale_0 >ibstat
-	grep "CA type: $(<$sysfs/xscale_0/hca_type)" ibstat
-	grep "State: $1" ibstat
+	as_user ibstat xscale_0 >status
+	grep "CA type: $(<$sysfs/xscale_0/hca_type)" status
+	grep "State: $1" status
 	as_user ibv_devinfo -v >devinfo
 	expect_eq "$(grep -c "board_id:.*$(<$sysfs/xscale_0/board_id)" devinfo)" 2
 }

@@ -138,3 +138,19 @@ rebind_with() {
 times_asked() {
 	xsc-model "$1" get command_counts | sed -n "s/^$2 //p" | grep . || echo 0
 }
+
+# expect_own_values DEVICE BASE: gives each counter on the card a different value above 2^32.
+expect_own_values() {
+	local name value
+	local -A on_card
+
+	xsc-model "$1" set counter_fill="$2"
+	while read -r name value; do
+		on_card[$name]=$value
+	done < <(from_model "$1")
+	from_directory "$sysfs/$1/hw_counters" >shown
+	while read -r name value; do
+		((value > 2 ** 32)) || fail "$name is only $value"
+		expect_eq "$value" "${on_card[${name#global_}]}" "$name"
+	done <shown
+}
