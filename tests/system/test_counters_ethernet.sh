@@ -140,3 +140,28 @@ test_hung_firmware_leaves_the_last_values() {
 	expect_eq "$(private rx_roce_packets)" "$packets"
 	(($(private stats_query_errors) > errors))
 }
+
+# Every frame that the port took was either delivered or found the ring empty.
+accounted_for() {
+	from_ethtool xsc1 in_peer >now
+	echo $(($(value_of rx_packets cat now) + $(value_of rx_out_of_buffer cat now)))
+}
+
+test_empty_receive_ring() {
+	local total dropped sys=(ip netns exec peer tee)
+
+	silence_the_stack
+	defer in_peer ethtool -G xsc1 rx "$(in_peer ethtool --json -g xsc1 | jq '.[0].rx')"
+	in_peer ethtool -G xsc1 rx 64
+	wait_for ping -q -c 1 -W 1 192.0.2.2
+	total=$(accounted_for) dropped=$(private rx_out_of_buffer)
+
+	# After each poll the ring is now left alone for three seconds.
+	defer ip netns exec peer bash -c 'echo 0 | tee /sys/class/net/xsc1/{napi_defer,gro_flush}*'
+	echo 1 | "${sys[@]}" /sys/class/net/xsc1/napi_defer_hard_irqs
+	echo 3000000000 | "${sys[@]}" /sys/class/net/xsc1/gro_flush_timeout
+	head -c $((500 * 60)) /dev/zero | tr '\0' '\377' >frames
+	socat -u -b 60 OPEN:frames INTERFACE:xsc0
+	wait_for prints $((total + 500)) accounted_for
+	(($(private rx_out_of_buffer) > dropped))
+}
