@@ -9,10 +9,6 @@
 
 #include "eth.h"
 
-#define xsc_for_each_channel(each, set) \
-	for (struct xsc_channel *each = (set)->channel; \
-	     each < (set)->channel + (set)->config.channels; each++)
-
 static int xsc_poll(struct napi_struct *napi, int budget)
 {
 	struct xsc_channel *channel = container_of(napi, struct xsc_channel, napi);
@@ -71,18 +67,18 @@ static void xsc_release_channels(struct xsc_held *held)
 {
 	struct xsc_channels *set = container_of(held, struct xsc_channels, held);
 
-	xsc_for_each_channel(channel, set) {
-		xsc_sq_free(channel);
-		xsc_rq_free(&channel->rq);
+	for (u32 i = 0; i < set->config.channels; i++) {
+		xsc_sq_free(&set->channel[i]);
+		xsc_rq_free(&set->channel[i].rq);
 	}
 	kvfree(set);
 }
 
 static void xsc_free_channels(struct xsc_eth *eth, struct xsc_channels *set)
 {
-	xsc_for_each_channel(channel, set) {
-		xsc_free_rings(eth->xdev, &channel->sq.queue);
-		xsc_free_rings(eth->xdev, &channel->rq.queue);
+	for (u32 i = 0; i < set->config.channels; i++) {
+		xsc_free_rings(eth->xdev, &set->channel[i].sq.queue);
+		xsc_free_rings(eth->xdev, &set->channel[i].rq.queue);
 	}
 	xsc_release_memory(eth->xdev, &set->held);
 }
@@ -98,17 +94,17 @@ static struct xsc_channels *xsc_alloc_channels(struct xsc_eth *eth,
 	set->held.owner = THIS_MODULE;
 	set->held.release = xsc_release_channels;
 
-	xsc_for_each_channel(channel, set) {
-		u32 index = channel - set->channel;
+	for (u32 i = 0; i < set->config.channels; i++) {
+		struct xsc_channel *channel = &set->channel[i];
 
 		channel->xdev = eth->xdev;
-		channel->tallies = &eth->tallies[index];
+		channel->tallies = &eth->tallies[i];
 		if (xsc_alloc_rings(channel, &channel->sq.queue, config->tx_depth,
 				    eth->xdev->caps.send_segs) ||
 		    xsc_alloc_rings(channel, &channel->rq.queue, config->rx_depth,
 				    eth->caps.recv_segs) ||
-		    xsc_sq_alloc(eth, &channel->sq, index) ||
-		    xsc_rq_alloc(eth, channel, index, config->mtu)) {
+		    xsc_sq_alloc(eth, &channel->sq, i) ||
+		    xsc_rq_alloc(eth, channel, i, config->mtu)) {
 			xsc_free_channels(eth, set);
 			return NULL;
 		}
@@ -158,15 +154,15 @@ static int xsc_create_queues(struct xsc_device *xdev, struct xsc_channels *set)
 
 	if (!descs)
 		return -ENOMEM;
-	xsc_for_each_channel(channel, set) {
+	for (u32 i = 0; i < set->config.channels; i++) {
+		struct xsc_channel *channel = &set->channel[i];
 		struct xsc_queue *rq = &channel->rq.queue;
-		u32 index = channel - set->channel;
 
 		channel->broken = false;
-		descs[index].type = XSC_QP_RAW;
-		descs[index].rq_segs = rq->depth * rq->segs;
-		err = xsc_prepare_queue(rq, index, &descs[index]) ?:
-		      xsc_create_sq(xdev, &channel->sq.queue, index);
+		descs[i].type = XSC_QP_RAW;
+		descs[i].rq_segs = rq->depth * rq->segs;
+		err = xsc_prepare_queue(rq, i, &descs[i]) ?:
+		      xsc_create_sq(xdev, &channel->sq.queue, i);
 		if (err)
 			return err;
 	}
@@ -174,9 +170,9 @@ static int xsc_create_queues(struct xsc_device *xdev, struct xsc_channels *set)
 	err = xsc_create_rqs(xdev, descs, set->config.channels, &set->rqs);
 	if (err)
 		return err;
-	xsc_for_each_channel(channel, set) {
-		channel->rq.queue.qpn = set->rqs.first + (channel - set->channel);
-		channel->rq.queue.has_qp = true;
+	for (u32 i = 0; i < set->config.channels; i++) {
+		set->channel[i].rq.queue.qpn = set->rqs.first + i;
+		set->channel[i].rq.queue.has_qp = true;
 	}
 	return 0;
 }
@@ -195,7 +191,9 @@ static void xsc_destroy_queue(struct xsc_device *xdev, struct xsc_queue *queue)
 
 static void xsc_destroy_channels(struct xsc_eth *eth, struct xsc_channels *set)
 {
-	xsc_for_each_channel(channel, set) {
+	for (u32 i = 0; i < set->config.channels; i++) {
+		struct xsc_channel *channel = &set->channel[i];
+
 		xsc_destroy_queue(eth->xdev, &channel->rq.queue);
 		xsc_destroy_queue(eth->xdev, &channel->sq.queue);
 		xsc_sq_orphan(&channel->sq);
@@ -207,7 +205,9 @@ static int xsc_make_ready(struct xsc_device *xdev, struct xsc_channels *set)
 {
 	int err = 0;
 
-	xsc_for_each_channel(channel, set) {
+	for (u32 i = 0; i < set->config.channels; i++) {
+		struct xsc_channel *channel = &set->channel[i];
+
 		xsc_rq_post_all(channel);
 		err = xsc_modify_qp(xdev, channel->rq.queue.qpn, XSC_QP_RTR_TO_RTS, NULL, false) ?:
 		      xsc_modify_qp(xdev, channel->sq.queue.qpn, XSC_QP_RTR_TO_RTS, NULL, false);
@@ -229,8 +229,8 @@ static int xsc_start_channels(struct xsc_eth *eth, struct xsc_channels *set)
 	u32 count = set->config.channels;
 	int err;
 
-	xsc_for_each_channel(channel, set)
-		netif_napi_add_config(netdev, &channel->napi, xsc_poll, channel - set->channel);
+	for (u32 i = 0; i < set->config.channels; i++)
+		netif_napi_add_config(netdev, &set->channel[i].napi, xsc_poll, i);
 	err = xsc_set_port_mtu(eth->xdev, set->config.mtu) ?: xsc_create_queues(eth->xdev, set) ?:
 	      xsc_make_ready(eth->xdev, set) ?: netif_set_real_num_queues(netdev, count, count);
 	if (err) {
@@ -240,10 +240,12 @@ static int xsc_start_channels(struct xsc_eth *eth, struct xsc_channels *set)
 
 	eth->channels = set;
 	set->started = true;
-	xsc_for_each_channel(channel, set) {
+	for (u32 i = 0; i < set->config.channels; i++) {
+		struct xsc_channel *channel = &set->channel[i];
+
 		xsc_sq_purge(channel);
 		netdev_tx_reset_queue(channel->sq.txq);
-		xsc_link_napi(netdev, channel->napi.index, &channel->napi);
+		xsc_link_napi(netdev, i, &channel->napi);
 		napi_enable(&channel->napi);
 
 		/* The first poll arms the CQs. */
@@ -262,9 +264,9 @@ static void xsc_stop_channels(struct xsc_eth *eth, struct xsc_channels *set)
 	set->started = false;
 
 	/* A poll could wake a send queue again. */
-	xsc_for_each_channel(channel, set) {
-		napi_disable(&channel->napi);
-		xsc_link_napi(eth->netdev, channel->napi.index, NULL);
+	for (u32 i = 0; i < set->config.channels; i++) {
+		napi_disable(&set->channel[i].napi);
+		xsc_link_napi(eth->netdev, i, NULL);
 	}
 	netif_tx_disable(eth->netdev);
 	xsc_destroy_channels(eth, set);

@@ -186,7 +186,6 @@ netdev_features_t xsc_features_check(struct sk_buff *skb, struct net_device *net
 extern const char *const xsc_tally_names[XSC_TALLY_ITEMS];
 extern const struct netdev_stat_ops xsc_stat_ops;
 void xsc_tallies_init(struct xsc_eth *eth);
-u64 xsc_channel_tally(struct xsc_eth *eth, u32 channel, enum xsc_tally_item item);
 u64 xsc_total_tally(struct xsc_eth *eth, enum xsc_tally_item item);
 void xsc_get_stats64(struct net_device *netdev, struct rtnl_link_stats64 *stats);
 

@@ -40,18 +40,13 @@ static u64 xsc_read_tally(const struct xsc_tally *tally, enum xsc_tally_item ite
 	return value;
 }
 
-u64 xsc_channel_tally(struct xsc_eth *eth, u32 channel, enum xsc_tally_item item)
-{
-	return xsc_read_tally(&eth->tallies[channel].poll, item) +
-	       xsc_read_tally(&eth->tallies[channel].xmit, item);
-}
-
 static u64 xsc_sum_tallies(struct xsc_eth *eth, u32 first, u32 end, enum xsc_tally_item item)
 {
 	u64 sum = 0;
 
 	for (u32 i = first; i < end; i++)
-		sum += xsc_channel_tally(eth, i, item);
+		sum += xsc_read_tally(&eth->tallies[i].poll, item) +
+		       xsc_read_tally(&eth->tallies[i].xmit, item);
 	return sum;
 }
 

@@ -26,6 +26,9 @@
 #define XSC_PFC_BUSY		11
 #define XSC_PFC_STARTED		115
 
+#define XSC_PFC_ENABLE		0
+#define XSC_PFC_DISABLE		1
+
 #define XSC_PFC_POLL_US		(100 * USEC_PER_MSEC)
 #define XSC_DRAIN_POLL_US	200
 #define XSC_PFC_TIMEOUT_US	(8 * USEC_PER_SEC)
@@ -103,7 +106,9 @@ EXPORT_SYMBOL_GPL(xsc_get_trust);
 
 int xsc_set_trust(struct xsc_device *xdev, bool pcp)
 {
-	return xsc_qos_set(xdev, XSC_OP_SET_TRUST_MODE, (u8[8]){ pcp });
+	u8 payload[8] = { pcp };
+
+	return xsc_qos_set(xdev, XSC_OP_SET_TRUST_MODE, payload);
 }
 EXPORT_SYMBOL_GPL(xsc_set_trust);
 
@@ -123,7 +128,9 @@ EXPORT_SYMBOL_GPL(xsc_get_dscp_map);
 
 int xsc_map_dscp(struct xsc_device *xdev, u8 dscp, u8 priority)
 {
-	return xsc_qos_set(xdev, XSC_OP_SET_DSCP_PMT, (u8[8]){ dscp, priority });
+	u8 payload[8] = { dscp, priority };
+
+	return xsc_qos_set(xdev, XSC_OP_SET_DSCP_PMT, payload);
 }
 EXPORT_SYMBOL_GPL(xsc_map_dscp);
 
@@ -219,6 +226,7 @@ static int xsc_query_drain(struct xsc_device *xdev, u8 priority, int *streak)
 /* The oldest firmware leaves it to the driver to drain the priority. */
 static int xsc_drain_and_switch_pfc(struct xsc_device *xdev, u8 priority, bool on)
 {
+	u8 change[5] = { priority, on, on ? XSC_PFC_ENABLE : XSC_PFC_DISABLE };
 	struct xsc_qos_reply reply;
 	int err, restored, streak = 0;
 
@@ -228,7 +236,8 @@ static int xsc_drain_and_switch_pfc(struct xsc_device *xdev, u8 priority, bool o
 	err = read_poll_timeout(xsc_query_drain, err, err != -EINPROGRESS, XSC_DRAIN_POLL_US,
 				XSC_PFC_TIMEOUT_US, false, xdev, priority, &streak) ?: err;
 	if (!err)
-		err = xsc_qos_call(xdev, XSC_OP_SET_PFC, (u8[5]){ priority, on, !on }, 5, &reply, 5);
+		err = xsc_qos_call(xdev, XSC_OP_SET_PFC, change, sizeof(change), &reply,
+				   sizeof(change));
 
 	restored = xsc_set_threshold(xdev, priority, (err ? !on : on) ? XSC_THRESHOLD_LOSSLESS :
 									XSC_THRESHOLD_LOSSY);
@@ -239,9 +248,10 @@ static int xsc_drain_and_switch_pfc(struct xsc_device *xdev, u8 priority, bool o
 static int xsc_toggle_pfc(struct xsc_device *xdev, u8 lossless, u8 priority)
 {
 	bool on = !(lossless & BIT(priority));
+	u8 change[5] = { priority, on, on ? XSC_PFC_ENABLE : XSC_PFC_DISABLE, lossless };
 	int err;
 
-	err = xsc_request_pfc(xdev, XSC_OP_SET_PFC_NEW, (u8[5]){ priority, on, !on, lossless }, 5, 5);
+	err = xsc_request_pfc(xdev, XSC_OP_SET_PFC_NEW, change, sizeof(change), sizeof(change));
 	if (err != -EOPNOTSUPP)
 		return err;
 	/* The oldest has one lossless priority. */
