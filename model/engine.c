@@ -2,8 +2,8 @@
 /*
  * When the card does its work.
  *
- * A register write only takes note and asks for a run. A frame is dealt with
- * while its sender waits, which is the back-pressure between two cards: no
+ * As a rule, a register write only takes note and asks for a run. A frame is dealt
+ * with while its sender waits, which is the back-pressure between two cards: no
  * queue can overflow, and an ACK is back before the next packet leaves.
  */
 
@@ -13,6 +13,8 @@
 #define RUN_BUDGET	64
 /* Steps that one QP takes before the next has its turn. */
 #define QP_TURN		16
+/* A step to send a short message, and one to find that nothing is left. */
+#define PROMPT_BUDGET	2
 
 void port_wake(struct port *port)
 {
@@ -134,9 +136,8 @@ static bool qp_step(struct qp *qp)
 	}
 }
 
-static void run_queues(struct port *port)
+static void run_queues(struct port *port, unsigned int budget)
 {
-	unsigned int budget = RUN_BUDGET;
 	struct qp *qp;
 
 	while (budget && (qp = TAILQ_FIRST(&port->ready))) {
@@ -186,6 +187,29 @@ static void end_work(struct port *port)
 		port_wake(port);
 }
 
+/*
+ * Handing a lone message to another host thread costs far more than sending it,
+ * above all when the guest's CPUs spin on every core. An idle port starts at once.
+ */
+static bool is_prompt(const struct port *port)
+{
+	return port->set.prompt && TAILQ_EMPTY(&port->ready);
+}
+
+void qp_rung(struct qp *qp)
+{
+	struct port *port = qp->object.owner->port;
+
+	if (qp->type != QP_RC || qp->sq.posted - qp->sq.completed != 1 || !is_prompt(port)) {
+		qp_wake(qp);
+		return;
+	}
+	begin_work(port_pf(port));
+	qp_wake(qp);
+	run_queues(port, PROMPT_BUDGET);
+	end_work(port);
+}
+
 void xsc_model_run(struct xsc_model *pf)
 {
 	struct port *port = pf->port;
@@ -201,13 +225,14 @@ void xsc_model_run(struct xsc_model *pf)
 	cable_run(port);
 	drain_inbox(port);
 	run_timers(port);
-	run_queues(port);
+	run_queues(port, RUN_BUDGET);
 	end_work(port);
 }
 
 void xsc_model_receive(struct xsc_model *pf, const uint8_t *frame, size_t len)
 {
 	struct port *port = pf->port;
+	bool prompt;
 
 	if (!pf->powered)
 		return;
@@ -215,7 +240,10 @@ void xsc_model_receive(struct xsc_model *pf, const uint8_t *frame, size_t len)
 		port_enqueue(port, NULL, frame, len, false);
 		return;
 	}
+	prompt = is_prompt(port);
 	begin_work(pf);
 	cable_receive(port, frame, len);
+	if (prompt)
+		run_queues(port, PROMPT_BUDGET);
 	end_work(port);
 }

@@ -118,6 +118,7 @@ static const struct model_key keys[] = {
 	{ SETTING(mad_fcs), SWITCH(off) },
 	{ SETTING(ack_timeout_ms), NUMBER(128, 1, 3600000) },
 	{ SETTING(rnr_timer), NUMBER(14, 0, 31) },
+	{ SETTING(prompt), SWITCH(on) },
 	{ SETTING(window), NUMBER(64, 16, 4096) },
 
 	{ SETTING(link), CHOICE("up", "down|up"), .changed = update_link },

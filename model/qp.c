@@ -266,5 +266,5 @@ void qp_doorbell(struct qp *qp, bool send, u32 index)
 	}
 	queue->posted += advance / queue->segments;
 	if (send)
-		qp_wake(qp);
+		qp_rung(qp);
 }

@@ -258,6 +258,7 @@ void receive_wqe_complete(struct qp *qp, struct completion done);
 
 /* engine.c */
 void qp_wake(struct qp *qp);
+void qp_rung(struct qp *qp);
 void qp_wake_at(struct qp *qp, u64 when);
 void qp_unschedule(struct qp *qp);
 

@@ -215,8 +215,10 @@ static void receive_response(struct qp *qp, const struct roce *roce)
 
 void requester_receive(struct qp *qp, const struct roce *roce)
 {
-	const struct requester *r = &qp->req;
+	struct requester *r = &qp->req;
 
+	/* A slow peer that is still answering repeated requests must not be sent more of them. */
+	r->silent_ticks = 0;
 	if (psn_diff(roce->psn, r->unacked_psn) < 0 || psn_diff(r->unsent_psn, roce->psn) <= 0)
 		return;
 	if (roce->opcode == BTH_ACK)

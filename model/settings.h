@@ -118,7 +118,7 @@ struct settings {
 
 	u64 hardware_flush, flush_polls, flush_status, physical_pd_check, responder_error_cqe;
 	u64 strict_loopback, loopback_needs_nic, mad_loopback, long_mad_error, mad_fcs;
-	u64 ack_timeout_ms, rnr_timer, window, eq_starts_armed;
+	u64 ack_timeout_ms, rnr_timer, window, eq_starts_armed, prompt;
 
 	u64 link, link_speed, admin_refused, pfc_polls, lossless_priorities;
 	u64 loss, duplicate, reorder, corrupt, ecn;

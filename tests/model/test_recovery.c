@@ -142,7 +142,7 @@ TEST(retries_run_out)
 
 TEST(a_stalled_host_causes_no_timeout)
 {
-	connect_pair(&a, &b, "");
+	connect_pair(&a, &b, "prompt=off");
 	post(&a, &b, WR(.work = READ, .length = 8));
 	xsc_model_run(a.node->model);
 	stall_host(60 * SECOND);

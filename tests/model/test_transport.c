@@ -229,6 +229,21 @@ TEST(a_fence_waits_for_a_read)
 	CHECK(!memcmp(b.buffer, b.buffer + 8000, 4000));
 }
 
+TEST(only_a_lone_request_is_done_within_its_doorbell)
+{
+	connect_pair(&a, &b, "");
+	settle();
+	post(&a, &b, WR(.work = READ, .length = 8));
+	CHECK(!memcmp(a.buffer, b.buffer, 8));
+	build_work(&a, &b, WR(.work = WRITE, .remote = 8, .length = 8));
+	post(&a, &b, WR(.work = WRITE));
+	CHECK_EQ(a.node->frames_sent, 1);
+	settle();
+	set(a.node, "prompt=off");
+	post(&a, &b, WR(.work = WRITE));
+	CHECK_EQ(a.node->frames_sent, 3);
+}
+
 TEST(sqd_holds_new_work_until_rts)
 {
 	struct cqe cqe;
