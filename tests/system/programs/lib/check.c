@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+#include <infiniband/verbs.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -53,7 +54,7 @@ void pause_before(double deadline, const char *what)
 	if (now() > deadline)
 		fail("gave up waiting for %s", what);
 	/* The emulated card needs the host's CPU more than a spinning guest does. */
-	usleep(100);
+	usleep(500);
 }
 
 u64 parse_number(const char *text)
@@ -141,6 +142,8 @@ int run_cases(const struct test_case *cases, size_t count, char **argv)
 {
 	bool passed = true;
 
+	/* Loads the providers once, for all the cases. */
+	ibv_free_device_list(must(ibv_get_device_list(NULL)));
 	if (!argv[1])
 		for (size_t i = 0; i < count; i++)
 			passed &= run_case(&cases[i]);

@@ -24,7 +24,7 @@ typedef __s64 s64;
 #define MIB (1024 * KIB)
 
 /* Only a failing test waits this long, so it is generous enough for a loaded machine. */
-#define PATIENCE_SECONDS 60
+#define PATIENCE_SECONDS 30
 
 [[gnu::noreturn, gnu::format(printf, 3, 4)]]
 void fail_at(const char *file, int line, const char *format, ...);

@@ -1,0 +1,243 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Uses the first two RDMA devices as a kernel consumer does. Reading a file in this module's
+ * debugfs directory runs the case of that name in each poll mode, and counts the failed checks.
+ * Reading "exposed" gives a kernel key of the first device and a DMA address that it reaches.
+ */
+#include <linux/debugfs.h>
+#include <linux/module.h>
+#include <linux/random.h>
+
+#include "ends.h"
+
+static struct ib_device *devices[2];
+static struct dentry *directory;
+static struct end a, b, exposed;
+static DEFINE_MUTEX(running);
+static unsigned int failures;
+
+#define CHECK(condition) (failures += WARN_ON(!(condition)))
+
+static void check_completions(struct queue *queue, int count, enum ib_wc_status status)
+{
+	CHECK(atomic_read(&queue->completed) == count);
+	for (int n = 0; n < count; n++) {
+		const struct request *request = &queue->requests[n];
+
+		CHECK(request->completions == 1 && request->rank == n);
+		CHECK(request->wc.status == status);
+	}
+}
+
+static void traffic(void)
+{
+	static const struct {
+		enum ib_wr_opcode request;
+		enum ib_wc_opcode completion;
+	} opcodes[] = {
+		{ IB_WR_SEND, IB_WC_SEND },
+		{ IB_WR_RDMA_WRITE_WITH_IMM, IB_WC_RDMA_WRITE },
+		{ IB_WR_RDMA_WRITE, IB_WC_RDMA_WRITE },
+		{ IB_WR_RDMA_READ, IB_WC_RDMA_READ },
+	};
+	const struct ib_wc *immediate = &b.receive.requests[1].wc;
+	const int count = ARRAY_SIZE(opcodes);
+
+	get_random_bytes(a.slots, count * SLOT);
+	get_random_bytes(b.slots, count * SLOT);
+	CHECK(!post_receive(&b, 0) && !post_receive(&b, 1));
+	for (int n = 0; n < count; n++)
+		CHECK(!post_send(&a, &b, n, opcodes[n].request, IB_SEND_SIGNALED));
+	CHECK(wait_completed(&a.send, count) && wait_completed(&b.receive, 2));
+
+	for (int n = 0; n < count; n++)
+		CHECK(a.send.requests[n].wc.opcode == opcodes[n].completion);
+	CHECK(immediate->qp == b.qp && immediate->byte_len == SLOT);
+	CHECK(immediate->wc_flags == IB_WC_WITH_IMM);
+	CHECK(be32_to_cpu(immediate->ex.imm_data) == 0x01020301);
+	CHECK(!memcmp(a.slots, b.slots, count * SLOT));
+	CHECK(post_send(&a, &b, 0, IB_WR_REG_MR, 0) == -EOPNOTSUPP);
+	check_completions(&a.send, count, IB_WC_SUCCESS);
+}
+
+/* B has no receive posted, so the sends stay in their queue. */
+static void fill_queues(int count)
+{
+	for (int n = 0; n < count; n++) {
+		CHECK(!post_send(&a, &b, n, IB_WR_SEND, n % 2 ? IB_SEND_SIGNALED : 0));
+		CHECK(!post_receive(&a, n));
+	}
+}
+
+static void check_flushed(int count)
+{
+	check_completions(&a.send, count, IB_WC_WR_FLUSH_ERR);
+	check_completions(&a.receive, count, IB_WC_WR_FLUSH_ERR);
+}
+
+static void drain_empty_queues(void)
+{
+	ib_drain_qp(a.qp);
+	check_flushed(0);
+	CHECK(!connect_ends(&a, &b));
+	traffic();
+}
+
+static void drain_full_queues(void)
+{
+	fill_queues(DEPTH);
+	CHECK(post_send(&a, &b, 0, IB_WR_SEND, 0) == -ENOMEM && post_receive(&a, 0) == -ENOMEM);
+	ib_drain_qp(a.qp);
+	check_flushed(DEPTH);
+}
+
+static void post_after_error(void)
+{
+	struct ib_qp_attr attr = { .qp_state = IB_QPS_ERR };
+
+	CHECK(!ib_modify_qp(a.qp, &attr, IB_QP_STATE));
+	for (int n = 0; n < 3; n++) {
+		CHECK(!post_send(&a, &b, n, IB_WR_SEND, 0) && wait_completed(&a.send, n + 1));
+		CHECK(!post_receive(&a, n) && wait_completed(&a.receive, n + 1));
+	}
+	check_flushed(3);
+}
+
+static void failure_flushes_both_ends(void)
+{
+	struct ib_qp_attr attr = { .qp_access_flags = 0 };
+
+	CHECK(!ib_modify_qp(b.qp, &attr, IB_QP_ACCESS_FLAGS));
+	CHECK(!post_receive(&a, 0) && !post_receive(&b, 0));
+	CHECK(!post_send(&a, &b, 0, IB_WR_RDMA_WRITE, 0) && !post_send(&a, &b, 1, IB_WR_SEND, 0));
+	CHECK(wait_completed(&a.send, 2));
+	CHECK(a.send.requests[0].wc.status != IB_WC_WR_FLUSH_ERR);
+	CHECK(a.send.requests[0].wc.vendor_err);
+	CHECK(a.send.requests[1].wc.status == IB_WC_WR_FLUSH_ERR);
+	CHECK(wait_completed(&a.receive, 1) && wait_completed(&b.receive, 1));
+	check_completions(&a.receive, 1, IB_WC_WR_FLUSH_ERR);
+	check_completions(&b.receive, 1, IB_WC_WR_FLUSH_ERR);
+}
+
+static void send_to_srq(int first, int end)
+{
+	for (int n = first; n < end; n++) {
+		memset(a.slots[n], n + 1, SLOT);
+		CHECK(!post_send(&a, &b, n, IB_WR_SEND, IB_SEND_SIGNALED));
+	}
+	CHECK(wait_completed(&b.receive, end) && wait_completed(&a.send, end));
+}
+
+static void srq_outlives_a_drain(void)
+{
+	struct ib_srq_attr attr = { .srq_limit = 4 };
+
+	for (int n = 0; n < DEPTH; n++)
+		CHECK(!post_receive(&b, n));
+	CHECK(post_receive(&b, 0) == -ENOMEM);
+	CHECK(!ib_modify_srq(b.srq, &attr, IB_SRQ_LIMIT));
+	send_to_srq(0, 3);
+
+	ib_drain_qp(b.qp);
+	CHECK(wait_event_count(&b, IB_EVENT_QP_LAST_WQE_REACHED, 1));
+	CHECK(!connect_ends(&a, &b));
+	send_to_srq(3, DEPTH);
+	CHECK(wait_event_count(&b, IB_EVENT_SRQ_LIMIT_REACHED, 1));
+
+	for (int n = 0; n < DEPTH; n++) {
+		const struct request *request = &b.receive.requests[n];
+
+		CHECK(request->completions == 1 && request->wc.status == IB_WC_SUCCESS);
+		CHECK(!memchr_inv(b.slots[n], request->rank + 1, SLOT));
+	}
+}
+
+static struct test_case {
+	const char *name;
+	void (*run)(void);
+	bool srq;
+} cases[] = {
+	{ "traffic", traffic },
+	{ "drain_empty_queues", drain_empty_queues },
+	{ "drain_full_queues", drain_full_queues },
+	{ "post_after_error", post_after_error },
+	{ "failure_flushes_both_ends", failure_flushes_both_ends },
+	{ "srq_outlives_a_drain", srq_outlives_a_drain, true },
+};
+
+static int run_case(void *data, u64 *result)
+{
+	const struct test_case *test = data;
+	int err = 0;
+
+	guard(mutex)(&running);
+	failures = 0;
+	for (enum ib_poll_context mode = 0; mode <= IB_POLL_DIRECT && !err && !failures; mode++) {
+		err = open_end(&a, devices[0], mode, false) ?:
+		      open_end(&b, devices[1], mode, test->srq) ?: connect_ends(&a, &b);
+		if (!err)
+			test->run();
+		close_end(&a);
+		close_end(&b);
+	}
+	*result = failures;
+	return err;
+}
+DEFINE_DEBUGFS_ATTRIBUTE(case_fops, run_case, NULL, "%llu\n");
+
+static int exposed_show(struct seq_file *file, void *unused)
+{
+	seq_printf(file, "%#x %pad\n", exposed.pd->unsafe_global_rkey, &exposed.dma);
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(exposed);
+
+static int add_device(struct ib_device *device)
+{
+	if (devices[1])
+		return -EBUSY;
+	devices[!!devices[0]] = device;
+	return 0;
+}
+
+static void remove_device(struct ib_device *device, void *unused)
+{
+	debugfs_remove(directory);
+	directory = NULL;
+	close_end(&exposed);
+}
+
+static struct ib_client client = {
+	.name = KBUILD_MODNAME,
+	.add = add_device,
+	.remove = remove_device,
+};
+
+static int __init start(void)
+{
+	int err = ib_register_client(&client);
+
+	if (err)
+		return err;
+	err = devices[1] ? open_end(&exposed, devices[0], IB_POLL_DIRECT, false) : -ENODEV;
+	if (err) {
+		ib_unregister_client(&client);
+		return err;
+	}
+
+	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
+	debugfs_create_file("exposed", 0400, directory, NULL, &exposed_fops);
+	for (int i = 0; i < ARRAY_SIZE(cases); i++)
+		debugfs_create_file_unsafe(cases[i].name, 0400, directory, &cases[i], &case_fops);
+	return 0;
+}
+module_init(start);
+
+static void __exit stop(void)
+{
+	ib_unregister_client(&client);
+}
+module_exit(stop);
+
+MODULE_DESCRIPTION("Tests of the verbs that kernel consumers use");
+MODULE_LICENSE("Dual BSD/GPL");

@@ -1,0 +1,269 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What one user of a card cannot do to another, or to the kernel. */
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "lib/raw.h"
+#include "lib/work.h"
+
+#define NOBODY 65534
+
+static bool can_map(int fd, u64 offset, size_t length)
+{
+	return mmap(NULL, length, PROT_WRITE, MAP_SHARED, fd, offset & -PAGE) != MAP_FAILED;
+}
+
+static void no_register_can_be_mapped(void)
+{
+	int fd = open_raw();
+	struct xsc_ib_alloc_ucontext_resp context = raw_get_context(fd);
+
+	check_equal(context.flags, 0);
+	check(is_filled(context.doorbells, sizeof(context.doorbells), 0));
+	for (u64 page = 0; page < 64; page++)
+		check(!can_map(fd, page * PAGE, PAGE) && !can_map(fd, 1ULL << page, PAGE));
+	check(!can_map(fd, 0, 256 * MIB));
+}
+
+static void only_offered_pages_can_be_mapped(void)
+{
+	int fd = open_raw();
+	struct xsc_ib_alloc_ucontext_resp context = raw_get_context(fd);
+
+	check_equal(context.flags, XSC_IB_CONTEXT_DOORBELLS);
+	for (u64 page = 0; page < 64; page++) {
+		bool offered = false;
+
+		for_each(doorbell, context.doorbells)
+			offered |= *doorbell / PAGE == page;
+		check_equal(can_map(fd, page * PAGE, PAGE), offered);
+		check(!can_map(fd, page * PAGE, 2 * PAGE));
+	}
+}
+
+static void offer_ends_with_the_privilege(void)
+{
+	int fd = open_raw();
+	u64 offset = raw_get_context(fd).doorbells[XSC_DB_SEND];
+
+	check(can_map(fd, offset, PAGE));
+	check_equal(setuid(NOBODY), 0);
+	check(!can_map(fd, offset, PAGE));
+}
+
+static void handles_of_another_context_are_refused(void)
+{
+	struct pair victim = new_pair((struct options) {});
+	const u32 qp = victim.a.qp->handle, cq = victim.a.qp->send_cq->handle;
+	const struct xsc_ib_doorbell doorbell = { .index = 4 };
+	int fd = open_raw();
+
+	raw_get_context(fd);
+	check_equal(raw_method(fd, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_RING, qp, &doorbell), ENOENT);
+	check_equal(raw_method(fd, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_FAIL, qp, NULL), ENOENT);
+	check_equal(raw_method(fd, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_RING, cq, &doorbell), ENOENT);
+	check_equal(raw_method(fd, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_WAKE, cq, NULL), ENOENT);
+	check_traffic(&victim);
+}
+
+static void ring_qp(u32 handle, enum xsc_doorbell kind, u32 index)
+{
+	check_equal(raw_method(device_a()->context->cmd_fd, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_RING,
+			       handle, &(struct xsc_ib_doorbell) { kind, index }), 0);
+}
+
+static void ring_cq(u32 handle, enum xsc_arm arm, u32 index)
+{
+	check_equal(raw_method(device_a()->context->cmd_fd, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_RING,
+			       handle, &(struct xsc_ib_doorbell) { arm, index }), 0);
+}
+
+/*
+ * The queue's number lies above the index in a doorbell. If high bits of an index got there, they
+ * would take a neighbour's queue back to its start.
+ */
+static void index_cannot_name_another_queue(void)
+{
+	struct pair pairs[8];
+
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		pairs[i] = new_pair((struct options) {});
+		if (i % 3)
+			check_traffic(&pairs[i]);
+	}
+	for (size_t i = 0; i < ARRAY_SIZE(pairs); i += 3) {
+		const struct ibv_qp *qp = pairs[i].a.qp;
+
+		/* The widths of the index fields are those of andes. */
+		for (int bit = 0; bit < 16; bit++) {
+			ring_qp(qp->handle, XSC_DB_SEND, 1U << (16 + bit));
+			ring_qp(qp->handle, XSC_DB_RECV, 1U << (13 + bit));
+			ring_cq(qp->send_cq->handle, XSC_ARM_NONE, 1U << (16 + bit));
+		}
+	}
+	for_each(pair, pairs)
+		check_traffic(pair);
+	check(!is_readable(device_a()->context->async_fd));
+}
+
+/* The memory is on device A. It is tried as an lkey there, and as an rkey from device B. */
+static void check_key_is_useless(u32 key, u64 address)
+{
+	struct pair pair = new_pair((struct options) {});
+	struct pair backward = { pair.b, pair.a };
+	static const enum ibv_wr_opcode opcodes[] = { IBV_WR_RDMA_WRITE, IBV_WR_RDMA_READ };
+	struct request request;
+
+	for_each(opcode, opcodes) {
+		trying("key %#x, opcode %d", key, *opcode);
+		prepare(&request, &pair, *opcode, 8, 1);
+		request.sge[0] = (struct ibv_sge) { address, 8, key };
+		post(&pair.a, &request.wr);
+		expect(pair.a.qp->send_cq, 1, IBV_WC_LOC_PROT_ERR);
+		reconnect(&pair);
+
+		prepare(&request, &backward, *opcode, 8, 2);
+		request.wr.wr.rdma.remote_addr = address;
+		request.wr.wr.rdma.rkey = key;
+		post(&pair.b, &request.wr);
+		expect(pair.b.qp->send_cq, 2, IBV_WC_REM_ACCESS_ERR);
+		reconnect(&pair);
+	}
+	check(is_filled(pair.a.buffer, 8, 0) && is_filled(pair.b.buffer, 8, 0));
+}
+
+static void key_of_another_pd_is_useless(void)
+{
+	struct ibv_mr *mr = new_region(must(ibv_alloc_pd(device_a()->context)), PAGE, ALL_ACCESS);
+
+	fill_pattern(mr->addr, 8, 1);
+	check_key_is_useless(mr->lkey, (uintptr_t)mr->addr);
+	check(has_pattern(mr->addr, 8, 1));
+}
+
+/* The test module tells the key and the DMA address of a buffer of its own. */
+static void keys_of_the_kernel_are_useless(void)
+{
+	u64 address = parse_number(must(getenv("KERNEL_ADDRESS")));
+
+	check_key_is_useless(parse_number(must(getenv("KERNEL_KEY"))), address);
+	/* The vendor's drivers let these two reach all memory. */
+	check_key_is_useless(0xff, address);
+	check_key_is_useless(0xffffffff, address);
+}
+
+static void key_bytes_are_random(void)
+{
+	bool seen_step[256] = {};
+	int steps = 0;
+	u8 last = 0;
+
+	for (int i = 0; i < 40; i++) {
+		struct ibv_mr *mr = new_region(device_a()->pd, PAGE, 0);
+		u8 step = mr->rkey - last;
+
+		steps += !seen_step[step];
+		seen_step[step] = true;
+		last = mr->rkey;
+		check_equal(ibv_dereg_mr(mr), 0);
+	}
+	/* A counter gives one or two. Chance gives about 37, and fewer than 20 almost never. */
+	check(steps >= 20);
+}
+
+static void locked_memory_limit_holds(void)
+{
+	struct ibv_mr *mr = new_region(device_a()->pd, PAGE, 0);
+	struct ibv_cq *cq = new_cq(device_a(), 1);
+	struct ibv_qp_init_attr init = { .qp_type = IBV_QPT_RC, .send_cq = cq, .recv_cq = cq };
+
+	check_equal(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit) { PAGE, PAGE }), 0);
+	check_refused(ibv_reg_mr(mr->pd, mr->addr, PAGE, 0), ENOMEM);
+	check_refused(ibv_create_cq(cq->context, 1, NULL, NULL, 0), ENOMEM);
+	check_refused(ibv_create_qp(mr->pd, &init), ENOMEM);
+
+	check_equal(ibv_destroy_cq(cq), 0);
+	check_equal(ibv_dereg_mr(mr), 0);
+	new_region(device_a()->pd, PAGE, 0);
+}
+
+/* Takes a QP that the provider does not know from any state to RTS, aimed at the peer. */
+static void raw_connect(u32 handle, const struct end *peer)
+{
+	struct ib_uverbs_modify_qp command = {
+		.qp_handle = handle,
+		.port_num = 1,
+		.path_mtu = IBV_MTU_1024,
+		.dest_qp_num = peer->qp->qp_num,
+		.sq_psn = peer->attr.rq_psn,
+		.dest = { .is_global = 1, .port_num = 1, .hop_limit = 1,
+			  .sgid_index = device_a()->gid.gid_index },
+	};
+
+	memcpy(command.dest.dgid, &peer->device->gid.gid, sizeof(command.dest.dgid));
+	for (; command.qp_state <= IBV_QPS_RTS; command.qp_state++) {
+		command.attr_mask = IBV_QP_STATE | required_attributes(command.qp_state);
+		check_equal(raw_command(device_a()->context->cmd_fd, IB_USER_VERBS_CMD_MODIFY_QP,
+					&command, sizeof(command), NULL, 0), 0);
+	}
+}
+
+static void garbage_in_rings_harms_no_one_else(void)
+{
+	struct pair victim = new_pair((struct options) {});
+	struct end peer = new_end(device_b(), (struct options) {});
+	struct raw_create_cq cq = valid_create_cq();
+	const int fd = device_a()->context->cmd_fd;
+	struct ib_uverbs_create_cq_resp cq_reply;
+	struct ib_uverbs_create_qp_resp qp_reply;
+	struct raw_create_qp qp;
+
+	check_equal(raw_command(fd, IB_USER_VERBS_CMD_CREATE_CQ, &cq, sizeof(cq), &cq_reply,
+				sizeof(cq_reply)), 0);
+	qp = valid_create_qp(cq_reply.cq_handle);
+	check_equal(raw_command(fd, IB_USER_VERBS_CMD_CREATE_QP, &qp, sizeof(qp), &qp_reply,
+				sizeof(qp_reply)), 0);
+
+	for (u32 seed = 0; seed < 40; seed++) {
+		u8 *ring = (u8 *)qp.driver.ring;
+		u32 index;
+
+		trying("seed %u", seed);
+		raw_connect(qp_reply.qp_handle, &peer);
+		fill_pattern((u8 *)cq.driver.ring, RAW_RING_BYTES, seed);
+		fill_pattern(ring, RAW_RING_BYTES, seed);
+		fill_pattern(&index, sizeof(index), seed);
+		/* Most rounds have real opcodes and a sane index, or the card would read little. */
+		if (seed % 4) {
+			for (size_t offset = 0; offset < RAW_RING_BYTES; offset += 64)
+				ring[offset] %= 8;
+			index = 8 * seed % 128;
+		}
+		ring_qp(qp_reply.qp_handle, XSC_DB_RECV, index);
+		ring_qp(qp_reply.qp_handle, XSC_DB_SEND, index);
+		ring_cq(cq_reply.cq_handle, seed % XSC_ARM_COUNT, index);
+		check_traffic(&victim);
+	}
+}
+
+/* These need different privileges: the caller names the cases that apply. */
+int main(int argc, char **argv)
+{
+	static const struct test_case cases[] = {
+		CASE(no_register_can_be_mapped),
+		CASE(only_offered_pages_can_be_mapped),
+		CASE(offer_ends_with_the_privilege),
+		CASE(handles_of_another_context_are_refused),
+		CASE(index_cannot_name_another_queue),
+		CASE(key_of_another_pd_is_useless),
+		CASE(keys_of_the_kernel_are_useless),
+		CASE(key_bytes_are_random),
+		CASE(locked_memory_limit_holds),
+		CASE(garbage_in_rings_harms_no_one_else),
+	};
+
+	return run_cases(cases, ARRAY_SIZE(cases), argv);
+}

@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* The kernel's interface without the provider, to send what the provider never would. */
+#ifndef RAW_H
+#define RAW_H
+
+#include <rdma/ib_user_verbs.h>
+#include <rdma/xsc-abi.h>
+
+#include "pair.h"
+
+#define PAGE (4 * KIB)
+#define RAW_DEPTH 64
+#define RAW_RING_BYTES (16 * PAGE)
+
+/* Each command is the core's part followed directly by the driver's. */
+struct raw_create_cq {
+	u8 core[sizeof(struct ib_uverbs_create_cq)];
+	struct xsc_ib_create_cq driver;
+};
+
+struct raw_create_qp {
+	u8 core[sizeof(struct ib_uverbs_create_qp)];
+	struct xsc_ib_create_qp driver;
+};
+
+struct raw_context_reply {
+	u8 core[sizeof(struct ib_uverbs_get_context_resp)];
+	struct xsc_ib_alloc_ucontext_resp driver;
+};
+
+/* A descriptor of device A that has no context yet. */
+int open_raw(void);
+
+/* These return 0 or an errno. A command that has a reply starts with a field for its address. */
+int raw_command(int fd, u32 command, const void *in, size_t in_size, void *out, size_t out_size);
+int raw_method(int fd, u16 object, u16 method, u32 handle, const struct xsc_ib_doorbell *doorbell);
+
+struct xsc_ib_alloc_ucontext_resp raw_get_context(int fd);
+
+/* Valid commands for device A, each with a new ring of RAW_RING_BYTES. */
+struct raw_create_cq valid_create_cq(void);
+struct raw_create_qp valid_create_qp(u32 cq_handle);
+
+#endif
