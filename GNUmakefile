@@ -5,6 +5,9 @@
 KDIR ?= /lib/modules/$(shell uname -r)/build
 O ?= build
 
+# To kbuild, O means something else.
+MAKEOVERRIDES := $(filter-out O=%,$(MAKEOVERRIDES))
+
 output := $(abspath $(O))
 kbuild := $(MAKE) -C $(KDIR) M=$(CURDIR) MO=$(output)/modules \
 	  CONFIG_XSC_PCI=m CONFIG_XSC_ETH=m CONFIG_INFINIBAND_XSC=m
