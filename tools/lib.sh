@@ -33,6 +33,11 @@ in_root() {
 		--setenv http_proxy "${http_proxy:-}" --setenv PYTHONDONTWRITEBYTECODE 1 "$@"
 }
 
+# fakeroot stands in for the users that a single-id namespace lacks.
+as_installer() {
+	in_root env DEBIAN_FRONTEND=noninteractive FAKEROOTDONTTRYCHOWN=1 fakeroot "$@"
+}
+
 fingerprint() { cat "$@" | sha256sum | cut -c-12; }
 
 show_progress() {
