@@ -1,0 +1,59 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# For tests of the netdev. An IN argument is a command that enters a namespace, or env.
+
+# statistic IN NETDEV NAME
+statistic() {
+	local all
+
+	all=$("$1" ethtool -S "$2")
+	[[ $all =~ \ $3:\ ([0-9]+) ]] || fail "$2 has no statistic $3"
+	echo "${BASH_REMATCH[1]}"
+}
+
+# link_field IN NETDEV JQ_FILTER
+link_field() {
+	"$1" ip -j -s link show "$2" | jq -r ".[0]$3"
+}
+
+# answers ADDRESS [OPTION...]
+answers() {
+	ping -q -c 1 -W 2 "${@:2}" "$1" >/dev/null 2>&1
+}
+
+# copy_over_tcp IN_SENDER IN_RECEIVER ADDRESS: and compares what arrives.
+copy_over_tcp() {
+	local receiver
+
+	[[ -e sent ]] || head -c 300K /dev/urandom >sent
+	background "$2" socat -u -b 65536 TCP6-LISTEN:5001,reuseaddr CREATE:received
+	receiver=$!
+	wait_for listening 5001 "$2"
+	"$1" socat -u -b 65536 OPEN:sent "TCP:$3:5001"
+	wait "$receiver"
+	cmp sent received
+}
+
+# The addresses default to the standard ones.
+copy_both_ways() {
+	copy_over_tcp env in_peer "${2:-192.0.2.2}"
+	copy_over_tcp in_peer env "${1:-192.0.2.1}"
+}
+
+# stream IN_SENDER IN_RECEIVER ADDRESS: TCP at full speed until the test ends.
+stream() {
+	background "$2" socat -u -b 65536 TCP6-LISTEN:5002,reuseaddr /dev/null 2>/dev/null
+	wait_for listening 5002 "$2"
+	background "$1" socat -u -b 65536 /dev/zero "TCP:$3:5002" 2>/dev/null
+	wait_for streaming "$2"
+}
+
+streaming() {
+	[[ $("$1" ss -Htn state established 'sport = :5002') ]]
+}
+
+on_both() {
+	"${@/#NETDEV/xsc0}"
+	in_peer "${@/#NETDEV/xsc1}"
+}
