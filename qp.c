@@ -54,8 +54,7 @@ static int alloc_kernel_queues(struct xsc_qp *qp, struct xsc_qp_shape *shape,
 	if (init->qp_type == XSC_QPT_WIRE && format->raw_recv_segs)
 		shape->rq_stride = format->raw_recv_segs;
 
-	qp->requests = kvzalloc_objs(*qp->requests,
-				     xsc_request_count(shape->rq_wqes + shape->sq_wqes));
+	qp->requests = kvzalloc_objs(*qp->requests, xsc_request_count(shape));
 	if (!qp->requests)
 		return -ENOMEM;
 	err = xsc_ib_alloc_ring(&dev->ibdev, &qp->memory, xsc_qp_bytes(shape));
@@ -71,7 +70,7 @@ static int alloc_kernel_queues(struct xsc_qp *qp, struct xsc_qp_shape *shape,
 	if (init->srq)
 		queues->rq.pool = &to_xsc_srq(init->srq)->pool;
 	if (init->qp_type == XSC_QPT_WIRE)
-		queues->ops[IB_WR_SEND].ctrl = format->mad_opcode;
+		FIELD_MODIFY(XSC_CTRL_OPCODE, &queues->ctrl_ops[IB_WR_SEND], format->mad_opcode);
 	return 0;
 }
 
@@ -205,8 +204,8 @@ int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 static int put_wq(struct sk_buff *msg, const struct xsc_wq *wq, const char *posted,
 		  const char *outstanding)
 {
-	return rdma_nl_put_driver_u32(msg, posted, READ_ONCE(wq->head) >> wq->shift) ?:
-	       rdma_nl_put_driver_u32(msg, outstanding, xsc_wq_used(wq) >> wq->shift);
+	return rdma_nl_put_driver_u32(msg, posted, READ_ONCE(wq->head) / wq->stride) ?:
+	       rdma_nl_put_driver_u32(msg, outstanding, xsc_wq_used(wq) / wq->stride);
 }
 
 static int put_details(struct sk_buff *msg, struct xsc_qp *qp)

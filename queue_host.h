@@ -15,6 +15,9 @@
 /* ib_drain_qp() posts a marker, even to a queue that is full. */
 #define XSC_HOST_DRAINS	1
 
+/* A completion for a request that is not outstanding would have a freed wr_cqe called. */
+#define XSC_HOST_DOUBTS_CQES	1
+
 struct xsc_lock {
 	spinlock_t lock;	/* covers what its container says */
 	unsigned long flags;

@@ -76,6 +76,7 @@ static void xsc_write_ctrl(struct xsc_channel *channel, u32 index, struct sk_buf
 	u32 op = XSC_MSG_RAW | FIELD_PREP(XSC_CTRL_SEGS, xsc_pieces(skb));
 	struct xsc_sq *sq = &channel->sq;
 	struct xsc_tx_slot *slot = &sq->slots[index];
+	struct xsc_ctrl_seg *ctrl;
 	u32 tso = 0;
 
 	*slot = (struct xsc_tx_slot){ .skb = skb, .wire_bytes = skb->len, .wire_packets = 1 };
@@ -90,8 +91,10 @@ static void xsc_write_ctrl(struct xsc_channel *channel, u32 index, struct sk_buf
 		slot->wire_bytes += (slot->wire_packets - 1) * headers;
 		xsc_count(&channel->tallies->xmit, XSC_TX_TSO, 1);
 	}
-	xsc_set_ctrl(channel->xdev->format, (struct xsc_ctrl_seg *)xsc_wqe(&sq->queue, index),
-		     sq->posted * sq->queue.segs, op, skb->len, tso, XSC_CTRL_SIGNALED);
+	ctrl = (struct xsc_ctrl_seg *)xsc_wqe(&sq->queue, index);
+	xsc_begin_ctrl(channel->xdev->format, ctrl, sq->posted * sq->queue.segs, op, tso,
+		       XSC_CTRL_SIGNALED);
+	ctrl->length = cpu_to_le32(skb->len);
 }
 
 static bool xsc_post(struct xsc_channel *channel, struct sk_buff *skb)

@@ -20,8 +20,10 @@ abi := $(shell sed -n 's/^set(IBVERBS_PABI_VERSION "\(.*\)")/\1/p' $(RDMA_CORE)/
 library := $(O)/libxsc-rdmav$(abi).so
 objects := $(patsubst %.c,$(O)/%.o,$(wildcard *.c)) \
 	   $(patsubst ../%.c,$(O)/%.o,$(wildcard ../queue/*.c))
+# Vectorised, the stores that fill a WQE take more instructions, not fewer.
+# Folding the twins among the generations' functions adds a jump.
 flags := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare \
-	 -fno-strict-aliasing -fPIC -fvisibility=hidden -MMD -MP \
+	 -fno-strict-aliasing -fno-tree-slp-vectorize -fno-ipa-icf -fPIC -fvisibility=hidden -MMD -MP \
 	 -I. -I.. -I../include -I../include/uapi -I$(O) -isystem $(RDMA_CORE)/build/include
 
 vpath %.c ..

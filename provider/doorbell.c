@@ -61,8 +61,7 @@ static void ring(struct xsc_wq *wq)
 	if (wq->state == XSC_WQ_STOPPED)
 		xsc_wq_flush_later(wq);
 	else if (wq->host.doorbell)
-		xsc_write_doorbell(queues->format, wq->host.doorbell,
-				   xsc_doorbell_word(queues->format, db, queues->qpn, wq->head));
+		xsc_ring_mapped(queues->format, wq, db, wq->head);
 	else
 		call_qp(queues, XSC_IB_METHOD_QP_RING, &(struct xsc_ib_doorbell){ db, wq->head });
 }

@@ -44,12 +44,19 @@ static __attribute__((noinline)) int poll_rest(struct xsc_cq *cq, int count, str
 	return found;
 }
 
+static __attribute__((noinline)) int poll_contended(struct xsc_cq *cq, int count, struct ibv_wc *wc)
+{
+	xsc_lock(&cq->ring.lock);
+	return poll_rest(cq, count, wc, 0);
+}
+
 static __always_inline int poll_cq(const struct xsc_format *format, struct xsc_cq *cq, int count,
 				   struct ibv_wc *wc)
 {
 	int found;
 
-	xsc_lock(&cq->ring.lock);
+	if (unlikely(!xsc_trylock(&cq->ring.lock)))
+		return poll_contended(cq, count, wc);
 	for (found = 0; found < count; found++, wc++) {
 		enum xsc_poll_result result = xsc_poll_usual(format, &cq->ring, wc);
 

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Creating, modifying and destroying queue pairs. */
-#include <limits.h>
-
 #include "xsc.h"
 
 #define XSC_SEND_OPS_FLAGS	(IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM |		\
@@ -30,32 +28,31 @@ static int check_attr(const struct xsc_context *ctx, const struct ibv_qp_init_at
 	return 0;
 }
 
-static void init_wq(struct xsc_wq *wq, struct xsc_member *member, struct ibv_cq *cq, void *doorbell,
+static void init_wq(struct xsc_qp *qp, struct xsc_wq *wq, enum xsc_doorbell db, struct ibv_cq *cq,
 		    bool unshared)
 {
-	member->wq = wq;
+	qp->members[db].wq = wq;
 	wq->cq = &to_xsc_cq(cq)->ring;
 	wq->lock.unshared = unshared;
-	wq->host.mapped = doorbell;
+	wq->host.mapped = to_xsc_context(cq->context)->doorbells[db];
+	wq->host.word = xsc_doorbell_word(qp->queues.format, db, qp->queues.qpn, 0);
+	wq->host.one_segment = wq->stride == 1 && !wq->pool;
 	xsc_host_follow_state(&wq->host, false);
 }
 
 static void init_queues(struct xsc_context *ctx, struct xsc_qp *qp,
 			const struct xsc_qp_shape *shape, const struct ibv_qp_init_attr_ex *attr)
 {
-	bool unshared = xsc_is_unshared(attr->pd);
 	struct xsc_queues *queues = &qp->queues;
 
 	xsc_queues_init(queues, &ctx->geometry, shape, &attr->cap, attr->sq_sig_all,
 			qp->memory.memory, qp->requests);
-	init_wq(&queues->sq, &qp->members[0], attr->send_cq, ctx->doorbells[XSC_DB_SEND], unshared);
-	init_wq(&queues->rq, &qp->members[1], attr->recv_cq, ctx->doorbells[XSC_DB_RECV], unshared);
-	if (attr->srq)
-		queues->rq.pool = &to_xsc_srq(attr->srq)->pool;
-
 	queues->qpn = qp->vqp.qp.qp_num;
 	queues->host.qp_num = queues->qpn;
-	qp->lone_sge = shape->rq_stride == 1 && !attr->srq ? 1 : INT_MIN;
+	if (attr->srq)
+		queues->rq.pool = &to_xsc_srq(attr->srq)->pool;
+	init_wq(qp, &queues->sq, XSC_DB_SEND, attr->send_cq, xsc_is_unshared(attr->pd));
+	init_wq(qp, &queues->rq, XSC_DB_RECV, attr->recv_cq, xsc_is_unshared(attr->pd));
 	qp->notice = qp->memory.memory + xsc_qp_bytes(shape);
 }
 
@@ -97,14 +94,14 @@ struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_
 	if (err)
 		return xsc_refuse(err);
 
-	qp = xsc_alloc_object(sizeof(*qp) + xsc_request_count(shape.rq_wqes + shape.sq_wqes) *
-					    sizeof(*qp->requests));
+	qp = xsc_alloc_object(sizeof(*qp) + xsc_request_count(&shape) * sizeof(*qp->requests));
 	if (!qp)
 		return NULL;
 	err = xsc_alloc_ring(&qp->memory, xsc_qp_bytes(&shape) + sizeof(*qp->notice));
 	if (err)
 		goto err_free;
 
+	qp->vqp.qp_ex = xsc_wr_ops[ctx->geometry.generation];
 	cmd.ring = (uintptr_t)qp->memory.memory;
 	cmd.rq_wqes = shape.rq_wqes;
 	cmd.sq_wqes = shape.sq_wqes;
@@ -114,10 +111,8 @@ struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_
 		goto err_free_ring;
 
 	init_queues(ctx, qp, &shape, &attr);
-	if (user_attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) {
-		xsc_set_wr_ops(&qp->vqp.qp_ex, ctx->geometry.generation);
+	if (user_attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
 		qp->vqp.comp_mask |= VERBS_QP_EX;
-	}
 
 	pthread_rwlock_wrlock(&ctx->numbers);
 	set_visible(ctx, qp, true);

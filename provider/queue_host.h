@@ -11,7 +11,8 @@
 #define VERB(name)	IBV_##name
 #define VERB_TYPE(name)	ibv_##name
 
-#define XSC_HOST_DRAINS	0
+#define XSC_HOST_DRAINS		0
+#define XSC_HOST_DOUBTS_CQES	0
 
 /* A spinlock that is inlined: the calls to pthread's cost more than posting a receive. */
 struct xsc_lock {
@@ -26,7 +27,8 @@ static inline void xsc_lock_init(struct xsc_lock *lock)
 
 static __always_inline bool xsc_trylock(struct xsc_lock *lock)
 {
-	return lock->unshared || !(__atomic_fetch_or(&lock->held, 1, __ATOMIC_ACQUIRE) & 1);
+	return unlikely(lock->unshared) ||
+	       !(__atomic_fetch_or(&lock->held, 1, __ATOMIC_ACQUIRE) & 1);
 }
 
 static __always_inline void xsc_lock(struct xsc_lock *lock)
@@ -48,6 +50,9 @@ static __always_inline void xsc_unlock(struct xsc_lock *lock)
 struct xsc_wq_host {
 	void *doorbell;		/* NULL if the kernel rings it, or the queue has stopped */
 	void *mapped;
+	u64 word;		/* the doorbell's, with an index of 0 */
+	int lone_sge;		/* the SGE count that the short path of post_recv takes */
+	bool one_segment;
 };
 
 struct xsc_queues_host {
@@ -66,6 +71,7 @@ static __always_inline struct xsc_queues *xsc_host_find(struct xsc_cq_host *host
 static inline void xsc_host_follow_state(struct xsc_wq_host *host, bool stopped)
 {
 	host->doorbell = stopped ? NULL : host->mapped;
+	host->lone_sge = host->doorbell && host->one_segment ? 1 : INT_MIN;
 }
 
 static __always_inline void xsc_host_set_wc_qp(struct ibv_wc *wc,

@@ -8,7 +8,7 @@
 #include <kernel-abi/xsc-abi.h>
 #include <util/mmio.h>
 
-#include "queue/queue.h"
+#include "queue/post.h"
 
 DECLARE_DRV_CMD(xsc_alloc_context, IB_USER_VERBS_CMD_GET_CONTEXT, empty,
 		xsc_ib_alloc_ucontext_resp);
@@ -72,16 +72,17 @@ struct xsc_member {
 struct xsc_qp {
 	struct verbs_qp vqp;
 	struct xsc_queues queues;
-	int lone_sge;			/* 1 if a receive WQE is one segment, and no SRQ feeds it */
 
 	/* The ibv_wr_*() batch in progress */
-	struct xsc_send send;
+	struct xsc_draft draft;
 	u32 cursor;
 	int error;
+	struct xsc_request scrap_request;	/* for what follows an error */
+	struct xsc_seg scrap[XSC_MAX_SEND_SEGS];
 
 	struct xsc_ring memory;
 	struct xsc_ib_qp_notice *notice;
-	struct xsc_member members[2];
+	struct xsc_member members[2];		/* the SQ's and the RQ's */
 	struct xsc_request requests[];
 };
 
@@ -127,18 +128,21 @@ int xsc_map_doorbells(struct xsc_context *ctx, const __u64 *offsets);
 void xsc_unmap_doorbells(struct xsc_context *ctx);
 int xsc_ring_indirectly(struct xsc_wq *wq, int err);
 
-/* Rings for what was posted, releases the queue's lock, and returns @err. */
-static __always_inline int xsc_ring_and_unlock(const struct xsc_format *format,
-					       struct xsc_queues *queues, enum xsc_doorbell db,
-					       u32 head, int err)
+static __always_inline void xsc_ring_mapped(const struct xsc_format *format, struct xsc_wq *wq,
+					    enum xsc_doorbell db, u32 head)
 {
-	struct xsc_wq *wq = db == XSC_DB_SEND ? &queues->sq : &queues->rq;
+	xsc_write_doorbell(format, wq->host.doorbell,
+			   wq->host.word | xsc_doorbell_word(format, db, 0, head));
+}
 
+/* Rings for what was posted, releases the queue's lock, and returns @err. */
+static __always_inline int xsc_ring_and_unlock(const struct xsc_format *format, struct xsc_wq *wq,
+					       enum xsc_doorbell db, u32 head, int err)
+{
 	if (unlikely(!wq->host.doorbell))
 		return xsc_ring_indirectly(wq, err);
 
-	xsc_write_doorbell(format, wq->host.doorbell,
-			   xsc_doorbell_word(format, db, queues->qpn, head));
+	xsc_ring_mapped(format, wq, db, head);
 	xsc_unlock(&wq->lock);
 	return err;
 }
@@ -190,6 +194,6 @@ int xsc_destroy_srq(struct ibv_srq *ibsrq);
 int xsc_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 
 /* wr.c */
-void xsc_set_wr_ops(struct ibv_qp_ex *qp, enum xsc_generation generation);
+extern const struct ibv_qp_ex xsc_wr_ops[XSC_GENERATIONS];
 
 #endif

@@ -85,18 +85,14 @@ static void fail(struct xsc_queues *queues)
 	xsc_host_fail(queues);
 }
 
-static bool complete_recv(const struct xsc_format *format, struct xsc_queues *queues,
+static void complete_recv(const struct xsc_format *format, struct xsc_queues *queues,
 			  const struct xsc_cqe *cqe, u32 info, struct VERB_TYPE(wc) *wc)
 {
-	struct xsc_wq *rq = &queues->rq;
-
-	if (!xsc_describe_recv(format, queues, cqe, info, wc))
-		return false;
-	if (rq->pool)
-		xsc_pool_consumed(rq);
+	xsc_describe_recv(format, queues, cqe, info, wc);
+	if (queues->rq.pool)
+		xsc_pool_consumed(&queues->rq);
 	else
-		xsc_wq_retire(rq, rq->tail + rq->stride);
-	return true;
+		xsc_wq_retire_oldest(&queues->rq);
 }
 
 static bool error_takes_request(const struct xsc_format *format, const struct xsc_cqe *cqe,
@@ -128,11 +124,15 @@ static bool read_cqe(struct xsc_cq_ring *cq, const struct xsc_cqe *cqe, struct V
 			return false;
 	}
 
-	if (info & XSC_CQE_RECV ? !complete_recv(format, queues, cqe, info, wc) :
-				  !xsc_complete_send(queues, xsc_cqe_id(format, cqe), wc)) {
+	if (!xsc_cqe_is_plausible(format, queues, cqe, info)) {
 		fail(queues);
 		return false;
 	}
+
+	if (info & XSC_CQE_RECV)
+		complete_recv(format, queues, cqe, info, wc);
+	else
+		xsc_complete_send(queues, xsc_cqe_id(format, cqe), wc);
 	wc->status = status;
 	wc->vendor_err = code;
 	return true;
@@ -161,10 +161,10 @@ static bool flush_oldest(struct xsc_wq *wq, struct VERB_TYPE(wc) *wc)
 		return false;
 
 	if (wq == &queues->sq) {
-		xsc_complete_send(queues, wq->tail, wc);
+		xsc_complete_send(queues, xsc_wq_tail(wq), wc);
 	} else {
-		xsc_set_wc(wc, queues, xsc_request(wq, wq->tail)->wr_id, VERB(WC_RECV), 0);
-		xsc_wq_retire(wq, wq->tail + wq->stride);
+		xsc_describe_recv(queues->format, queues, &(struct xsc_cqe){}, 0, wc);
+		xsc_wq_retire_oldest(wq);
 	}
 	wc->status = VERB(WC_WR_FLUSH_ERR);
 	wc->vendor_err = xsc_flush_code(queues->format);

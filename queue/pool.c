@@ -25,8 +25,10 @@ int xsc_fit_srq(const struct xsc_ib_geometry *geometry, struct VERB_TYPE(srq_att
 
 size_t xsc_pool_bytes(const struct VERB_TYPE(srq_attr) *attr)
 {
-	return attr->max_wr * attr->max_sge * sizeof(struct xsc_seg) +
-	       xsc_request_count(attr->max_wr) * sizeof(struct xsc_request);
+	u32 segs = attr->max_wr * attr->max_sge;
+
+	return segs * sizeof(struct xsc_seg) +
+	       xsc_recv_request_count(segs) * sizeof(struct xsc_request);
 }
 
 void xsc_pool_init(struct xsc_pool *pool, const struct VERB_TYPE(srq_attr) *attr, void *memory)
@@ -42,14 +44,14 @@ void xsc_pool_init(struct xsc_pool *pool, const struct VERB_TYPE(srq_attr) *attr
 
 static u32 held(const struct xsc_wq *wq)
 {
-	return xsc_wq_used(wq) >> wq->shift;
+	return xsc_wq_used(wq) / wq->stride;
 }
 
 static void copy_request(struct xsc_wq *to, u32 to_index, struct xsc_wq *from, u32 from_index)
 {
 	memcpy(xsc_wqe(to, to_index), xsc_wqe(from, from_index),
 	       to->stride * sizeof(struct xsc_seg));
-	xsc_request(to, to_index)->wr_id = xsc_request(from, from_index)->wr_id;
+	xsc_recv_request(to, to_index)->wr_id = xsc_recv_request(from, from_index)->wr_id;
 }
 
 /* A queue asks for more once it is half empty, and until it is full: one doorbell for several. */
@@ -103,7 +105,7 @@ int xsc_pool_post(const struct xsc_format *format, struct xsc_pool *pool,
 
 static u32 capacity(const struct xsc_pool *pool)
 {
-	return pool->wq.room >> pool->wq.shift;
+	return pool->wq.room / pool->wq.stride;
 }
 
 int xsc_pool_modify(struct xsc_pool *pool, const struct VERB_TYPE(srq_attr) *attr, int mask)
@@ -147,8 +149,8 @@ void xsc_pool_consumed(struct xsc_wq *rq)
 	bool low;
 
 	xsc_lock(&pool->wq.lock);
-	xsc_wq_retire(rq, rq->tail + rq->stride);
-	xsc_wq_retire(&pool->wq, pool->wq.tail + rq->stride);
+	xsc_wq_retire_oldest(rq);
+	xsc_wq_retire_oldest(&pool->wq);
 	update_hunger(rq);
 	lend(pool);
 

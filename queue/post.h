@@ -15,63 +15,154 @@ static __always_inline int xsc_refuse_full(const struct xsc_wq *wq)
 	return wq->state == XSC_WQ_CLOSED ? EINVAL : ENOMEM;
 }
 
-/* A send WQE on its way to completion. */
+/* A send WQE that lacks only its data. */
 struct xsc_draft {
 	struct xsc_seg *wqe;
-	struct xsc_seg *seg;	/* the first that is still free */
-	const struct xsc_send_op *op;
-	u64 length;
+	struct xsc_seg *data;
+	struct xsc_request *request;
+	u32 opcode;
 };
 
-static __always_inline int xsc_begin_send(struct xsc_queues *queues, u32 head, u32 opcode,
+static __always_inline bool xsc_is_atomic(const struct xsc_format *format, u32 opcode)
+{
+	return format->atomics && unlikely(opcode >= VERB(WR_ATOMIC_CMP_AND_SWP));
+}
+
+static __always_inline void xsc_take_slot(struct xsc_queues *queues, u32 head,
 					  struct xsc_draft *draft)
 {
-	struct xsc_seg *wqe;
-
-	if (unlikely(xsc_wq_is_full(&queues->sq, head)))
-		return xsc_refuse_full(&queues->sq);
-
-	/* Nothing that the slot's last request left may reach the card. */
-	wqe = xsc_wqe(&queues->sq, head);
-	for (u32 i = 1; i < XSC_MIN_SEND_SEGS; i++)
-		wqe[i] = (struct xsc_seg){};
-	if (unlikely(queues->used_segs > XSC_MIN_SEND_SEGS))
-		for (u32 i = XSC_MIN_SEND_SEGS; i < READ_ONCE(queues->used_segs); i++)
-			wqe[i] = (struct xsc_seg){};
-
-	draft->wqe = wqe;
-	draft->op = &queues->ops[opcode];
-	draft->seg = wqe + draft->op->first_data_seg;
-	draft->length = 0;
-	return 0;
+	draft->wqe = xsc_wqe(&queues->sq, head);
+	draft->request = xsc_send_request(&queues->sq, head);
 }
 
-static __always_inline int xsc_add_sges(const struct xsc_format *format, struct xsc_draft *draft,
+static __always_inline void xsc_clear_wide_wqe(struct xsc_queues *queues, struct xsc_seg *wqe)
+{
+	/* READ_ONCE() keeps the compiler from making this a call, which needs a stack frame. */
+	for (u32 i = XSC_MIN_SEND_SEGS; i < READ_ONCE(queues->used_segs); i++)
+		wqe[i] = (struct xsc_seg){};
+}
+
+/*
+ * The remote address is written whatever the opcode, to save a branch: the data
+ * of a SEND goes over it. Nothing that the slot's last request left remains.
+ */
+static __always_inline void xsc_begin_send(const struct xsc_format *format,
+					   struct xsc_queues *queues, u32 head,
+					   const struct xsc_send *send, struct xsc_draft *draft)
+{
+	const struct xsc_send_op *op = xsc_send_op(send->opcode);
+	u32 flags = queues->ctrl_flags[send->flags & XSC_SEND_FLAGS];
+	struct xsc_seg *wqe = draft->wqe;
+
+	draft->opcode = send->opcode;
+	draft->data = (void *)wqe + op->data_offset;
+	draft->request->wr_id = send->wr_id;
+	draft->request->opcode = op->wc_opcode;
+
+	wqe[1].key = cpu_to_le32(send->rkey);
+	wqe[1].addr = cpu_to_le64(send->remote_addr);
+	wqe[2] = (struct xsc_seg){};
+	wqe[3] = (struct xsc_seg){};
+	if (unlikely(queues->used_segs > XSC_MIN_SEND_SEGS))
+		xsc_clear_wide_wqe(queues, wqe);
+
+	if (xsc_is_atomic(format, send->opcode)) {
+		bool swap = send->opcode == VERB(WR_ATOMIC_CMP_AND_SWP);
+		__le64 *operands = (__le64 *)&wqe[3];
+
+		operands[0] = cpu_to_le64(swap ? send->swap : send->compare_add);
+		operands[1] = cpu_to_le64(swap ? send->compare_add : 0);
+		flags |= XSC_CTRL_INLINE;
+	}
+	xsc_begin_ctrl(format, (struct xsc_ctrl_seg *)wqe, head, queues->ctrl_ops[send->opcode],
+		       be32_to_cpu(send->imm), flags);
+}
+
+static __always_inline struct xsc_ctrl_seg *xsc_ctrl(const struct xsc_draft *draft)
+{
+	return (struct xsc_ctrl_seg *)draft->wqe;
+}
+
+static __always_inline void xsc_set_length(const struct xsc_draft *draft, u32 length)
+{
+	xsc_ctrl(draft)->length = cpu_to_le32(length);
+	draft->request->length = length;
+}
+
+static __always_inline bool xsc_is_plain_length(u32 length)
+{
+	return length - 1 < XSC_MAX_MESSAGE;
+}
+
+static __always_inline void xsc_count_segs(const struct xsc_draft *draft, u32 more)
+{
+	struct xsc_ctrl_seg *ctrl = xsc_ctrl(draft);
+
+	ctrl->op = cpu_to_le32(le32_to_cpu(ctrl->op) + more * FIELD_PREP(XSC_CTRL_SEGS, 1));
+}
+
+/* The usual ending: @count SGEs, none empty, of anything but an atomic. */
+static __always_inline void xsc_end_plain(const struct xsc_format *format,
+					  const struct xsc_draft *draft,
+					  const struct VERB_TYPE(sge) *sge, u32 count, u32 length)
+{
+	draft->wqe[1].length = xsc_seg_length(format, length);
+	for (u32 i = 0; i < count; i++)
+		xsc_set_seg(format, draft->data + i, sge[i].addr, count > 1 ? sge[i].length : length,
+			    sge[i].lkey);
+	if (count > 1)
+		xsc_count_segs(draft, count - 1);
+	xsc_set_length(draft, length);
+}
+
+/* An empty message has no remote address, and the card refuses an empty READ. */
+static __always_inline void xsc_end_empty(const struct xsc_draft *draft)
+{
+	u32 op = le32_to_cpu(xsc_ctrl(draft)->op) & ~XSC_CTRL_SEGS;
+
+	if (draft->opcode == VERB(WR_RDMA_READ))
+		op = (op & ~XSC_CTRL_OPCODE) | XSC_MSG_WRITE;
+	xsc_ctrl(draft)->op = cpu_to_le32(op);
+	draft->wqe[1] = (struct xsc_seg){};
+	xsc_set_length(draft, 0);
+}
+
+static __always_inline void xsc_end_segs(const struct xsc_format *format,
+					 const struct xsc_draft *draft, u32 length, u32 segs)
+{
+	if (draft->data != &draft->wqe[1])
+		draft->wqe[1].length = xsc_seg_length(format, length);
+	xsc_count_segs(draft, segs - 1);
+	xsc_set_length(draft, length);
+}
+
+static __always_inline int xsc_end_sges(const struct xsc_format *format, struct xsc_queues *queues,
+					const struct xsc_draft *draft,
 					const struct VERB_TYPE(sge) *sge, size_t count)
 {
-	if (unlikely(count >= draft->op->sge_bound))
-		return draft->op->sge_bound ? EINVAL : EOPNOTSUPP;
+	u32 max_sge = queues->max_sge[draft->opcode], segs = 0;
+	u64 length = 0;
+
+	if (unlikely(count > max_sge || !max_sge))
+		return max_sge ? EINVAL : EOPNOTSUPP;
 
 	for (; count; count--, sge++) {
-		u32 length = sge->length;
-
-		if (unlikely(!length))
+		if (unlikely(!sge->length))
 			continue;
-		xsc_set_seg(format, draft->seg++, sge->addr, length, sge->lkey);
-		draft->length += length;
+		length += sge->length;
+		xsc_set_seg(format, draft->data + segs++, sge->addr, sge->length, sge->lkey);
 	}
-	return unlikely(draft->length > XSC_MAX_MESSAGE) ? EINVAL : 0;
-}
-
-/* Inline data is packed from the first data segment on, with no headers. */
-static __always_inline int xsc_add_inline(struct xsc_queues *queues, struct xsc_draft *draft,
-					  const void *data, size_t length)
-{
-	if (unlikely(length > queues->max_inline - draft->length))
+	if (unlikely(length > XSC_MAX_MESSAGE) ||
+	    (xsc_is_atomic(format, draft->opcode) && length != XSC_ATOMIC_BYTES))
 		return EINVAL;
 
-	memcpy((void *)draft->seg + draft->length, data, length);
-	draft->length += length;
+	if (likely(length))
+		xsc_end_segs(format, draft, length, segs);
+	else
+		xsc_end_empty(draft);
+	/* The message of an atomic is its operands. */
+	if (xsc_is_atomic(format, draft->opcode))
+		xsc_ctrl(draft)->length = cpu_to_le32(sizeof(struct xsc_seg));
 	return 0;
 }
 
@@ -80,83 +171,118 @@ static __always_inline bool xsc_can_inline(u32 opcode)
 	return opcode < VERB(WR_RDMA_READ);
 }
 
-static __always_inline int xsc_finish_send(const struct xsc_format *format,
-					   struct xsc_queues *queues, u32 head,
-					   const struct xsc_send *send, struct xsc_draft *draft,
-					   bool inlined)
+/* Inline data is packed with no headers, and padded with zeros. @length counts from 0. */
+static __always_inline int xsc_add_inline(struct xsc_queues *queues, const struct xsc_draft *draft,
+					  u32 *length, const void *data, size_t bytes)
 {
-	u32 flags = queues->ctrl_flags[send->flags & XSC_SEND_FLAGS];
-	struct xsc_request *request = xsc_request(&queues->sq, head);
-	const struct xsc_send_op *op = draft->op;
-	struct xsc_seg *wqe = draft->wqe;
-	u32 length = draft->length;
-	u32 ctrl = op->ctrl;
+	size_t whole = bytes - bytes % sizeof(struct xsc_seg), done;
+	void *to = (void *)draft->data + *length;
 
-	request->wr_id = send->wr_id;
-	request->opcode = op->wc_opcode;
-	request->length = length;
+	if (unlikely(bytes > queues->max_inline - *length))
+		return EINVAL;
 
-	if (inlined) {
-		draft->seg += (length + sizeof(struct xsc_seg) - 1) / sizeof(struct xsc_seg);
-		flags |= XSC_CTRL_INLINE;
-	}
-	if (op->first_data_seg > 1)
-		xsc_set_seg(format, wqe + 1, send->remote_addr, length, send->rkey);
-
-	if (format->atomics && unlikely(send->opcode >= VERB(WR_ATOMIC_CMP_AND_SWP))) {
-		bool swap = send->opcode == VERB(WR_ATOMIC_CMP_AND_SWP);
-		__le64 *operands = (__le64 *)draft->seg++;
-
-		if (length != XSC_ATOMIC_BYTES)
-			return EINVAL;
-		operands[0] = cpu_to_le64(swap ? send->swap : send->compare_add);
-		operands[1] = cpu_to_le64(swap ? send->compare_add : 0);
-		length = sizeof(struct xsc_seg);
-		flags |= XSC_CTRL_INLINE;
-	} else if (unlikely(!length)) {
-		/* An empty message has no remote address, and the card refuses an empty READ. */
-		wqe[1] = (struct xsc_seg){};
-		draft->seg = wqe + 1;
-		flags &= ~XSC_CTRL_INLINE;
-		if (ctrl == XSC_MSG_READ)
-			ctrl = XSC_MSG_WRITE;
-	}
-
-	ctrl |= FIELD_PREP(XSC_CTRL_SEGS, draft->seg - wqe - 1);
-	xsc_set_ctrl(format, (struct xsc_ctrl_seg *)wqe, head, ctrl, length,
-		     be32_to_cpu(send->imm), flags);
+	if (!*length)
+		*draft->data = (struct xsc_seg){};
+	*length += bytes;
+	/* Whole segments are too short to be worth a call. */
+	for (done = 0; done != whole; done += sizeof(struct xsc_seg))
+		memcpy(to + done, data + done, sizeof(struct xsc_seg));
+	if (unlikely(done != bytes))
+		memcpy(to + done, data + done, bytes - done);
 	return 0;
+}
+
+static __always_inline void xsc_end_inline(const struct xsc_format *format,
+					   const struct xsc_draft *draft, u32 length)
+{
+	if (unlikely(!length)) {
+		xsc_end_empty(draft);
+		return;
+	}
+	xsc_ctrl(draft)->flags |= cpu_to_le32(XSC_CTRL_INLINE);
+	xsc_end_segs(format, draft, length,
+		     (length + sizeof(struct xsc_seg) - 1) / sizeof(struct xsc_seg));
+}
+
+static __always_inline void xsc_begin_wr(const struct xsc_format *format,
+					 struct xsc_queues *queues, u32 head,
+					 const struct VERB_TYPE(send_wr) *wr, bool atomics,
+					 struct xsc_draft *draft)
+{
+	struct xsc_send send = { .wr_id = wr->wr_id, .flags = wr->send_flags, .opcode = wr->opcode };
+
+	xsc_host_read_send(&send, wr, atomics);
+	xsc_take_slot(queues, head, draft);
+	xsc_begin_send(format, queues, head, &send, draft);
+}
+
+/*
+ * Writes a request of @count SGEs, 1 or 2, without a loop or a call. For any
+ * other, or one that is unusual in some way, does nothing and returns false.
+ */
+static __always_inline bool xsc_write_plain(const struct xsc_format *format,
+					    struct xsc_queues *queues, u32 head,
+					    const struct VERB_TYPE(send_wr) *wr, int count)
+{
+	u32 last_opcode = count == 1 ? VERB(WR_RDMA_READ) : VERB(WR_RDMA_READ) - 1;
+	const struct VERB_TYPE(sge) *sge = wr->sg_list;
+	struct xsc_draft draft;
+	u64 length;
+
+	if (unlikely(count > format->max_send_sge || wr->num_sge != count ||
+		     wr->send_flags & VERB(SEND_INLINE) || (u32)wr->opcode > last_opcode))
+		return false;
+
+	length = (u64)sge[0].length + (count == 1 ? 0 : sge[1].length);
+	if (unlikely(count == 1 ? !xsc_is_plain_length(length) :
+				  !sge[0].length || !sge[1].length || length > XSC_MAX_MESSAGE))
+		return false;
+
+	xsc_begin_wr(format, queues, head, wr, false, &draft);
+	xsc_end_plain(format, &draft, sge, count, length);
+	return true;
+}
+
+static __always_inline int xsc_write_inline(const struct xsc_format *format,
+					    struct xsc_queues *queues, u32 head,
+					    const struct VERB_TYPE(send_wr) *wr, int count)
+{
+	const struct VERB_TYPE(sge) *sge = wr->sg_list;
+	struct xsc_draft draft;
+	u32 length = 0;
+
+	xsc_begin_wr(format, queues, head, wr, false, &draft);
+	for (int i = 0; i < count; i++)
+		if (xsc_add_inline(queues, &draft, &length, (void *)(uintptr_t)sge[i].addr,
+				   sge[i].length))
+			return EINVAL;
+	xsc_end_inline(format, &draft, length);
+	return 0;
+}
+
+static __always_inline bool xsc_is_inline(const struct VERB_TYPE(send_wr) *wr)
+{
+	return wr->send_flags & VERB(SEND_INLINE) && xsc_can_inline(wr->opcode);
 }
 
 static __always_inline int xsc_write_send(const struct xsc_format *format,
 					  struct xsc_queues *queues, u32 head,
 					  const struct VERB_TYPE(send_wr) *wr)
 {
-	u32 opcode = wr->opcode, flags = wr->send_flags;
-	bool inlined = flags & VERB(SEND_INLINE) && xsc_can_inline(opcode);
 	struct xsc_draft draft;
-	struct xsc_send send;
-	int err;
 
-	if (unlikely(opcode >= XSC_SEND_OPS))
+	if (unlikely(xsc_wq_is_full(&queues->sq, head)))
+		return xsc_refuse_full(&queues->sq);
+	if (likely(xsc_write_plain(format, queues, head, wr, 1)) ||
+	    xsc_write_plain(format, queues, head, wr, 2))
+		return 0;
+	if (xsc_is_inline(wr))
+		return xsc_write_inline(format, queues, head, wr, wr->num_sge);
+	if ((u32)wr->opcode >= XSC_SEND_OPS)
 		return EOPNOTSUPP;
-	err = xsc_begin_send(queues, head, opcode, &draft);
-	if (unlikely(err))
-		return err;
 
-	if (inlined) {
-		for (int i = 0; i < wr->num_sge && !err; i++)
-			err = xsc_add_inline(queues, &draft, (void *)(uintptr_t)wr->sg_list[i].addr,
-					     wr->sg_list[i].length);
-	} else {
-		err = xsc_add_sges(format, &draft, wr->sg_list, (u32)wr->num_sge);
-	}
-	if (unlikely(err))
-		return err;
-
-	send = (struct xsc_send){ .wr_id = wr->wr_id, .flags = flags, .opcode = opcode };
-	xsc_host_read_send(&send, wr, format->atomics);
-	return xsc_finish_send(format, queues, head, &send, &draft, inlined);
+	xsc_begin_wr(format, queues, head, wr, format->atomics, &draft);
+	return xsc_end_sges(format, queues, &draft, wr->sg_list, (u32)wr->num_sge);
 }
 
 /* Leaves *@wr at the first request that was not posted. */
@@ -177,11 +303,11 @@ static __always_inline int xsc_post_sends(const struct xsc_format *format,
 	return err;
 }
 
-/* No message is longer than the limit, and the length field is too narrow for every SGE. */
+/* The length field has 31 bits, which is more than any message needs. */
 static __always_inline void xsc_set_recv_seg(const struct xsc_format *format, struct xsc_seg *seg,
 					     const struct VERB_TYPE(sge) *sge)
 {
-	xsc_set_seg(format, seg, sge->addr, min(sge->length, XSC_MAX_MESSAGE), sge->lkey);
+	xsc_set_seg(format, seg, sge->addr, min_t(u32, sge->length, INT_MAX), sge->lkey);
 }
 
 /* Leaves *@wr at the first request that was not posted. */
@@ -205,7 +331,7 @@ static __always_inline int xsc_post_recvs(const struct xsc_format *format, struc
 			else
 				xsc_wqe(rq, head)[i] = (struct xsc_seg){};
 		}
-		xsc_request(rq, head)->wr_id = (*wr)->wr_id;
+		xsc_recv_request(rq, head)->wr_id = (*wr)->wr_id;
 		head += rq->stride;
 	}
 	xsc_wq_publish(rq, head);

@@ -14,8 +14,9 @@
 
 #define XSC_MAX_MESSAGE		(1U << 30)
 
-/* The segments that every send WQE has, on any card. */
+/* The size of a send WQE is the card's choice, within these bounds. */
 #define XSC_MIN_SEND_SEGS	4
+#define XSC_MAX_SEND_SEGS	32
 
 /* The most requests of an SRQ that one QP holds. */
 #define XSC_SRQ_RESERVE		8
@@ -38,12 +39,10 @@ enum xsc_wq_state {
 struct xsc_wq {
 	struct xsc_lock lock;
 	u32 head;
-	u16 tail;
 	u16 limit;		/* where head stands when the queue is full */
-	u16 room;		/* limit - tail */
+	u16 room;		/* from the oldest outstanding WQE to the limit */
 	u32 mask;
 	u32 stride;
-	u32 shift;		/* log2 of stride */
 	struct xsc_seg *segs;
 	struct xsc_request *requests;
 	struct xsc_pool *pool;	/* the SRQ that feeds this RQ */
@@ -60,12 +59,12 @@ struct xsc_wq {
 	struct hlist_node ring_node;
 };
 
-/* How one verbs opcode is posted on a QP. */
+#define XSC_AFTER_CTRL		(1 * sizeof(struct xsc_seg))
+#define XSC_AFTER_REMOTE	(2 * sizeof(struct xsc_seg))
+
 struct xsc_send_op {
-	u16 ctrl;
-	u8 first_data_seg;
-	u8 wc_opcode;
-	u32 sge_bound;		/* one above the most SGEs; 0 if the opcode is not supported */
+	u32 data_offset;
+	u32 wc_opcode;
 };
 
 #define XSC_SEND_OPS		(VERB(WR_ATOMIC_FETCH_AND_ADD) + 1)
@@ -74,7 +73,8 @@ struct xsc_send_op {
 /* The two work queues of a QP. */
 struct xsc_queues {
 	struct xsc_wq sq;
-	struct xsc_send_op ops[XSC_SEND_OPS];
+	u32 ctrl_ops[XSC_SEND_OPS];	/* for a request with one data segment */
+	u8 max_sge[XSC_SEND_OPS];	/* 0 if the opcode is not supported */
 	u8 ctrl_flags[XSC_SEND_FLAGS + 1];
 	u32 used_segs;		/* the rest of every send WQE stays zero */
 	u32 max_inline;
@@ -115,7 +115,7 @@ struct xsc_cq_ring {
 	u32 reported;
 };
 
-/* The requests of an SRQ. Those from wq.tail to @next are lent to QPs. */
+/* The requests of an SRQ. Those from the tail to @next are lent to QPs. */
 struct xsc_pool {
 	struct xsc_wq wq;
 	u16 next;
@@ -123,20 +123,43 @@ struct xsc_pool {
 	struct hlist_head hungry[XSC_SRQ_RESERVE];	/* RQs, by how many they hold */
 };
 
+/* Where an opcode's data starts in its WQE, and how it completes. */
+static __always_inline const struct xsc_send_op *xsc_send_op(u32 opcode)
+{
+	static const struct xsc_send_op ops[XSC_SEND_OPS] = {
+		[VERB(WR_SEND)] = { XSC_AFTER_CTRL, VERB(WC_SEND) },
+		[VERB(WR_SEND_WITH_IMM)] = { XSC_AFTER_CTRL, VERB(WC_SEND) },
+		[VERB(WR_RDMA_WRITE)] = { XSC_AFTER_REMOTE, VERB(WC_RDMA_WRITE) },
+		[VERB(WR_RDMA_WRITE_WITH_IMM)] = { XSC_AFTER_REMOTE, VERB(WC_RDMA_WRITE) },
+		[VERB(WR_RDMA_READ)] = { XSC_AFTER_REMOTE, VERB(WC_RDMA_READ) },
+		[VERB(WR_ATOMIC_CMP_AND_SWP)] = { XSC_AFTER_REMOTE, VERB(WC_COMP_SWAP) },
+		[VERB(WR_ATOMIC_FETCH_AND_ADD)] = { XSC_AFTER_REMOTE, VERB(WC_FETCH_ADD) },
+	};
+
+	return &ops[opcode];
+}
+
 static __always_inline struct xsc_seg *xsc_wqe(const struct xsc_wq *wq, u32 index)
 {
 	return wq->segs + (index & wq->mask);
 }
 
 /* A host that posts past a full ring once it has stopped keeps two laps of requests. */
-static __always_inline u32 xsc_request_index(const struct xsc_wq *wq, u32 index)
+static __always_inline size_t xsc_request_index(const struct xsc_wq *wq, u32 index)
 {
 	return index & (wq->mask << XSC_HOST_DRAINS | XSC_HOST_DRAINS);
 }
 
-static __always_inline struct xsc_request *xsc_request(const struct xsc_wq *wq, u32 index)
+/* Spaced for the smallest WQE. Wider ones leave gaps, which costs less than a variable shift. */
+static __always_inline struct xsc_request *xsc_send_request(const struct xsc_wq *sq, u32 index)
 {
-	return wq->requests + (xsc_request_index(wq, index) >> wq->shift);
+	return (void *)sq->requests + xsc_request_index(sq, index) *
+				      (sizeof(struct xsc_request) / XSC_MIN_SEND_SEGS);
+}
+
+static __always_inline struct xsc_request *xsc_recv_request(const struct xsc_wq *rq, u32 index)
+{
+	return rq->requests + xsc_request_index(rq, index);
 }
 
 static __always_inline bool xsc_wq_is_full(const struct xsc_wq *wq, u32 head)
@@ -151,18 +174,28 @@ static __always_inline void xsc_wq_publish(struct xsc_wq *wq, u32 head)
 	smp_store_release(&wq->head, head);
 }
 
+/* The index of the oldest outstanding WQE. */
+static __always_inline u16 xsc_wq_tail(const struct xsc_wq *wq)
+{
+	return wq->limit - wq->room;
+}
+
 /* Segments posted and not yet completed. */
 static __always_inline u16 xsc_wq_used(const struct xsc_wq *wq)
 {
 	/* Pairs with xsc_wq_publish(). */
-	return smp_load_acquire(&wq->head) - wq->tail;
+	return smp_load_acquire(&wq->head) - xsc_wq_tail(wq);
 }
 
-static __always_inline void xsc_wq_retire(struct xsc_wq *wq, u16 tail)
+static __always_inline void xsc_wq_set_limit(struct xsc_wq *wq, u16 limit)
 {
-	wq->tail = tail;
 	/* Pairs with xsc_wq_is_full(). */
-	smp_store_release(&wq->limit, (u16)(tail + wq->room));
+	smp_store_release(&wq->limit, limit);
+}
+
+static __always_inline void xsc_wq_retire_oldest(struct xsc_wq *wq)
+{
+	xsc_wq_set_limit(wq, wq->limit + wq->stride);
 }
 
 static inline size_t xsc_qp_bytes(const struct xsc_qp_shape *shape)
@@ -171,9 +204,15 @@ static inline size_t xsc_qp_bytes(const struct xsc_qp_shape *shape)
 	       sizeof(struct xsc_seg);
 }
 
-static inline size_t xsc_request_count(u32 wqes)
+static inline size_t xsc_recv_request_count(u32 segs)
 {
-	return (size_t)wqes << XSC_HOST_DRAINS;
+	return (size_t)segs << XSC_HOST_DRAINS;
+}
+
+static inline size_t xsc_request_count(const struct xsc_qp_shape *shape)
+{
+	return xsc_recv_request_count(shape->rq_wqes * shape->rq_stride +
+				      shape->sq_wqes * shape->sq_stride / XSC_MIN_SEND_SEGS);
 }
 
 /* wq.c */

@@ -54,32 +54,30 @@ void xsc_wq_init(struct xsc_wq *wq, struct xsc_seg *segs, struct xsc_request *re
 	wq->segs = segs;
 	wq->requests = requests;
 	wq->stride = stride;
-	wq->shift = __builtin_ctz(stride);
 	wq->mask = wqes * stride - 1;
+}
+
+static void allow(struct xsc_queues *queues, u32 opcode, u32 ctrl, u32 max_sge)
+{
+	u32 segs = xsc_send_op(opcode)->data_offset / sizeof(struct xsc_seg);
+
+	queues->ctrl_ops[opcode] = ctrl + FIELD_PREP(XSC_CTRL_SEGS, segs);
+	queues->max_sge[opcode] = max_sge;
 }
 
 static void init_ops(struct xsc_queues *queues, u32 max_sge, bool atomics)
 {
-	u16 send = queues->format->send_opcode;
-	const struct xsc_send_op ops[XSC_SEND_OPS] = {
-		[VERB(WR_SEND)] = { send, 1, VERB(WC_SEND), max_sge + 1 },
-		[VERB(WR_SEND_WITH_IMM)] = {
-			send | XSC_CTRL_WITH_IMM, 1, VERB(WC_SEND), max_sge + 1
-		},
-		[VERB(WR_RDMA_WRITE)] = { XSC_MSG_WRITE, 2, VERB(WC_RDMA_WRITE), max_sge + 1 },
-		[VERB(WR_RDMA_WRITE_WITH_IMM)] = {
-			XSC_MSG_WRITE | XSC_CTRL_WITH_IMM, 2, VERB(WC_RDMA_WRITE), max_sge + 1
-		},
-		[VERB(WR_RDMA_READ)] = { XSC_MSG_READ, 2, VERB(WC_RDMA_READ), 2 },
-		[VERB(WR_ATOMIC_CMP_AND_SWP)] = {
-			XSC_MSG_COMPARE_SWAP, 2, VERB(WC_COMP_SWAP), atomics ? 2 : 0
-		},
-		[VERB(WR_ATOMIC_FETCH_AND_ADD)] = {
-			XSC_MSG_FETCH_ADD, 2, VERB(WC_FETCH_ADD), atomics ? 2 : 0
-		},
-	};
+	u32 send = queues->format->send_opcode, operands = FIELD_PREP(XSC_CTRL_SEGS, 1);
 
-	memcpy(queues->ops, ops, sizeof(ops));
+	allow(queues, VERB(WR_SEND), send, max_sge);
+	allow(queues, VERB(WR_SEND_WITH_IMM), send | XSC_CTRL_WITH_IMM, max_sge);
+	allow(queues, VERB(WR_RDMA_WRITE), XSC_MSG_WRITE, max_sge);
+	allow(queues, VERB(WR_RDMA_WRITE_WITH_IMM), XSC_MSG_WRITE | XSC_CTRL_WITH_IMM, max_sge);
+	allow(queues, VERB(WR_RDMA_READ), XSC_MSG_READ, 1);
+	if (atomics) {
+		allow(queues, VERB(WR_ATOMIC_CMP_AND_SWP), XSC_MSG_COMPARE_SWAP | operands, 1);
+		allow(queues, VERB(WR_ATOMIC_FETCH_AND_ADD), XSC_MSG_FETCH_ADD | operands, 1);
+	}
 }
 
 /* The caller goes on to set the QP's number, each queue's CQ, and the pool. */
@@ -87,11 +85,12 @@ void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *ge
 		     const struct xsc_qp_shape *shape, const struct VERB_TYPE(qp_cap) *cap,
 		     bool signal_all, void *buffer, struct xsc_request *requests)
 {
+	u32 rq_segs = shape->rq_wqes * shape->rq_stride;
 	struct xsc_seg *segs = buffer;
 
 	xsc_wq_init(&queues->rq, segs, requests, shape->rq_wqes, shape->rq_stride);
-	xsc_wq_init(&queues->sq, segs + shape->rq_wqes * shape->rq_stride,
-		    requests + xsc_request_count(shape->rq_wqes), shape->sq_wqes, shape->sq_stride);
+	xsc_wq_init(&queues->sq, segs + rq_segs, requests + xsc_recv_request_count(rq_segs),
+		    shape->sq_wqes, shape->sq_stride);
 	queues->rq.queues = queues;
 	queues->sq.queues = queues;
 	queues->format = xsc_format_of(geometry->generation);
@@ -108,9 +107,9 @@ void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *ge
 
 static void set_room(struct xsc_wq *wq, enum xsc_wq_state state, u32 room)
 {
-	wq->state = state;
+	xsc_wq_set_limit(wq, xsc_wq_tail(wq) + room);
 	wq->room = room;
-	xsc_wq_retire(wq, wq->tail);
+	wq->state = state;
 }
 
 void xsc_wq_open(struct xsc_wq *wq)
@@ -160,8 +159,9 @@ static void reset(struct xsc_wq *wq)
 	xsc_unlock(&wq->cq->flush_lock);
 
 	wq->head = 0;
-	wq->tail = 0;
-	set_room(wq, XSC_WQ_CLOSED, 0);
+	wq->limit = 0;
+	wq->room = 0;
+	wq->state = XSC_WQ_CLOSED;
 	xsc_host_follow_state(&wq->host, false);
 	WRITE_ONCE(wq->queues->failed, false);
 }

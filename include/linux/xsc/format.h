@@ -192,18 +192,23 @@ static __always_inline u64 xsc_cq_doorbell_word(const struct xsc_format *format,
 	return xsc_doorbell_word(format, xsc_cq_doorbell(arm), cqn, consumed) | format->arm[arm];
 }
 
+static __always_inline __le32 xsc_seg_length(const struct xsc_format *format, u32 length)
+{
+	return cpu_to_le32(length << format->length_shift);
+}
+
 static __always_inline void xsc_set_seg(const struct xsc_format *format, struct xsc_seg *seg,
 					u64 addr, u32 length, u32 key)
 {
-	seg->length = cpu_to_le32(length << format->length_shift);
+	seg->length = xsc_seg_length(format, length);
 	seg->key = cpu_to_le32(key);
 	seg->addr = cpu_to_le64(addr);
 }
 
-/* @id is the producer index at which the WQE starts. @op includes XSC_CTRL_SEGS. */
-static __always_inline void xsc_set_ctrl(const struct xsc_format *format,
-					 struct xsc_ctrl_seg *ctrl, u32 id, u32 op, u32 length,
-					 u32 imm, u32 flags)
+/* @id is the producer index at which the WQE starts. The length is left to the caller. */
+static __always_inline void xsc_begin_ctrl(const struct xsc_format *format,
+					   struct xsc_ctrl_seg *ctrl, u32 id, u32 op, u32 imm,
+					   u32 flags)
 {
 	if (format->wide_id)
 		flags |= FIELD_PREP(XSC_CTRL_WIDE_ID, id);
@@ -211,7 +216,6 @@ static __always_inline void xsc_set_ctrl(const struct xsc_format *format,
 		op |= FIELD_PREP(XSC_CTRL_ID, id);
 
 	ctrl->op = cpu_to_le32(op);
-	ctrl->length = cpu_to_le32(length);
 	ctrl->imm = cpu_to_le32(imm);
 	ctrl->flags = cpu_to_le32(flags);
 }
