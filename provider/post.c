@@ -81,7 +81,7 @@ static __always_inline int post_recv(const struct xsc_format *format, struct xsc
 				     recv_path *list, recv_path *wait)
 {
 	struct xsc_wq *rq = &qp->queues.rq;
-	struct ibv_sge *sge;
+	struct ibv_sge sge;
 	size_t offset;
 	u32 head;
 
@@ -90,15 +90,15 @@ static __always_inline int post_recv(const struct xsc_format *format, struct xsc
 	head = rq->head;
 	if (unlikely(xsc_wq_is_full(rq, head) || wr->next || wr->num_sge != rq->host.lone_sge))
 		return list(qp, wr, bad_wr);
-	sge = wr->sg_list;
-	if (unlikely((int)sge->length <= 0))
+	sge = *wr->sg_list;
+	if (unlikely((int)sge.length <= 0))
 		return list(qp, wr, bad_wr);
 
 	/* The RQ's requests come first, and one is as long as a segment. */
 	static_assert(sizeof(struct xsc_request) == sizeof(struct xsc_seg));
 	offset = (head++ & rq->mask) * (u32)sizeof(struct xsc_seg);
 	((struct xsc_request *)((void *)qp->requests + offset))->wr_id = wr->wr_id;
-	xsc_set_seg(format, (void *)rq->segs + offset, sge->addr, sge->length, sge->lkey);
+	xsc_set_seg(format, (void *)rq->segs + offset, sge.addr, sge.length, sge.lkey);
 	xsc_wq_publish(rq, head);
 	xsc_ring_mapped(format, rq, XSC_DB_RECV, head);
 	xsc_unlock(&rq->lock);
