@@ -31,7 +31,7 @@ struct completion {};
 #define BIT_ULL			BIT
 #define GENMASK(high, low)	((2UL << (high)) - BIT(low))
 #define FIELD_PREP(mask, value)	((value) << __builtin_ctzl(mask))
-#define FIELD_GET(mask, word)	((word) >> __builtin_ctzl(mask))
+#define FIELD_GET(mask, word)	(((word) & (mask)) >> __builtin_ctzl(mask))
 #define ARRAY_SIZE(array)	(sizeof(array) / sizeof(*(array)))
 #define IS_ALIGNED(value, unit)	(!((value) % (unit)))
 #define __stringify(text)	#text
@@ -62,8 +62,9 @@ static inline u64 min_not_zero(u64 a, u64 b)
 #define is_power_of_2(n)	(__builtin_popcountl(n) == 1)
 #define rounddown_pow_of_two(n)	BIT(63 - __builtin_clzl(n))
 
-static inline u64 get_big_endian(const u8 *bytes, int size)
+static inline u64 get_big_endian(const void *at, int size)
 {
+	const u8 *bytes = at;
 	u64 value = 0;
 
 	while (size--)
