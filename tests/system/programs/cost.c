@@ -1,0 +1,234 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * What verbs cost the card and the kernel. The counted cases fail if they miss their goal. The
+ * timed ones, scaling and instructions, only print, and are for the benchmark.
+ */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lib/work.h"
+
+#define DEPTH		256
+#define LIST		16
+#define MESSAGES	2048
+#define SAMPLES		201
+
+static u64 system_calls;
+
+/* Takes the place of the C library's, for libibverbs too. */
+int ioctl(int fd, unsigned long request, ...)
+{
+	va_list rest;
+	void *argument;
+
+	va_start(rest, request);
+	argument = va_arg(rest, void *);
+	va_end(rest);
+	system_calls++;
+	return syscall(SYS_ioctl, fd, request, argument);
+}
+
+static u64 model(const char *words)
+{
+	unsigned long long value = 0;
+	char *command;
+	FILE *output;
+
+	check(asprintf(&command, "xsc-model xscale_0 %s", words) > 0);
+	output = must(popen(command, "r"));
+	check(fscanf(output, "%llu", &value));
+	check_equal(pclose(output), 0);
+	return value;
+}
+
+static void report(const char *what, double value, double goal)
+{
+	printf("%s: %.4g (goal: at most %g)\n", what, value, goal);
+	check(value <= goal);
+}
+
+/* Returns the system calls that the posts made. */
+static u64 post_and_reap(const struct pair *pair, int per_list)
+{
+	struct request requests[LIST];
+	u64 in_posts = 0;
+
+	for (int sent = 0; sent < MESSAGES; sent += per_list) {
+		for (int i = 0; i < per_list; i++)
+			prepare(&requests[i], pair, IBV_WR_RDMA_WRITE, 64, i);
+		in_posts -= system_calls;
+		post(&pair->a, link_requests(requests, per_list));
+		in_posts += system_calls;
+		for (int i = 0; i < per_list; i++)
+			expect_sent(&pair->a, i);
+	}
+	return in_posts;
+}
+
+static double doorbells_per_post(int per_list)
+{
+	/* The smallest CQ has the least slack, and so reports its index most often. */
+	struct pair pair = new_pair((struct options){ .depth = LIST });
+	u64 before = model("get doorbells");
+
+	post_and_reap(&pair, per_list);
+	return (double)(model("get doorbells") - before) * per_list / MESSAGES;
+}
+
+static void doorbells(void)
+{
+	report("doorbells per message posted and reaped", doorbells_per_post(1), 1.05);
+	report("doorbells per list of 16: its own, and a quarter of one for the CQ",
+	       doorbells_per_post(LIST), 1.25);
+}
+
+/* For a process without the doorbell page. */
+static void kernel_route(void)
+{
+	struct pair pair = new_pair((struct options){ .depth = LIST });
+	u64 before = system_calls, in_posts = post_and_reap(&pair, 1);
+
+	check(in_posts);
+	report("system calls per post", (double)in_posts / MESSAGES, 1);
+	report("system calls per 50 polls that return work",
+	       50.0 * (system_calls - before - in_posts) / MESSAGES, 1);
+	report("system calls per list of 16", (double)post_and_reap(&pair, LIST) * LIST / MESSAGES,
+	       1);
+}
+
+static void restore_firmware(void)
+{
+	model("set firmware_latency_us=0");
+}
+
+/* Long enough that commands sent together are in flight together, on a loaded host too. */
+static u64 slow_firmware(void)
+{
+	model("set firmware_latency_us=300000");
+	atexit(restore_firmware);
+	return model("get round_trips");
+}
+
+static void connection(void)
+{
+	struct device *device = device_a();
+	struct end peer = new_end(device_b(), (struct options){}), end;
+	u64 before = slow_firmware();
+	struct ibv_pd *pd = must(ibv_alloc_pd(device->context));
+	struct ibv_cq *cq = new_cq(device, DEPTH);
+
+	end = new_end(device, (struct options){ .pd = pd, .send_cq = cq, .recv_cq = cq });
+	connect_ends(&end, &peer);
+	check(!ibv_destroy_qp(end.qp) && !ibv_dereg_mr(end.mr) && !ibv_destroy_cq(cq) &&
+	      !ibv_dealloc_pd(pd));
+	report("round trips for a connection with its PD, CQ and MR, up and down",
+	       model("get round_trips") - before, 11);
+}
+
+static void registration(void)
+{
+	void *memory = mmap(NULL, 512 * MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			    -1, 0);
+	struct device *device = device_a();
+	u64 before;
+
+	/* An address that is off by a page rules out the card's larger pages. */
+	check(memory != MAP_FAILED);
+	before = slow_firmware();
+	must(ibv_reg_mr_iova(device->pd, memory, 512 * MIB, (uintptr_t)memory + 4 * KIB,
+			     IBV_ACCESS_LOCAL_WRITE));
+	report("round trips to register 512 MiB of 4 KiB pages", model("get round_trips") - before,
+	       10);
+}
+
+static void query_port(void)
+{
+	struct device *device = device_a();
+	struct ibv_port_attr attr;
+	u64 before = model("get commands");
+
+	for (int i = 0; i < 100; i++)
+		check_equal(ibv_query_port(device->context, 1, &attr), 0);
+	report("commands for 100 calls of query_port", model("get commands") - before, 0);
+}
+
+static double create_and_destroy(int count)
+{
+	struct ibv_qp_init_attr attr = { .qp_type = IBV_QPT_RC, .cap = { 16, 16, 1, 1 } };
+	struct ibv_qp **qps = must(calloc(count, sizeof(*qps)));
+	double start;
+
+	attr.send_cq = new_cq(device_a(), DEPTH);
+	attr.recv_cq = attr.send_cq;
+	start = now();
+	for (int i = 0; i < count; i++)
+		qps[i] = must(ibv_create_qp(device_a()->pd, &attr));
+	for (int i = 0; i < count; i++)
+		check_equal(ibv_destroy_qp(qps[i]), 0);
+	return now() - start;
+}
+
+static void scaling(void)
+{
+	double few, many;
+
+	create_and_destroy(100);
+	few = create_and_destroy(1000);
+	many = create_and_destroy(10000);
+	few = (few + create_and_destroy(1000)) / 2;
+	printf("creating and destroying QPs, in the VM: 1000 in %.2f s, 10000 in %.2f s, ", few, many);
+	printf("ratio %.1f (goal: at most 11)\n", many / few);
+}
+
+static int by_value(const void *a, const void *b)
+{
+	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(double *samples)
+{
+	qsort(samples, SAMPLES, sizeof(*samples), by_value);
+	return samples[SAMPLES / 2];
+}
+
+/* Under tools/vm --count-instructions, the clock advances one nanosecond per instruction. */
+static void instructions(void)
+{
+	struct pair pair = new_pair((struct options){ .depth = DEPTH });
+	double clock[SAMPLES], posts[2][SAMPLES], start;
+	struct request requests[LIST];
+	struct ibv_send_wr *bad;
+
+	for (int i = 0; i < SAMPLES; i++) {
+		start = now();
+		clock[i] = now() - start;
+		for (int form = 0, count = 1; form < 2; form++, count = LIST) {
+			for (int j = 0; j < count; j++)
+				prepare(&requests[j], &pair, IBV_WR_RDMA_WRITE, 64, j);
+			link_requests(requests, count);
+			start = now();
+			ibv_post_send(pair.a.qp, &requests->wr, &bad);
+			posts[form][i] = now() - start;
+			for (int j = 0; j < count; j++)
+				expect_sent(&pair.a, j);
+		}
+	}
+	printf("post_send, 1 WRITE: %.0f; per request of a list of 16: %.0f\n",
+	       (median(posts[0]) - median(clock)) * 1e9,
+	       (median(posts[1]) - median(clock)) * 1e9 / LIST);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct test_case cases[] = {
+		CASE(doorbells), CASE(kernel_route), CASE(connection), CASE(registration),
+		CASE(query_port), CASE(scaling), CASE(instructions),
+	};
+
+	return run_cases(cases, ARRAY_SIZE(cases), argv);
+}

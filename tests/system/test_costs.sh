@@ -1,0 +1,16 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# Costs that are counted, not timed.
+
+test_doorbells_are_batched() {
+	cost doorbells
+}
+
+test_kernel_route_is_batched() {
+	as_user cost kernel_route
+}
+
+test_firmware_round_trips() {
+	cost query_port connection registration
+}
