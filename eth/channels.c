@@ -197,6 +197,7 @@ static void xsc_destroy_channels(struct xsc_eth *eth, struct xsc_channels *set)
 		xsc_destroy_queue(eth->xdev, &channel->rq.queue);
 		xsc_destroy_queue(eth->xdev, &channel->sq.queue);
 		xsc_sq_orphan(&channel->sq);
+		netdev_tx_reset_queue(channel->sq.txq);
 		netif_napi_del(&channel->napi);
 	}
 }
@@ -244,16 +245,16 @@ static int xsc_start_channels(struct xsc_eth *eth, struct xsc_channels *set)
 		struct xsc_channel *channel = &set->channel[i];
 
 		xsc_sq_purge(channel);
-		netdev_tx_reset_queue(channel->sq.txq);
 		xsc_link_napi(netdev, i, &channel->napi);
 		napi_enable(&channel->napi);
 
 		/* The first poll arms the CQs. */
 		local_bh_disable();
 		napi_schedule(&channel->napi);
-		netif_tx_wake_queue(channel->sq.txq);
 		local_bh_enable();
 	}
+	/* The watchdog would time out a stopped queue even if it is not in use. */
+	netif_tx_wake_all_queues(netdev);
 	return 0;
 }
 
