@@ -180,7 +180,7 @@ test_debugfs_gives_whole_snapshots() {
 	dir=$(debugfs_of xscale_0)
 	transfer -o mixed -n 20
 	paste -d' ' "$dir/counters_names" <(od -An -v -tu8 -w8 "$dir/counters_value" | tr -d ' ') |
-		diff - <(xargs -n2 <"$dir/counters")
+		diff - <(tr -s ' ' <"$dir/counters" | sed 's/ $//')
 
 	sed 's/^/global_/' "$dir/global_counters" >lines
 	expect_eq "$(wc -l <lines)" 6

@@ -10,7 +10,7 @@
 headers=58 reth=16 aeth=4
 
 is_andes() {
-	[[ $(xsc-model xscale_0 get chip) == andes ]]
+	[[ $(<$sysfs/xscale_0/hca_type) != 102? ]]
 }
 
 # The diamond chips count bad ICRCs twice over, and only andes has the two READ counters.
@@ -135,6 +135,8 @@ test_cqe_msg_code_error() {
 }
 
 test_congestion_events_by_time() {
+	local reader=netlink_counters
+
 	enable_optional xscale_0 cnp_handled,alpha_recovery,reset_timeout,reset_bytecount
 	model_set xscale_0 cc_rounds=3
 	expect_rises B.np_ecn_marked_roce_packets=1 B.np_cnp_sent=1 A.rp_cnp_handled=1 \
@@ -143,6 +145,8 @@ test_congestion_events_by_time() {
 }
 
 test_congestion_events_by_bytes() {
+	local reader=netlink_counters
+
 	enable_optional xscale_0 reset_timeout,reset_bytecount
 	model_set xscale_0 cc_rounds=2
 	model_set xscale_0 cc_bytes=8192

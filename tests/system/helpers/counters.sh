@@ -1,13 +1,17 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
 #
-# For the tests of counters. A "reader" is a command that prints NAME VALUE lines.
+# For the tests of counters. A "reader" is a command that prints NAME VALUE lines. Starting a
+# program is slow in the guest, so these use the shell's own means where they can.
 
 sysfs=/sys/class/infiniband
 
 # Readers of one device
 from_netlink() {
-	rdma statistic show link "$1/1" | cut -d' ' -f3- | xargs -n2
+	local words
+
+	read -ra words <<<"$(rdma statistic show link "$1/1")"
+	printf '%s %s\n' "${words[@]:2}"
 }
 
 from_directory() {
@@ -19,27 +23,46 @@ from_directory() {
 }
 
 from_ethtool() {
-	"${@:2}" ethtool -S "$1" | sed -n 's/^ \+\(.*\): /\1 /p'
+	local text
+
+	text=$("${@:2}" ethtool -S "$1")
+	text=${text#*:}
+	# shellcheck disable=SC2086
+	printf '%s %s\n' ${text//:/}
 }
 
 from_model() {
 	xsc-model "$1" get counters
 }
 
+prefixed() {
+	local line
+
+	"${@:2}" >unprefixed
+	while read -r line; do
+		echo "$1$line"
+	done <unprefixed
+}
+
 # Readers of both cards, with names that start with A. and B.
 rdma_counters() {
-	from_netlink "${DEVICE_A:-xscale_0}" | sed 's/^/A./'
-	from_netlink "${DEVICE_B:-xscale_1}" | sed 's/^/B./'
+	prefixed A. from_directory "$sysfs/${DEVICE_A:-xscale_0}/ports/1/hw_counters"
+	prefixed B. from_directory "$sysfs/${DEVICE_B:-xscale_1}/ports/1/hw_counters"
+}
+
+netlink_counters() {
+	prefixed A. from_netlink xscale_0
+	prefixed B. from_netlink xscale_1
 }
 
 ethernet_counters() {
-	from_ethtool xsc0 | sed 's/^/A./'
-	from_ethtool xsc1 in_peer | sed 's/^/B./'
+	prefixed A. from_ethtool xsc0
+	prefixed B. from_ethtool xsc1 in_peer
 }
 
 # value_of NAME READER...
 value_of() {
-	"${@:2}" | sed -n "s/^$1 \+\([0-9]\+\) *$/\1/p" | grep .
+	[[ $'\n'$("${@:2}") =~ $'\n'$1\ +([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
 }
 
 names_of() {
@@ -50,39 +73,43 @@ sorted() {
 	printf '%s\n' "$@" | sort | xargs
 }
 
-# Prints NAME=RISE for each counter that has moved since the file "before" was written. One that
-# matches $ignored is left out, unless the arguments name it.
-rises() {
-	local -A before
-	local name value moved=()
+# Whether the counters in $before have risen as $wanted says. If not, $wrong says how.
+rose_as_wanted() {
+	local name value
 
+	wrong=
+	"${reader:-rdma_counters}" >reading
 	while read -r name value; do
-		before[$name]=$value
-	done <before
-	"${reader:-rdma_counters}" >after
-	while read -r name value; do
-		[[ $name =~ ${ignored:-^..rdma_[tr]x_} && " $* " != *" $name="* ]] && continue
-		((value == before[$name])) || moved+=("$name=$((value - before[$name]))")
-	done <after
-	sorted "${moved[@]}"
+		[[ $name =~ ${ignored:-^..rdma_[tr]x_} && ! ${wanted[$name]-} ]] && continue
+		((value -= ${before[$name]}, value == ${wanted[$name]-0})) ||
+			wrong+=" $name rose by $value, not ${wanted[$name]-0};"
+	done <reading
+	[[ ! $wrong ]]
 }
 
 # expect_rises NAME=RISE... -- COMMAND...
 # The command must raise these counters by exactly so much. No other may move, except for those
 # that match $ignored: by default the packet and byte counters. $reader chooses the counters.
 expect_rises() {
-	local wanted=() deadline
+	local -A before wanted
+	local name value wrong deadline
 
-	while [[ $1 != -- ]]; do
-		wanted+=("$1")
+	"${reader:-rdma_counters}" >reading
+	while read -r name value; do
+		before[$name]=$value
+	done <reading
+	for (( ; ; )); do
+		name=${1%=*} value=${1#*=}
 		shift
+		[[ $name != -- ]] || break
+		[[ ${before[$name]-} ]] || fail "there is no counter $name"
+		wanted[$name]=$value
 	done
-	"${reader:-rdma_counters}" >before
-	"${@:2}"
+
+	"$@"
 	deadline=$((SECONDS + 15))
-	until prints "$(sorted "${wanted[@]}")" rises "${wanted[@]}"; do
-		((SECONDS < deadline)) ||
-			fail "rose: $(rises "${wanted[@]}"); expected: $(sorted "${wanted[@]}")"
+	until rose_as_wanted; do
+		((SECONDS < deadline)) || fail "$wrong"
 	done
 }
 
@@ -136,7 +163,7 @@ rebind_with() {
 
 # How often the firmware has executed a command
 times_asked() {
-	xsc-model "$1" get command_counts | sed -n "s/^$2 //p" | grep . || echo 0
+	value_of "$2" xsc-model "$1" get command_counts || echo 0
 }
 
 # expect_own_values DEVICE BASE: gives each counter on the card a different value above 2^32.
