@@ -14,7 +14,6 @@
 #define XSC_FEATURE_STORM_WARNING_STATS	BIT(24)
 
 /* Offsets in requests and replies */
-#define XSC_STATS_VERSION	offsetof(struct xsc_reply_header, version)
 #define XSC_STATS_PORT		8
 #define XSC_STATS_IS_PF		8
 #define XSC_STATS_RDMA_VERSION	10
@@ -170,13 +169,11 @@ static unsigned int xsc_counter_width(const struct xsc_query *query)
 static bool xsc_reply_holds(const struct xsc_query *query, const struct xsc_device *xdev,
 			    const struct xsc_counter_desc *desc)
 {
-	unsigned int version_at = query->type == XSC_QUERY_RDMA ? XSC_STATS_RDMA_VERSION :
-								  XSC_STATS_VERSION;
 	unsigned int offset = xsc_counter_offset(desc, xdev);
 
 	if (!offset || offset + xsc_counter_width(query) > query->cmd.reply_len)
 		return false;
-	if (desc->valid & V1 && !get_unaligned_be16(query->reply + version_at))
+	if (desc->valid & V1 && !get_unaligned_be16(query->reply + XSC_STATS_RDMA_VERSION))
 		return false;
 	return desc->valid & xsc_family(xdev);
 }

@@ -72,7 +72,8 @@ static struct rig *ask(struct kunit *test, enum xsc_query_type type, unsigned in
 	KUNIT_ASSERT_TRUE(test, xsc_query_prepare(&rig->query, &rig->xdev, fallbacks));
 	if (type == XSC_QUERY_RDMA || type == XSC_QUERY_ETH || type == XSC_QUERY_UNICAST)
 		rig->query.reply[8] = !rig->xdev.caps.is_vf;
-	rig->query.reply[type == XSC_QUERY_RDMA ? 11 : 7] = 1;
+	if (type == XSC_QUERY_RDMA)
+		rig->query.reply[11] = 1;
 	return rig;
 }
 
@@ -211,7 +212,7 @@ static const struct layout_case {
 	{ "congestion, andes", XSC_QUERY_CONGESTION, XSC_LIST_OPTIONAL, XSC_ANDES, 1, 8,
 	  DCQCN_NAMES },
 	{ "congestion, diamond 0", XSC_QUERY_CONGESTION, XSC_LIST_OPTIONAL, XSC_DIAMOND, 0, 8,
-	  DCQCN_NAMES },
+	  DCQCN_NAMES, .fallbacks = 1 },
 	{ "congestion, diamond 1", XSC_QUERY_CONGESTION, XSC_LIST_OPTIONAL, XSC_DIAMOND, 1, 8,
 	  DCQCN_NAMES FASTCC_NAMES },
 	{ "ethernet", XSC_QUERY_ETH, XSC_LIST_ETHTOOL, XSC_ANDES, 1, 16,
@@ -266,7 +267,8 @@ static void each_name_gets_its_own_value(struct kunit *test)
 	rig->xdev.generation = want->generation;
 	rig->xdev.caps.is_vf = want->is_vf;
 	ask(test, want->type, want->fallbacks);
-	rig->query.reply[want->type == XSC_QUERY_RDMA ? 11 : 7] = want->version;
+	if (want->type == XSC_QUERY_RDMA)
+		rig->query.reply[11] = want->version;
 	KUNIT_EXPECT_STREQ(test, decoded_slots(test, want->list, want->first), want->slots);
 }
 

@@ -82,7 +82,6 @@ static void sets_suit_the_function(struct kunit *test)
 	fake->fn.xdev.caps.is_vf = want->is_vf;
 	fake->fn.xdev.caps.pf_id = want->pf_id;
 	fake->commands[RDMA].reply[11] = 1;
-	fake->commands[CONGESTION].reply[7] = 1;
 	rig = register_device(test);
 	port = rig->port_set;
 

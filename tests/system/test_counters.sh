@@ -37,7 +37,8 @@ test_names_and_values_agree_everywhere() {
 	from_directory $sysfs/xscale_0/hw_counters | sort |
 		diff <(grep -Ev '^(duplicate_request|stats_query_errors) ' of_port) -
 	expect_eq "$(grep -Ec '^(duplicate_request|stats_query_errors) ' of_port)" 2
-	as_user rdma statistic show | grep -q "rx_write_requests $(counter xscale_1 rx_write_requests) "
+	expect_match "$(as_user rdma statistic show)" \
+		"rx_write_requests $(counter xscale_1 rx_write_requests) "
 }
 
 test_each_name_has_its_own_value_in_every_version() {
@@ -96,10 +97,14 @@ test_the_manual_describes_exactly_the_table() {
 	grep -qx rx_write_requests table
 }
 
+supported() {
+	rdma statistic mode supported link xscale_0/1 | sed 1d | tr -d ' \n'
+}
+
 test_optional_counters_are_off_until_enabled() {
 	local asked
 
-	rdma statistic mode supported link xscale_0/1 | grep -q cnp_handled,alpha_recovery,
+	expect_match "$(supported)" ^cnp_handled,alpha_recovery,
 	[[ ! -e $port/hw_counters/cnp_handled ]]
 	asked=$(times_asked xscale_0 GET_CC_STAT)
 	expect_failure value_of cnp_handled from_netlink xscale_0
@@ -114,7 +119,7 @@ test_optional_counters_are_off_until_enabled() {
 test_all_optional_counters_fit_one_netlink_message() {
 	local all
 
-	all=$(rdma statistic mode supported link xscale_0/1 | grep -o 'cnp_handled[^ ]*')
+	all=$(supported)
 	enable_optional xscale_0 "$all"
 	value_of "${all##*,}" from_netlink xscale_0
 }

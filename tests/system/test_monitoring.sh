@@ -75,5 +75,5 @@ test_a_container_sees_identity_and_netlink_but_no_counter_files() {
 	expect_failure grep counters files
 	# Empty GID entries refuse to be read. What matters is that the kernel survives.
 	ip netns exec container xargs cat <files &>/dev/null || true
-	ip netns exec container rdma statistic show link xscale_0/1 | grep -q rx_write_requests
+	expect_match "$(ip netns exec container rdma statistic show link xscale_0/1)" rx_write_requests
 }

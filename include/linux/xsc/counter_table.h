@@ -6,8 +6,8 @@
  *
  * The offsets are bytes into the query's reply; 0 means that a function of
  * that kind lacks the counter. "valid" names the chips that have it, with V1
- * if it needs a reply of version 1 or later. "shown" names its lists (see
- * enum xsc_counter_list). The names are ABI.
+ * if the RDMA reply must have version 1 or later. "shown" names its lists
+ * (see enum xsc_counter_list). The names are ABI.
  */
 
 /* RoCE traffic, of the port and of the function */
@@ -66,21 +66,21 @@ XSC_COUNTER(cnp_handled, CONGESTION, 8, 0, ALL, OPTIONAL)
 XSC_COUNTER(alpha_recovery, CONGESTION, 12, 0, ALL, OPTIONAL)
 XSC_COUNTER(reset_timeout, CONGESTION, 16, 0, ALL, OPTIONAL)
 XSC_COUNTER(reset_bytecount, CONGESTION, 20, 0, ALL, OPTIONAL)
-XSC_COUNTER(fastcc_cnp_evt_delivered, CONGESTION, 24, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_rtt_rsp_evt_delivered, CONGESTION, 28, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_ooo_evt_delivered, CONGESTION, 32, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_rto_evt_delivered, CONGESTION, 36, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_tx_evt_delivered, CONGESTION, 40, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_create_evt_delivered, CONGESTION, 44, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_rtt_req_evt_delivered, CONGESTION, 48, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_cnp_evt_drop, CONGESTION, 52, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_rtt_rsp_evt_drop, CONGESTION, 56, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_ooo_evt_drop, CONGESTION, 60, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_rto_evt_drop, CONGESTION, 64, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_tx_evt_drop, CONGESTION, 68, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_create_evt_drop, CONGESTION, 72, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_update_win_cnt, CONGESTION, 76, 0, DIAMOND | V1, OPTIONAL)
-XSC_COUNTER(fastcc_update_rate_cnt, CONGESTION, 80, 0, DIAMOND | V1, OPTIONAL)
+XSC_COUNTER(fastcc_cnp_evt_delivered, CONGESTION, 24, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_rtt_rsp_evt_delivered, CONGESTION, 28, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_ooo_evt_delivered, CONGESTION, 32, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_rto_evt_delivered, CONGESTION, 36, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_tx_evt_delivered, CONGESTION, 40, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_create_evt_delivered, CONGESTION, 44, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_rtt_req_evt_delivered, CONGESTION, 48, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_cnp_evt_drop, CONGESTION, 52, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_rtt_rsp_evt_drop, CONGESTION, 56, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_ooo_evt_drop, CONGESTION, 60, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_rto_evt_drop, CONGESTION, 64, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_tx_evt_drop, CONGESTION, 68, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_create_evt_drop, CONGESTION, 72, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_update_win_cnt, CONGESTION, 76, 0, DIAMOND, OPTIONAL)
+XSC_COUNTER(fastcc_update_rate_cnt, CONGESTION, 80, 0, DIAMOND, OPTIONAL)
 
 /* The Ethernet port */
 XSC_COUNTER(tx_roce_packets, ETH, 16, 16, ALL, ETHTOOL)
@@ -95,7 +95,7 @@ XSC_COUNTER(tx_multicast_phy, ETH, 80, 0, ALL, ETHTOOL)
 XSC_COUNTER(tx_broadcast_phy, ETH, 88, 0, ALL, ETHTOOL)
 XSC_COUNTER(rx_multicast_phy, ETH, 96, 0, ALL, ETHTOOL)
 XSC_COUNTER(rx_broadcast_phy, ETH, 104, 0, ALL, ETHTOOL)
-XSC_COUNTER(rx_out_of_buffer, ETH, 128, 0, ALL | V1, ETHTOOL)
+XSC_COUNTER(rx_out_of_buffer, ETH, 128, 0, ALL, ETHTOOL)
 XSC_COUNTER(tx_unicast_phy, UNICAST, 16, 0, ALL, ETHTOOL)
 XSC_COUNTER(rx_unicast_phy, UNICAST, 24, 0, ALL, ETHTOOL)
 XSC_COUNTER(link_up_cnt, FLAPS, 8, 0, ALL, ETHTOOL)

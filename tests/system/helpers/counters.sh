@@ -8,10 +8,11 @@ sysfs=/sys/class/infiniband
 
 # Readers of one device
 from_netlink() {
-	local words
+	local text
 
-	read -ra words <<<"$(rdma statistic show link "$1/1")"
-	printf '%s %s\n' "${words[@]:2}"
+	text=$(rdma statistic show link "$1/1")
+	# shellcheck disable=SC2086
+	printf '%s %s\n' ${text#*/1}
 }
 
 from_directory() {
@@ -178,6 +179,6 @@ expect_own_values() {
 	from_directory "$sysfs/$1/hw_counters" >shown
 	while read -r name value; do
 		((value > 2 ** 32)) || fail "$name is only $value"
-		expect_eq "$value" "${on_card[${name#global_}]}" "$name"
+		expect_eq "$value" "${on_card[$name]-${on_card[${name#global_}]}}" "$name"
 	done <shown
 }
