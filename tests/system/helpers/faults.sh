@@ -1,0 +1,179 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# Ways to upset the first card, for the tests of faults and recovery.
+
+address=0000:01:00.0
+card=pci/$address
+function=/sys/bus/pci/devices/$address
+driver=/sys/bus/pci/drivers/xsc_pci
+
+bind() {
+	echo $address >$driver/bind
+}
+
+unbind() {
+	[[ ! -e $function/driver ]] || echo $address >$driver/unbind
+}
+
+rebind() {
+	unbind
+	bind
+	xsc-network
+}
+
+# write_for_now FILE VALUE: until the test ends.
+write_for_now() {
+	defer sh -c "echo $(<"$1") >$1"
+	echo "$2" >"$1"
+}
+
+# Leaves the card unbound, and binds it again when the test ends.
+start_unbound() {
+	defer rebind
+	unbind
+}
+
+without_other_drivers() {
+	write_for_now /sys/bus/auxiliary/drivers_autoprobe 0
+}
+
+allow_failed_allocations() {
+	local kind
+
+	for kind in /sys/kernel/debug/fail{slab,_page_alloc}; do
+		write_for_now "$kind/ignore-gfp-wait" N
+		write_for_now "$kind/verbose" 0
+	done
+}
+
+# health FIELD: of the reporter, such as state, error or recover.
+health() {
+	devlink health show $card reporter fw | sed -n "s/.* $1 \([a-z0-9]*\).*/\1/p"
+}
+
+diagnosis() {
+	devlink health diagnose $card reporter fw
+}
+
+has_been_reset() {
+	(($(xsc-model $address get resets) >= $1))
+}
+
+hold_recovery() {
+	defer devlink health set $card reporter fw auto_recover true
+	devlink health set $card reporter fw auto_recover false
+}
+
+# Firmware that will not destroy an object is the quickest failure there is.
+provoke_failure() {
+	xsc-model $address set fault=fail:opcode=0x501
+	churn 1 || true
+}
+
+start_bystander() {
+	rm -f bystander.out
+	background bystander >bystander.out
+	bystander=$!
+	wait_for test -s bystander.out
+}
+
+expect_bystander_told() {
+	wait "$bystander" || fail "the application was not told, or could not close"
+}
+
+expect_traffic() {
+	xsc-network
+	churn 1
+}
+
+# expect_recovery RECOVERIES_BEFORE
+expect_recovery() {
+	patience=60 wait_for prints $(($1 + 1)) health recover
+	expect_eq "$(health state)" healthy
+	expect_match "$(diagnosis)" 'running: true.*held_buffers: 0'
+	expect_traffic
+}
+
+expect_empty_after_unbind() {
+	unbind
+	expect_eq "$(xsc-model $address get objects)" 0 "objects left $1"
+}
+
+fail_each_command_of_probe() {
+	local nth hit=1 refused=0
+
+	for ((nth = 1; hit; nth++)); do
+		xsc-model $address set fault=fail:nth=$nth
+		bind 2>/dev/null || refused=$((refused + 1))
+		hit=$(xsc-model $address get faults)
+		xsc-model $address set fault=none
+		expect_empty_after_unbind "after failing command $nth"
+	done
+	# Five commands come before the EQs, and one after the three of them.
+	((refused >= 9)) || fail "only $refused probes failed"
+}
+
+# fail_allocations_of_probe STEP
+fail_allocations_of_probe() {
+	local nth left=0 refused=0
+
+	allow_failed_allocations
+	for ((nth = 1; !left; nth += $1)); do
+		left=$(failing_write $nth $driver/bind $address) || refused=$((refused + 1))
+		expect_empty_after_unbind "after failing allocation $nth"
+	done
+	((refused)) || fail "no probe failed"
+}
+
+rebind_under_traffic() {
+	local round
+
+	for ((round = 0; round < $1; round++)); do
+		start_bystander
+		unbind
+		expect_bystander_told
+		expect_empty_after_unbind "by an application"
+		bind
+		xsc-network
+	done
+	expect_traffic
+}
+
+kill_at_random() {
+	local round
+
+	RANDOM=5
+	for ((round = 0; round < $1; round++)); do
+		local commands=$(($(xsc-model $address get commands) + RANDOM % 40))
+
+		churn 1000000 &
+		wait_for has_answered $commands
+		kill -KILL $!
+		wait $! || expect_eq $? 137 status
+	done
+	expect_traffic
+}
+
+has_answered() {
+	(($(xsc-model $address get commands) > $1))
+}
+
+link_is() {
+	[[ $(</sys/class/net/xsc0/carrier) == "$1" &&
+		$(</sys/class/infiniband/xscale_0/ports/1/state) == *"$2" ]]
+}
+
+# Every other flap is over before the driver can have looked.
+flap_link() {
+	local round
+
+	defer xsc-model $address set link=up
+	for ((round = 0; round < $1; round += 2)); do
+		xsc-model $address set link=down link=up link=down
+		wait_for link_is 0 DOWN
+		xsc-model $address set link=up
+		wait_for link_is 1 ACTIVE
+	done
+	expect_traffic
+}

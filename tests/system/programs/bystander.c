@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * An application whose device is taken away. It prints a line once traffic flows both ways, and
+ * succeeds if it is then told of a fatal error on device A and can release all that it has.
+ */
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "lib/work.h"
+
+/* Keeps one WRITE going. Errors are to be expected, and end nothing. */
+static void keep_busy(const struct pair *pair)
+{
+	struct ibv_send_wr *bad;
+	struct request request;
+	struct ibv_wc wc;
+
+	if (ibv_poll_cq(pair->a.qp->send_cq, 1, &wc) != 1 || wc.status)
+		return;
+	prepare(&request, pair, IBV_WR_RDMA_WRITE, 16 * KIB, 1);
+	ibv_post_send(pair->a.qp, &request.wr, &bad);
+}
+
+static void wait_for_fatal_event(const struct pair *pair, const struct pair *reverse)
+{
+	struct ibv_context *context = pair->a.device->context;
+	struct ibv_async_event event;
+
+	patiently("IBV_EVENT_DEVICE_FATAL") {
+		keep_busy(pair);
+		keep_busy(reverse);
+		if (!is_readable(context->async_fd))
+			continue;
+		check_equal(ibv_get_async_event(context, &event), 0);
+		ibv_ack_async_event(&event);
+		if (event.event_type == IBV_EVENT_DEVICE_FATAL)
+			return;
+	}
+}
+
+int main(void)
+{
+	struct pair pair, reverse;
+
+	/* Without this, libibverbs reports an error for objects that the kernel has destroyed. */
+	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 1);
+	pair = new_pair((struct options){});
+	reverse = (struct pair){ pair.b, pair.a };
+	check_traffic(&pair);
+	post_simple(&pair, IBV_WR_RDMA_WRITE, 16 * KIB, 1);
+	post_simple(&reverse, IBV_WR_RDMA_WRITE, 16 * KIB, 1);
+	puts("running");
+	fflush(stdout);
+
+	wait_for_fatal_event(&pair, &reverse);
+	destroy_end(&pair.a);
+	destroy_end(&pair.b);
+	check_equal(ibv_dealloc_pd(device_a()->pd), 0);
+	check_equal(ibv_close_device(device_a()->context), 0);
+	return 0;
+}

@@ -1,0 +1,364 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Makes each verb fail, at each command and at each allocation. None of this may reset the card. */
+#include <sys/mman.h>
+
+#include "lib/inject.h"
+#include "lib/work.h"
+
+/* Three SET_MTT commands */
+#define REGION_SIZE	(9 * MIB)
+
+/* More PDs or keys than the driver keeps in reserve */
+#define MANY		40
+
+static struct ibv_context *context;
+static struct ibv_pd *pd;
+static struct pair pair;
+static void *memory;
+
+static void set_up(void)
+{
+	context = device_a()->context;
+	pd = device_a()->pd;
+	pair = new_pair((struct options){});
+	memory = mmap(NULL, REGION_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+	check(memory != MAP_FAILED);
+	check_equal(madvise(memory, REGION_SIZE, MADV_NOHUGEPAGE), 0);
+}
+
+/* The core may need memory to take a call, so a second try is allowed. */
+static int again(int (*destroy)(void *), void *object)
+{
+	return destroy(object) ? destroy(object) : 0;
+}
+
+#define destroy(verb, object) again((int (*)(void *))verb, object)
+
+/* Each of these makes something and destroys it again. It returns 0, or why it could not. */
+static int try_context(void)
+{
+	struct ibv_context *other = ibv_open_device(context->device);
+
+	return other ? ibv_close_device(other) : errno;
+}
+
+static int try_pds(int count)
+{
+	struct ibv_pd *other = ibv_alloc_pd(context);
+	int error;
+
+	if (!other)
+		return errno;
+	error = count > 1 ? try_pds(count - 1) : 0;
+	return destroy(ibv_dealloc_pd, other) ?: error;
+}
+
+static int try_pd(void)
+{
+	return try_pds(1);
+}
+
+static int try_many_pds(void)
+{
+	return try_pds(MANY);
+}
+
+static int try_regions(int count, size_t size)
+{
+	struct ibv_mr *mr = ibv_reg_mr(pd, memory, size, ALL_ACCESS);
+	int result;
+
+	if (!mr)
+		return errno;
+	result = count > 1 ? try_regions(count - 1, size) : 0;
+	return destroy(ibv_dereg_mr, mr) ?: result;
+}
+
+static int try_small_region(void)
+{
+	return try_regions(1, 8 * KIB);
+}
+
+static int try_large_region(void)
+{
+	return try_regions(1, REGION_SIZE);
+}
+
+static int try_many_regions(void)
+{
+	return try_regions(MANY, 1);
+}
+
+static int try_cq_of(int entries)
+{
+	struct ibv_cq *cq = ibv_create_cq(context, entries, NULL, NULL, 0);
+
+	return cq ? destroy(ibv_destroy_cq, cq) : errno;
+}
+
+static int try_cq(void)
+{
+	return try_cq_of(64);
+}
+
+static int try_largest_cq(void)
+{
+	return try_cq_of(device_a()->limits.max_cqe);
+}
+
+static int try_srq(void)
+{
+	struct ibv_srq_init_attr init = { .attr = { .max_wr = 64, .max_sge = 1 } };
+	struct ibv_srq *srq = ibv_create_srq(pd, &init);
+
+	return srq ? destroy(ibv_destroy_srq, srq) : errno;
+}
+
+/* A refused change of state must leave the QP as it was. */
+static int try_move(struct end *end, enum ibv_qp_state state)
+{
+	enum ibv_qp_state before = end->qp->state;
+	struct ibv_qp_init_attr init;
+	struct ibv_qp_attr attr;
+	int error;
+
+	end->attr.qp_state = state;
+	error = ibv_modify_qp(end->qp, &end->attr, IBV_QP_STATE | required_attributes(state));
+	if (error) {
+		check_equal(state_of(end), before);
+		return error;
+	}
+	return ibv_query_qp(end->qp, &attr, IBV_QP_SQ_PSN | IBV_QP_RQ_PSN, &init);
+}
+
+static int try_qp(void)
+{
+	static const enum ibv_qp_state states[] = {
+		IBV_QPS_INIT, IBV_QPS_RTR, IBV_QPS_RTS, IBV_QPS_ERR
+	};
+	struct ibv_qp_init_attr init = {
+		.qp_type = IBV_QPT_RC,
+		.send_cq = pair.a.qp->send_cq,
+		.recv_cq = pair.a.qp->recv_cq,
+		.cap = pair.a.cap,
+	};
+	struct end end = pair.a;
+	int result = 0;
+
+	end.qp = ibv_create_qp(pd, &init);
+	if (!end.qp)
+		return errno;
+	for (size_t i = 0; i < ARRAY_SIZE(states) && !result; i++)
+		result = try_move(&end, states[i]);
+	return destroy(ibv_destroy_qp, end.qp) ?: result;
+}
+
+struct verb {
+	const char *name;
+	int (*try)(void);
+};
+
+struct command_fault {
+	struct verb verb;
+	const char *fault;
+	int error;
+};
+
+static void inject(const struct command_fault *faults, size_t count)
+{
+	set_up();
+	for (const struct command_fault *row = faults; row < faults + count; row++) {
+		trying("%s with %s", row->verb.name, row->fault);
+		model_set(device_a(), "fault=%s", row->fault);
+		check_equal(row->verb.try(), row->error);
+		check(model_get(device_a(), "faults"));
+		model_set(device_a(), "fault=none");
+		check_equal(row->verb.try(), 0);
+	}
+	check_traffic(&pair);
+}
+
+static void refused_commands(void)
+{
+	static const struct command_fault faults[] = {
+		{ CASE(try_many_pds), "fail:opcode=0x800:count=all", EIO },
+		{ CASE(try_many_regions), "fail:opcode=0x200:count=all", EIO },
+		{ CASE(try_large_region), "fail:opcode=0x206", EIO },
+		{ CASE(try_large_region), "fail:opcode=0x207:nth=1", EIO },
+		{ CASE(try_large_region), "fail:opcode=0x207:nth=2", EIO },
+		{ CASE(try_large_region), "fail:opcode=0x207:nth=3", EIO },
+		{ CASE(try_cq), "fail:opcode=0x408", EIO },
+		{ CASE(try_qp), "fail:opcode=0x500", EIO },
+		{ CASE(try_qp), "fail:opcode=0x502", EIO },
+		{ CASE(try_qp), "fail:opcode=0x503", EIO },
+		{ CASE(try_qp), "fail:opcode=0x504", EIO },
+		{ CASE(try_qp), "fail:opcode=0x50b", EIO },
+		/* A QP that was not stopped is told again. */
+		{ CASE(try_qp), "fail:opcode=0x507", 0 },
+		{ CASE(try_qp), "fail:opcode=0x50a", 0 },
+	};
+
+	inject(faults, ARRAY_SIZE(faults));
+}
+
+static void exhausted_card(void)
+{
+	static const struct command_fault faults[] = {
+		{ CASE(try_many_pds), "fail:opcode=0x800:count=all:status=0x4a", ENOMEM },
+		{ CASE(try_many_regions), "fail:opcode=0x200:count=all:status=0x42", ENOMEM },
+		{ CASE(try_large_region), "fail:opcode=0x206:status=0x43", ENOMEM },
+		{ CASE(try_cq), "fail:opcode=0x408:status=0x46", ENOMEM },
+		{ CASE(try_qp), "fail:opcode=0x500:status=0x49", ENOMEM },
+	};
+
+	inject(faults, ARRAY_SIZE(faults));
+}
+
+static void odd_replies(void)
+{
+	static const struct command_fault faults[] = {
+		{ CASE(try_large_region), "delay:opcode=0x207:ms=200", 0 },
+		{ CASE(try_qp), "delay:opcode=0x500:ms=200", 0 },
+		{ CASE(try_many_regions), "repeat:count=all", 0 },
+		{ CASE(try_many_regions), "repeat:count=all:ms=30", 0 },
+		{ CASE(try_qp), "garble:opcode=0x50b:count=all", 0 },
+		{ CASE(try_qp), "short:opcode=0x50b:count=all", 0 },
+	};
+
+	inject(faults, ARRAY_SIZE(faults));
+}
+
+/* For firmware whose mailbox is too small for a CQ's page list. */
+static void refused_in_pieces(void)
+{
+	static const struct command_fault faults[] = {
+		{ CASE(try_largest_cq), "fail:opcode=0x406", EIO },
+		{ CASE(try_largest_cq), "fail:opcode=0x407:nth=1", EIO },
+		{ CASE(try_largest_cq), "fail:opcode=0x407:nth=2", EIO },
+	};
+
+	inject(faults, ARRAY_SIZE(faults));
+}
+
+static void failed_allocations(void)
+{
+	static const struct verb verbs[] = {
+		CASE(try_context), CASE(try_pd), CASE(try_small_region), CASE(try_cq),
+		CASE(try_srq), CASE(try_qp),
+	};
+
+	set_up();
+	for (size_t i = 0; i < ARRAY_SIZE(verbs); i++) {
+		int failures = 0, left = 0;
+
+		check_equal(verbs[i].try(), 0);
+		for (int nth = 1; !left; nth++) {
+			int error;
+
+			trying("%s, failing allocation %d", verbs[i].name, nth);
+			fail_allocation(nth);
+			error = verbs[i].try();
+			left = fail_allocation(0);
+			check(!error || !left);
+			failures += !!error;
+		}
+		check(failures);
+	}
+	check_traffic(&pair);
+}
+
+static void lost_interrupts(void)
+{
+	struct ibv_cq *cq = new_waking_cq(device_a(), 0);
+
+	set_up();
+	pair = new_uneven_pair((struct options){ .send_cq = cq }, (struct options){});
+	model_set(device_a(), "lose_interrupts=1000000");
+	check_equal(try_qp(), 0);
+	check_equal(ibv_req_notify_cq(cq, 0), 0);
+	post_simple(&pair, IBV_WR_RDMA_WRITE, 8, 1);
+	expect_wakeup(cq);
+	check(model_get(device_a(), "lose_interrupts") < 1000000);
+	model_set(device_a(), "lose_interrupts=0");
+}
+
+static void unfetched_requests(void)
+{
+	set_up();
+	model_set(device_a(), "transport_error=3");
+	check_equal(try_qp(), 0);
+	check_equal(model_get(device_a(), "transport_error"), 0);
+}
+
+/* Spent keys and the reserves are not lost to a caller when the card runs out. */
+static void last_keys_and_pds(void)
+{
+	int most = 1;
+
+	set_up();
+	model_set(device_a(), "key_limit=%d", MANY / 2);
+	model_set(device_a(), "pd_limit=%d", MANY / 2);
+	check_equal(try_many_pds(), ENOMEM);
+	check_equal(try_many_regions(), ENOMEM);
+	while (!try_regions(most + 1, 1))
+		most++;
+	check(most > MANY / 4);
+	for (int i = 0; i < 5; i++)
+		check_equal(try_regions(most, 1), 0);
+	model_set(device_a(), "key_limit=32768");
+	model_set(device_a(), "pd_limit=32768");
+}
+
+/* The first few PDs and keys need neither ALLOC_PD nor CREATE_MKEY. */
+static void reserves_spare_the_wait(void)
+{
+	set_up();
+	model_set(device_a(), "fault=fail:opcode=0x800:count=all");
+	check_equal(try_pds(4), 0);
+	model_set(device_a(), "fault=fail:opcode=0x200:count=all");
+	check_equal(try_regions(4, 1), 0);
+	model_set(device_a(), "fault=none");
+}
+
+static void pages_are_written_together(void)
+{
+	set_up();
+	model_set(device_a(), "fault=delay:opcode=0x207:count=all:ms=2000");
+	model_set(device_a(), "peak_commands=0");
+	check_equal(try_large_region(), 0);
+	check(model_get(device_a(), "peak_commands") >= 3);
+	model_set(device_a(), "fault=none");
+}
+
+/* An EQ has 1024 entries, so the later CQs of one vector go to another. */
+static void more_cqs_than_events(void)
+{
+	struct ibv_cq *cq;
+
+	for (int i = 0; i < 1024; i++)
+		new_cq(device_a(), 1);
+	cq = new_waking_cq(device_a(), 0);
+	pair = new_uneven_pair((struct options){ .send_cq = cq }, (struct options){});
+	check_equal(ibv_req_notify_cq(cq, 0), 0);
+	post_simple(&pair, IBV_WR_RDMA_WRITE, 8, 1);
+	expect_wakeup(cq);
+}
+
+int main(int argc, char **argv)
+{
+	static const struct test_case cases[] = {
+		CASE(refused_commands),
+		CASE(exhausted_card),
+		CASE(odd_replies),
+		CASE(refused_in_pieces),
+		CASE(failed_allocations),
+		CASE(lost_interrupts),
+		CASE(unfetched_requests),
+		CASE(last_keys_and_pds),
+		CASE(reserves_spare_the_wait),
+		CASE(pages_are_written_together),
+		CASE(more_cqs_than_events),
+	};
+
+	return run_cases(cases, ARRAY_SIZE(cases), argv);
+}

@@ -1,0 +1,86 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash disable=SC2154
+#
+# The long forms of the fault tests, with the leak detector on.
+# vm: --append kmemleak=on
+# timeout: 3600
+
+# shellcheck source=tests/system/helpers/faults.sh
+. "$here/helpers/faults.sh"
+
+test_each_command_of_all_probes() {
+	start_unbound
+	fail_each_command_of_probe
+}
+
+test_each_allocation_of_probe() {
+	start_unbound
+	without_other_drivers
+	fail_allocations_of_probe 1
+}
+
+test_allocations_of_all_probes() {
+	start_unbound
+	fail_allocations_of_probe 7
+}
+
+test_failing_verbs() {
+	allow_failed_allocations
+	faults refused_commands exhausted_card failed_allocations more_cqs_than_events
+}
+
+test_rebind_under_traffic() {
+	rebind_under_traffic 50
+}
+
+test_kill_at_random() {
+	kill_at_random 100
+}
+
+test_link_flaps() {
+	flap_link 200
+}
+
+test_lost_replies() {
+	local fault before
+
+	for fault in drop:opcode=0x408 lose:opcode=0x207 bad_index:opcode=0x503 \
+		delay:opcode=0x205:ms=11000; do
+		before=$(health recover)
+		xsc-model $address set fault=$fault
+		churn 1 || true
+		expect_recovery "$before"
+	done
+}
+
+test_each_refused_destruction() {
+	local opcode before
+
+	for opcode in 0x501 0x401 0x205 0x202 0x50a:count=2; do
+		before=$(health recover)
+		xsc-model $address set fault=fail:opcode=$opcode
+		churn 1 || true
+		expect_recovery "$before"
+	done
+}
+
+test_hang_that_a_reset_does_not_cure() {
+	local before resets
+
+	before=$(health recover)
+	resets=$(xsc-model $address get resets)
+	model_set $address flr_cures_hang=off
+	xsc-model $address set firmware=hang event=1
+	patience=90 wait_for has_been_reset $((resets + 2))
+	xsc-model $address set firmware=ok
+	expect_recovery "$before"
+}
+
+# An object is reported only when a second scan, some seconds later, finds it unchanged.
+test_nothing_has_leaked() {
+	reload_driver
+	echo scan >/sys/kernel/debug/kmemleak
+	sleep 6
+	echo scan >/sys/kernel/debug/kmemleak
+	expect_eq "$(</sys/kernel/debug/kmemleak)" '' leaks
+}

@@ -1,0 +1,80 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash disable=SC2154
+#
+# Faults that the driver rides out with no reset.
+
+# shellcheck source=tests/system/helpers/faults.sh
+. "$here/helpers/faults.sh"
+
+# Runs cases of the program, none of which may reset the card.
+survive() {
+	local resets
+
+	resets=$(xsc-model $address get resets)
+	defer xsc-model $address set fault=none
+	faults "$@"
+	expect_eq "$(xsc-model $address get resets)" "$resets" resets
+}
+
+test_refused_commands() {
+	survive refused_commands exhausted_card last_keys_and_pds
+}
+
+test_failed_allocations() {
+	allow_failed_allocations
+	survive failed_allocations
+}
+
+test_late_repeated_and_garbled_replies() {
+	survive odd_replies
+}
+
+test_reordered_and_lagging_replies() {
+	model_set $address firmware_latency_us=2000
+	model_set $address reverse_replies=on
+	model_set $address reply_lag_us=3000
+	model_set $address mark_blocks=off
+	churn 3 &
+	churn 3
+	wait $!
+}
+
+test_lost_interrupts_and_doorbells() {
+	survive lost_interrupts unfetched_requests
+}
+
+test_slow_flush() {
+	model_set $address flush_polls=3
+	churn 2
+	expect_match "$(xsc-model $address get command_counts)" QUERY_QP_FLUSH_STATUS
+}
+
+test_control_path() {
+	survive reserves_spare_the_wait pages_are_written_together
+}
+
+test_kill_at_random() {
+	kill_at_random 5
+}
+
+test_link_flaps() {
+	flap_link 10
+}
+
+test_failed_link_query_is_repeated() {
+	defer xsc-model $address set link=up
+	xsc-model $address set fault=fail:opcode=0x831 link=down
+	wait_for link_is 0 DOWN
+	xsc-model $address set fault=fail:opcode=0x822 link=up
+	wait_for link_is 1 ACTIVE
+}
+
+logged() {
+	[[ $(busybox dmesg) == *"$1"* ]]
+}
+
+test_temperature_alarms() {
+	xsc-model $address set event=6
+	wait_for logged 'the card is hot'
+	wait_for logged 'over-temperature protection'
+}

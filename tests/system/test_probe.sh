@@ -1,0 +1,81 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash disable=SC2154
+#
+# Probing cards that are old, odd or broken.
+# timeout: 400
+
+# shellcheck source=tests/system/helpers/faults.sh
+. "$here/helpers/faults.sh"
+
+test_reload_modules() {
+	reload_driver
+	churn 1
+}
+
+test_refused_commands() {
+	start_unbound
+	without_other_drivers
+	fail_each_command_of_probe
+}
+
+test_failed_allocations() {
+	start_unbound
+	without_other_drivers
+	fail_allocations_of_probe 17
+}
+
+test_absurd_capabilities() {
+	local lie
+
+	start_unbound
+	defer xsc-model $address set cap_patch=none cmdq_version=0x32 fault=none
+	for lie in cap_patch={28:1:0,30:1:255,41:1:0,73:1:2,104:2:4,102:2:0xffff,368:2:8} \
+		cmdq_version=0x31 fault=garble:opcode={0x10a,0x100} fault=short:opcode=0x100; do
+		xsc-model $address set cap_patch=none cmdq_version=0x32 "$lie"
+		expect_failure bind 2>/dev/null
+		expect_empty_after_unbind "by $lie"
+	done
+}
+
+test_function_without_rdma() {
+	start_unbound
+	defer xsc-model $address set features_off=0
+	defer unbind
+	xsc-model $address set features_off=1
+	bind
+	[[ -e $function/net && ! -e $function/infiniband ]]
+}
+
+# with_firmware KEY=VALUE...: until the test ends.
+with_firmware() {
+	local setting
+
+	start_unbound
+	for setting; do
+		model_set $address "$setting"
+	done
+	defer unbind
+	rebind
+}
+
+count_of() {
+	xsc-model $address get command_counts | sed -n "s/^$1 //p"
+}
+
+test_oldest_firmware() {
+	local extended plain
+
+	with_firmware cap_level=0 unsupported=0x408+0x1101 unsupported_status=0x52 ring_start=31 \
+		ring_owner=0 eq_starts_armed=off low_numbers=on
+	extended=$(count_of CREATE_CQ_EX)
+	plain=$(count_of CREATE_CQ)
+	churn 1
+	expect_eq "$(count_of CREATE_CQ)" $((plain + 2)) "count of CREATE_CQ"
+	expect_eq "$(count_of CREATE_CQ_EX)" "$extended" "count of CREATE_CQ_EX"
+}
+
+test_small_mailbox_and_vectors_on_request() {
+	with_firmware max_cmd_in=1024 cap_msix=off
+	defer xsc-model $address set fault=none
+	faults refused_in_pieces
+}
