@@ -143,7 +143,7 @@ static void xsc_sweep(struct work_struct *work)
 	struct xsc_function *fn = container_of(work, struct xsc_function, eqs.sweep.work);
 
 	xsc_drain_eqs(fn);
-	xsc_mailbox_check(fn->mailbox);
+	xsc_check_health(fn);
 	queue_delayed_work(system_dfl_wq, &fn->eqs.sweep, round_jiffies_relative(HZ));
 }
 

@@ -146,6 +146,7 @@ int xsc_health_init(struct xsc_function *fn);
 void xsc_health_exit(struct xsc_function *fn);
 void xsc_note_failure(struct xsc_function *fn, const char *reason);
 void xsc_forget_failure(struct xsc_function *fn);
+void xsc_check_health(struct xsc_function *fn);
 void xsc_start_dma(struct xsc_function *fn);
 void xsc_stop_dma(struct xsc_function *fn);
 void xsc_suspend(struct xsc_function *fn);

@@ -72,6 +72,17 @@ void xsc_fail(struct xsc_device *xdev, const char *reason)
 	xsc_stop_dma(fn);
 }
 
+/* Costs firmware nothing. A VF is not told when its PF is reset, and it with it. */
+void xsc_check_health(struct xsc_function *fn)
+{
+	u16 command;
+
+	xsc_mailbox_check(fn->mailbox);
+	pci_read_config_word(fn->xdev.pdev, PCI_COMMAND, &command);
+	if (!(command & PCI_COMMAND_MASTER))
+		xsc_fail(&fn->xdev, "the function was reset from outside");
+}
+
 static void xsc_alarm(struct work_struct *work)
 {
 	struct xsc_function *fn = container_of(work, struct xsc_function, health.alarm);
