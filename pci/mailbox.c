@@ -62,10 +62,10 @@ struct xsc_mailbox {
 	unsigned long posted;
 	unsigned long patient;
 	unsigned long lag_deadline;	/* 0 unless an announced reply is missing */
+	u64 sequence;
 	u8 next_slot;
 	u8 producer;
 	u8 consumer;
-	u8 token;
 	u8 echoes;
 	u8 refetches;
 	struct xsc_slot slots[XSC_MAILBOX_SLOTS];
@@ -338,10 +338,10 @@ static void xsc_post(struct xsc_mailbox *mbox, unsigned int index, const struct 
 	const struct xsc_request_header *header = cmd->request;
 	struct xsc_slot *slot = &mbox->slots[index];
 
-	mbox->token = mbox->token % U8_MAX + 1;
-	slot->token = mbox->token;
+	slot->token = (u8)++mbox->sequence ?: U8_MAX;
 	slot->deadline = jiffies + mbox->timeout;
 	slot->record = (struct xsc_command_record){
+		.sequence = mbox->sequence,
 		.submitted = local_clock(),
 		.opcode = be16_to_cpu(header->opcode),
 	};
@@ -447,7 +447,7 @@ static int xsc_compare_records(const void *a, const void *b)
 {
 	const struct xsc_command_record *x = a, *y = b;
 
-	return cmp_int(x->submitted, y->submitted);
+	return cmp_int(x->sequence, y->sequence);
 }
 
 unsigned int xsc_mailbox_history(struct xsc_mailbox *mbox, struct xsc_command_record *records)
@@ -456,7 +456,7 @@ unsigned int xsc_mailbox_history(struct xsc_mailbox *mbox, struct xsc_command_re
 
 	guard(spinlock_irqsave)(&mbox->lock);
 	for (unsigned int i = 0; i < XSC_MAILBOX_SLOTS; i++)
-		if (mbox->slots[i].record.opcode)
+		if (mbox->slots[i].record.sequence)
 			records[count++] = mbox->slots[i].record;
 	sort(records, count, sizeof(*records), xsc_compare_records, NULL);
 	return count;

@@ -129,6 +129,7 @@ void xsc_mailbox_check(struct xsc_mailbox *mbox);
 #define XSC_MAILBOX_SLOTS	31
 
 struct xsc_command_record {
+	u64 sequence;
 	u64 submitted;		/* ns, on the clock of the kernel log */
 	u64 duration;		/* ns, if answered */
 	u16 opcode;
