@@ -196,7 +196,11 @@ static void xsc_ib_remove(struct auxiliary_device *adev)
 {
 	struct xsc_ib_dev *dev = auxiliary_get_drvdata(adev);
 
-	WRITE_ONCE(dev->departing, true);
+	/* Pairs with xsc_ib_mmap(): either it sees this, or this sees its mapping. */
+	smp_store_mb(dev->departing, true);
+	/* The core would revoke them only after destroying the queues that they ring. */
+	if (READ_ONCE(dev->doorbells_mapped))
+		rdma_user_mmap_disassociate(&dev->ibdev);
 	ib_unregister_device(&dev->ibdev);
 	xsc_stats_watch_optional(dev->xdev, false);
 	free_device(dev);

@@ -65,13 +65,16 @@ void xsc_ib_disassociate_ucontext(struct ib_ucontext *ibucontext)
 int xsc_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma)
 {
 	struct rdma_user_mmap_entry *entry = rdma_user_mmap_entry_get(ibucontext, vma);
+	struct xsc_ib_dev *dev = to_xsc_dev(ibucontext->device);
 	int err = -EPERM;
 
 	if (!entry)
 		return -EINVAL;
 
+	/* Pairs with xsc_ib_remove(). */
+	smp_store_mb(dev->doorbells_mapped, true);
 	/* Asked again: the descriptor may have passed to a less privileged process. */
-	if (xsc_may_map_doorbells(xsc_card(ibucontext->device)))
+	if (!READ_ONCE(dev->departing) && xsc_may_map_doorbells(dev->xdev))
 		err = rdma_user_mmap_io(ibucontext, vma,
 					container_of(entry, struct xsc_doorbell_page, entry)->pfn,
 					PAGE_SIZE, pgprot_noncached(vma->vm_page_prot), entry);

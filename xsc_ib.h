@@ -26,6 +26,7 @@ struct xsc_ib_dev {
 	struct notifier_block qp_events;
 	struct xsc_ib_counters counters;
 	bool departing;
+	bool doorbells_mapped;
 };
 
 struct xsc_ucontext {
