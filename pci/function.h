@@ -58,7 +58,7 @@ struct xsc_health {
 	unsigned long started;
 	unsigned long retry_delay;
 	atomic_t unreported;
-	bool recovery_owed;		/* devlink's attempt failed, so it has not counted one */
+	atomic_t recovery_owed;		/* devlink has counted an error, but not its recovery */
 	struct devlink_health_reporter *reporter;
 };
 

@@ -146,9 +146,8 @@ int xsc_resume(struct xsc_function *fn)
 	if (err)
 		return err;
 
-	if (health->recovery_owed)
+	if (atomic_xchg(&health->recovery_owed, false))
 		devlink_health_reporter_recovery_done(health->reporter);
-	health->recovery_owed = false;
 	devlink_health_reporter_state_update(health->reporter,
 					     DEVLINK_HEALTH_REPORTER_STATE_HEALTHY);
 	return 0;
@@ -160,9 +159,11 @@ static void xsc_recovery(struct work_struct *work)
 	struct xsc_health *health = &fn->health;
 
 	/* Devlink calls xsc_recover(), unless it is told not to or still knows of an error. */
-	if (atomic_xchg(&health->unreported, false) &&
-	    devlink_health_report(health->reporter, health->reason, NULL) != -ECANCELED)
-		return;
+	if (atomic_xchg(&health->unreported, false)) {
+		atomic_set(&health->recovery_owed, true);
+		if (devlink_health_report(health->reporter, health->reason, NULL) != -ECANCELED)
+			return;
+	}
 
 	guard(devl)(priv_to_devlink(fn));
 	if (!fn->suspended)
@@ -175,7 +176,9 @@ static int xsc_recover(struct devlink_health_reporter *reporter, void *context,
 	struct xsc_function *fn = devlink_health_reporter_priv(reporter);
 	int err = xsc_restart(fn);
 
-	fn->health.recovery_owed = err;
+	/* Devlink counts this one itself. */
+	if (!err)
+		atomic_set(&fn->health.recovery_owed, false);
 	return err;
 }
 

@@ -71,7 +71,7 @@ test_hang_that_a_reset_does_not_cure() {
 	resets=$(xsc-model $address get resets)
 	model_set $address flr_cures_hang=off
 	xsc-model $address set firmware=hang event=1
-	patience=90 wait_for has_been_reset $((resets + 2))
+	wait_for has_been_reset $((resets + 2))
 	xsc-model $address set firmware=ok
 	expect_recovery "$before"
 }

@@ -3,6 +3,9 @@
 #
 # Ways to upset the first card, for the tests of faults and recovery.
 
+# Removing and adding the devices takes a while on a loaded machine.
+patience=90
+
 address=0000:01:00.0
 card=pci/$address
 function=/sys/bus/pci/devices/$address
@@ -89,7 +92,7 @@ expect_traffic() {
 
 # expect_recovery RECOVERIES_BEFORE
 expect_recovery() {
-	patience=60 wait_for prints $(($1 + 1)) health recover
+	wait_for prints $(($1 + 1)) health recover
 	expect_eq "$(health state)" healthy
 	expect_match "$(diagnosis)" 'running: true.*held_buffers: 0'
 	expect_traffic
