@@ -147,7 +147,8 @@ static void xsc_parse_identity(const u8 *reply, struct xsc_caps *caps)
 	caps->hw_rev = xsc_cap32(reply, XSC_CAP_CHIP_VERSION) << 16 |
 		       (u16)xsc_cap32(reply, XSC_CAP_HOTFIX);
 	caps->fw_ver = (u64)tweak << 32 | (u32)patch << 16 | minor << 8 | major;
-	len = scnprintf(caps->fw_string, sizeof(caps->fw_string), "%u.%u.%u", major, minor, patch);
+	len = scnprintf(caps->fw_string, sizeof(caps->fw_string), "v%u.%u.%u", major, minor,
+			patch);
 	if (tweak)
 		scnprintf(caps->fw_string + len, sizeof(caps->fw_string) - len, "+%u", tweak);
 }

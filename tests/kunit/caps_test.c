@@ -80,7 +80,7 @@ static void newest_level_is_read(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, caps->mac_port, 3);
 	KUNIT_EXPECT_EQ(test, caps->hw_rev, 0x0b130030);
 	KUNIT_EXPECT_EQ(test, caps->fw_ver, 0x0506070803040201);
-	KUNIT_EXPECT_STREQ(test, caps->fw_string, "1.2.772+84281096");
+	KUNIT_EXPECT_STREQ(test, caps->fw_string, "v1.2.772+84281096");
 	KUNIT_EXPECT_STREQ(test, caps->serial, "SN?7");
 	KUNIT_EXPECT_EQ(test, fw->function_id, 0x0102);
 	KUNIT_EXPECT_EQ(test, fw->pcie_no, 5);
