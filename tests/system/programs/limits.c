@@ -49,13 +49,13 @@ static void check_qp_sizes(size_t offset, u32 max)
 static void qp_sizes(void)
 {
 	const struct ibv_device_attr *limits = &device_a()->limits;
-	struct end end = new_end(device_a(), (struct options) { .inline_size = 32 });
+	struct end end = new_end(device_a(), (struct options) {});
 
 	check_qp_sizes(CAPACITY(max_send_wr), limits->max_qp_wr);
 	check_qp_sizes(CAPACITY(max_recv_wr), limits->max_qp_wr);
 	check_qp_sizes(CAPACITY(max_send_sge), end.cap.max_send_sge);
 	check_qp_sizes(CAPACITY(max_recv_sge), end.cap.max_recv_sge);
-	check_qp_sizes(CAPACITY(max_inline_data), end.cap.max_inline_data);
+	check_qp_sizes(CAPACITY(max_inline_data), inline_limit(device_a()));
 }
 
 static void cq_sizes(void)

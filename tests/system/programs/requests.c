@@ -103,7 +103,7 @@ static void deliver_divided(const struct pair *pair, u32 length, int count, unsi
 
 static void every_inline_length(void)
 {
-	struct pair pair = new_pair((struct options) { .inline_size = 32 });
+	struct pair pair = new_pair((struct options) { .inline_size = inline_limit(device_a()) });
 
 	for (u32 length = 0; length <= pair.a.cap.max_inline_data; length++)
 		for (u32 count = 1; count <= pair.a.cap.max_send_sge; count++)

@@ -14,7 +14,7 @@
 
 static const char usage[] =
 	"usage: transfer [-o OPERATION] [-n COUNT] [-s SIZE] [-d DEPTH] [-m MTU] [-t CLASS]\n"
-	"                [-l SERVICE_LEVEL] [-f FLOW_LABEL] [-H HOP_LIMIT]\n"
+	"                [-l SERVICE_LEVEL] [-f FLOW_LABEL]\n"
 	"OPERATION is write (the default), write_imm, send, send_imm, read, or mixed: a seeded\n"
 	"choice among those, with sizes from 0 to SIZE.";
 
@@ -26,7 +26,7 @@ static const char *const operations[] = { "write", "write_imm", "send", "send_im
 static unsigned int operation = IBV_WR_RDMA_WRITE;
 static u64 count = 1, size = 4 * KIB, depth = 16;
 static enum ibv_mtu mtu = IBV_MTU_4096;
-static struct ibv_ah_attr path = { .grh.hop_limit = 64 };
+static struct ibv_ah_attr path;
 static struct pair pair;
 
 struct message {
@@ -106,7 +106,7 @@ static void parse_arguments(int argc, char **argv)
 {
 	int option;
 
-	while ((option = getopt(argc, argv, "o:n:s:d:m:t:l:f:H:")) != -1) {
+	while ((option = getopt(argc, argv, "o:n:s:d:m:t:l:f:")) != -1) {
 		if (option == 'o')
 			operation = parse_operation(optarg);
 		else if (option == 'n')
@@ -123,8 +123,6 @@ static void parse_arguments(int argc, char **argv)
 			path.sl = parse_number(optarg);
 		else if (option == 'f')
 			path.grh.flow_label = parse_number(optarg);
-		else if (option == 'H')
-			path.grh.hop_limit = parse_number(optarg);
 		else
 			fail("%s", usage);
 	}
@@ -143,7 +141,6 @@ static struct end new_transfer_end(struct device *device)
 	address->sl = path.sl;
 	address->grh.traffic_class = path.grh.traffic_class;
 	address->grh.flow_label = path.grh.flow_label;
-	address->grh.hop_limit = path.grh.hop_limit;
 	return end;
 }
 

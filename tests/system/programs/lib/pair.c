@@ -71,6 +71,11 @@ struct device *device_b(void)
 	return &device;
 }
 
+u32 inline_limit(const struct device *device)
+{
+	return (device->limits.vendor_part_id & ~0xf) == 0x1020 ? 64 : 32;
+}
+
 struct ibv_mr *new_region(struct ibv_pd *pd, size_t size, unsigned int access)
 {
 	void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -29,6 +29,9 @@ struct device {
 struct device *device_a(void);
 struct device *device_b(void);
 
+/* The most inline bytes that the chip takes as shipped. Verbs has no query for it. */
+u32 inline_limit(const struct device *device);
+
 /* Zero stands for the default. */
 struct options {
 	u32 depth;			/* of each queue: 64 */

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# Runs other people's programs, with the server on xscale_1 and the client on xscale_0.
+
+# gid_index DEVICE: that of its IPv4 address.
+gid_index() {
+	local file
+
+	for file in "/sys/class/infiniband/$1/ports/1/gids/"?; do
+		[[ $(<"$file") == 0000:*:ffff:* ]] && echo "${file##*/}" && return
+	done
+	fail "$1 has no IPv4 address"
+}
+
+# cm_listening [in_peer]: whether an rdma_cm server is ready.
+cm_listening() {
+	[[ $("$@" rdma resource show cm_id) == *LISTEN* ]]
+}
+
+# serve COMMAND...: starts the server that served will wait for.
+serve() {
+	background "$@" >server.log 2>&1
+	server=$!
+}
+
+served() {
+	wait "$server" || fail "the server failed: $(<server.log)"
+}
+
+# perftest PROGRAM [OPTION...]
+perftest() {
+	local options=("$@" -F -n 5) ready=(listening 18515)
+
+	echo "${options[*]}"
+	if [[ $(</sys/class/infiniband/xscale_0/device/device) == 0x102? ]]; then
+		options+=(--no_ddp)
+		[[ $1 == ib_@(send|write)_lat ]] && options+=(-I 32)
+	fi
+	[[ " $* " == *" -R "* ]] && ready=(cm_listening)
+
+	serve in_peer "${options[@]}" -d xscale_1 -x "$(gid_index xscale_1)"
+	wait_for "${ready[@]}" in_peer
+	"${options[@]}" -d xscale_0 -x "$(gid_index xscale_0)" 192.0.2.2 >client.log ||
+		fail "the client failed: $(<client.log) $(<server.log)"
+	served
+	grep -Eq '^ [0-9]+ +[0-9]+ +[0-9.]+ +[0-9.]+' client.log || fail "no result: $(<client.log)"
+}
+
+# rping_between IN_SERVER IN_CLIENT ADDRESS [OPTION...]: each IN_ is in_peer, in_soft or env.
+rping_between() {
+	serve "$1" rping -s -a "$3" -V -C 3 -S 10000 "${@:4}"
+	wait_for cm_listening "$1"
+	"$2" rping -c -a "$3" -V -C 3 -S 10000 -v "${@:4}" >client.log
+	served
+	expect_eq "$(grep -c '^ping data' client.log)" 3 "the count of pings"
+}

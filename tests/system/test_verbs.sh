@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# The verbs, through the provider. Root rings the card's doorbells itself and an
+# ordinary user rings through the kernel, so what uses them is run as both.
+
+as_both() {
+	"$@"
+	as_user "$@"
+}
+
+test_requests() {
+	as_both requests
+}
+
+test_batches() {
+	as_both batches mixed_requests_reuse_slots aborted_batch_sends_nothing \
+		failed_batch_sends_nothing batch_after_error_is_flushed
+}
+
+test_states() {
+	as_user states
+}
+
+test_errors() {
+	as_both errors
+}
+
+test_completions() {
+	as_both completions
+}
+
+test_limits() {
+	limits
+}
+
+test_regions() {
+	defer sysctl -q vm.nr_hugepages=0
+	sysctl -q vm.nr_hugepages=8
+	regions
+}
+
+test_srq() {
+	as_both srq
+}
+
+test_races() {
+	as_both races
+}
+
+test_atomics() {
+	case $(</sys/class/infiniband/xscale_0/device/device) in
+	0x102?) as_both atomics values_are_right each_addition_happens_once bad_targets_fail ;;
+	*) atomics absent_and_refused ;;
+	esac
+}
+
+test_two_qps_of_one_card() {
+	DEVICE_B=xscale_0 transfer -o mixed -n 100 -s 16K
+}
+
+test_kernel_callers() {
+	local name
+
+	modprobe xsc_verbs_test
+	defer rmmod xsc_verbs_test
+	for name in traffic drain_empty_queues drain_full_queues post_after_error \
+		failure_flushes_both_ends srq_outlives_a_drain; do
+		expect_eq "$(cat "/sys/kernel/debug/xsc_verbs_test/$name")" 0 "failures in $name"
+	done
+}
