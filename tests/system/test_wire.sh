@@ -1,0 +1,126 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# What is on the cable, judged by the kernel's soft-RoCE, by tshark and by the specification.
+# vm: --rxe
+
+# shellcheck source=tests/system/applications.sh
+. "$here/applications.sh"
+
+start_capture() {
+	background in_soft tcpdump -i soft0 -Z root --immediate-mode -B 32768 -U -w capture 2>tcpdump.log
+	tcpdump=$!
+	wait_for grep -q listening tcpdump.log
+}
+
+# A ping that has reached the file shows that everything before it has.
+end_capture() {
+	ping -qc 1 -p "$(printf end-of-capture | od -An -tx1 | tr -d ' ')" 192.0.2.3
+	wait_for grep -q end-of-capture capture
+	kill_quietly "$tcpdump"
+}
+
+check_frames() {
+	python3 "$here/helpers/check_frames.py" capture "$@"
+}
+
+add_vlan() {
+	"$1" ip -batch - <<-END
+		link add link $2 name vlan100 up type vlan id 100 egress-qos-map 0:5
+		address add 203.0.113.$3/24 dev vlan100
+		address add 2001:db8:100::$3/64 dev vlan100 nodad
+	END
+	defer "$1" ip link delete vlan100
+	wait_for grep -q "2001:0db8:0100:.*$3" /sys/class/infiniband/"xscale_$(($3 - 1))"/ports/1/gids/?
+}
+
+both_ways_with_rxe() {
+	DEVICE_B=rxe0 "$@"
+	DEVICE_A=rxe0 "$@"
+}
+
+test_addressing() {
+	local a=02:1f:67:00:00:01 b=02:1f:67:00:00:02 rules=() row prefix vlan priority kind
+
+	add_vlan env xsc0 1
+	add_vlan in_peer xsc1 2
+	start_capture
+	for row in '192.0.2. 0 0' '2001:db8:: 0 0' '203.0.113. 100 5' '2001:db8:100:: 100 5'; do
+		read -r prefix vlan priority <<<"$row"
+		rping_between in_peer env "${prefix}2"
+		for kind in mad rc; do
+			rules+=("kind=$kind source=${prefix}1: source_mac=$a target_mac=$b"
+				"kind=$kind source=${prefix}2: source_mac=$b target_mac=$a"
+				"kind=$kind target=${prefix}1: vlan=$vlan priority=$priority"
+				"kind=$kind target=${prefix}2: vlan=$vlan priority=$priority")
+		done
+	done
+	end_capture
+	check_frames "${rules[@]}"
+}
+
+test_path_attributes() {
+	# The kernel folds a flow label into a port: 0xc000 | (0x2345 ^ 0x12345 >> 14).
+	local path=(-o mixed -n 10 -t 0x68 -f 0x12345)
+	local ttl=(net.ipv4.ip_default_ttl net.ipv6.conf.xsc0.hop_limit)
+
+	# The RDMA core replaces the caller's hop limit with that of the route.
+	defer sysctl -q "${ttl[@]/%/=64}"
+	sysctl -q "${ttl[@]/%/=33}"
+	start_capture
+	transfer "${path[@]}"
+	ADDRESS_A=2001:db8::1 ADDRESS_B=2001:db8::2 transfer "${path[@]}"
+	end_capture
+	check_frames source={192.0.2.1,2001:db8::1}': hops=33' 'kind=rc: dscp=26 source_port=58177'
+}
+
+test_type_of_service_of_a_connection() {
+	start_capture
+	serve in_peer ucmatose -b 192.0.2.2
+	wait_for cm_listening in_peer
+	ucmatose -s 192.0.2.2 -t 104
+	served
+	end_capture
+	check_frames 'kind=rc: dscp=26' 'kind=mad source=192.0.2.1: dscp=26'
+}
+
+test_tshark_decodes_everything() {
+	local opcode
+
+	start_capture
+	rping_between in_peer env 192.0.2.2
+	rping_between in_peer env 2001:db8::2
+	transfer -o mixed -n 60 -s 4K -m 1024
+	end_capture
+	tshark -n -r capture -Y udp.dstport==4791 -T fields -e infiniband.bth.opcode -e _ws.malformed \
+		-o infiniband.try_heuristic_first:FALSE >decoded
+	expect_failure grep -v '^[0-9]*.$' decoded
+	for opcode in {0..17} 100; do
+		grep -qw "^$opcode" decoded || fail "no packet has opcode $opcode"
+	done
+}
+
+test_rxe_carries_every_operation() {
+	both_ways_with_rxe transfer -o mixed -n 100 -s 20K
+	both_ways_with_rxe transfer -o mixed -n 100 -s 3K -m 1024
+	ADDRESS_A=2001:db8::1 ADDRESS_B=2001:db8::3 DEVICE_B=rxe0 transfer -o mixed -n 50
+	both_ways_with_rxe requests empty_requests_inside_a_chain
+}
+
+test_rxe_connects() {
+	rping_between in_soft env 192.0.2.3
+	rping_between env in_soft 192.0.2.1
+	rping_between in_soft env 2001:db8::3
+	rping_between env in_soft 2001:db8::1
+}
+
+test_rxe_with_loss() {
+	model_set xscale_0 loss=1%
+	both_ways_with_rxe transfer -o mixed -n 300 -s 16K
+}
+
+test_rxe_atomics() {
+	# Andes neither sends nor answers them.
+	[[ $(</sys/class/infiniband/xscale_0/device/device) == 0x102? ]] || return 0
+	both_ways_with_rxe atomics values_are_right each_addition_happens_once
+}
