@@ -39,10 +39,13 @@ $(O)/kernel-abi/xsc-abi.h: ../include/uapi/rdma/xsc-abi.h
 	@mkdir -p $(@D)
 	python3 $(RDMA_CORE)/buildlib/make_abi_structs.py $< $@
 
-install: $(library)
-	install -D -m 644 -t $(DESTDIR)$(PROVIDER_DIR) $<
-	install -d $(DESTDIR)/etc/libibverbs.d
-	echo 'driver xsc' >$(DESTDIR)/etc/libibverbs.d/xsc.driver
+$(O)/xsc.driver:
+	@mkdir -p $(@D)
+	echo 'driver xsc' >$@
+
+install: $(library) $(O)/xsc.driver
+	install -CD -m 644 -t $(DESTDIR)$(PROVIDER_DIR) $<
+	install -CD -m 644 -t $(DESTDIR)/etc/libibverbs.d $(O)/xsc.driver
 
 .PHONY: install
 

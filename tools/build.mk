@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #
 # Run by tools/build, in the private root. What the guest gets goes into $(STAGE),
-# which it lays over that root.
+# which it lays over that root. A guest may be running, so only what has changed is replaced.
 
 SHELL := /bin/bash
 .SHELLFLAGS := -ec -o pipefail
@@ -36,7 +36,8 @@ modules:
 	cp -ru $(KERNEL_DIR)/lib/modules/$(RELEASE)/. $(STAGED_MODULES)
 	find $(MODULES) -name '*.ko' -exec cp -ut $(STAGED_MODULES)/updates {} +
 	ln -sfn usr/lib $(STAGE)/lib
-	depmod -b $(STAGE) $(RELEASE)
+	[[ $$(ls -t $(STAGED_MODULES)/{updates/*,modules.dep} 2>&1) == $(STAGED_MODULES)/modules.dep* ]] || \
+		depmod -b $(STAGE) $(RELEASE)
 
 provider:
 	$(MAKE) -C provider O=$(OUT)/provider RDMA_CORE=/cache/rdma-core DESTDIR=$(STAGE) install

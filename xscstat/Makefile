@@ -14,8 +14,8 @@ $(O)/xscstat: $(sources) $(wildcard *.h) Makefile
 		-o $@ $(sources) $(shell pkg-config --cflags --libs $(packages))
 
 install: $(O)/xscstat
-	install -D -m 755 $< $(DESTDIR)$(PREFIX)/bin/xscstat
-	install -D -m 644 xscstat.1 $(DESTDIR)$(PREFIX)/share/man/man1/xscstat.1
+	install -CD -m 755 $< $(DESTDIR)$(PREFIX)/bin/xscstat
+	install -CD -m 644 xscstat.1 $(DESTDIR)$(PREFIX)/share/man/man1/xscstat.1
 
 clean:
 	rm -f $(O)/xscstat
