@@ -2,8 +2,10 @@
 #include <linux/export.h>
 #include <linux/overflow.h>
 #include <linux/sort.h>
+#include <linux/string.h>
 #include <linux/unaligned.h>
 
+#include "mailbox_format.h"
 #include "stats_query.h"
 
 #define XSC_FEATURE_PFC_STATS		BIT(1)
@@ -165,6 +167,13 @@ static unsigned int xsc_counter_width(const struct xsc_query *query)
 	return query->type == XSC_QUERY_CONGESTION ? sizeof(u32) : sizeof(u64);
 }
 
+static u64 xsc_reading_at(const struct xsc_query *query, unsigned int offset)
+{
+	if (xsc_counter_width(query) == sizeof(u32))
+		return get_unaligned_be32(query->reply + offset);
+	return get_unaligned_be64(query->reply + offset);
+}
+
 /* Later versions only append, so an unknown one is read as the latest that we know. */
 static bool xsc_reply_holds(const struct xsc_query *query, const struct xsc_device *xdev,
 			    const struct xsc_counter_desc *desc)
@@ -194,14 +203,12 @@ static bool xsc_add_reading(const struct xsc_query *query, const struct xsc_devi
 			    enum xsc_counter counter, struct xsc_totals *totals)
 {
 	const struct xsc_counter_desc *desc = &xsc_counters[counter];
-	const u8 *field = query->reply + xsc_counter_offset(desc, xdev);
 	u64 *total = &totals->total[counter];
 	u64 now;
 
 	if (!xsc_reply_holds(query, xdev, desc))
 		return false;
-	now = xsc_counter_width(query) == sizeof(u32) ? get_unaligned_be32(field) :
-							get_unaligned_be64(field);
+	now = xsc_reading_at(query, xsc_counter_offset(desc, xdev));
 	/* What a register reads as when nothing answers. It would spoil the total for good. */
 	if (now == U64_MAX)
 		return false;
@@ -211,6 +218,34 @@ static bool xsc_add_reading(const struct xsc_query *query, const struct xsc_devi
 		*total = U64_MAX;
 	totals->reading[counter] = now;
 	return true;
+}
+
+/*
+ * A reply has no length, and what firmware leaves out of its blocks reads as
+ * zero. Taken for a restart, that would have the next reply counted twice. So
+ * blank blocks are believed only after a reset, or if the inline part fell too.
+ */
+static bool xsc_reply_is_short(const struct xsc_query *query, const struct xsc_device *xdev,
+			       const struct xsc_totals *totals)
+{
+	bool had_more = false;
+	unsigned int counter;
+
+	if (query->restarted || query->cmd.reply_len <= XSC_INLINE_REPLY ||
+	    memchr_inv(query->reply + XSC_INLINE_REPLY, 0, query->cmd.reply_len - XSC_INLINE_REPLY))
+		return false;
+
+	for_each_set_bit(counter, totals->supplied, XSC_COUNTERS) {
+		unsigned int offset = xsc_counter_offset(&xsc_counters[counter], xdev);
+
+		if (xsc_counters[counter].query != query->type ||
+		    xsc_reading_at(query, offset) >= totals->reading[counter])
+			continue;
+		if (offset < XSC_INLINE_REPLY)
+			return false;
+		had_more = true;
+	}
+	return had_more;
 }
 
 /**
@@ -235,6 +270,8 @@ int xsc_query_decode(struct xsc_query *query, const struct xsc_device *xdev,
 	/* The other form would decode to plausible wrong numbers. */
 	if (xsc_queries[query->type].has_is_pf &&
 	    query->reply[XSC_STATS_IS_PF] != !xdev->caps.is_vf)
+		return -EPROTO;
+	if (xsc_reply_is_short(query, xdev, totals))
 		return -EPROTO;
 
 	for (counter = 0; counter < XSC_COUNTERS; counter++) {

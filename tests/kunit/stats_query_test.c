@@ -363,9 +363,22 @@ static void wide_counter_that_falls_has_restarted(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, report_writes(test, 1000), 1000);
 	KUNIT_EXPECT_EQ(test, report_writes(test, 1000), 1000);
 	KUNIT_EXPECT_EQ(test, report_writes(test, 3), 1003);
-	KUNIT_EXPECT_EQ(test, report_writes(test, 0), 1003);
-	KUNIT_EXPECT_EQ(test, report_writes(test, 3), 1006);
 	KUNIT_EXPECT_EQ(test, report_writes(test, U64_MAX - 1), U64_MAX);
+}
+
+static void blank_blocks_are_a_restart_only_if_the_rest_falls(struct kunit *test)
+{
+	struct rig *rig = ask(test, XSC_QUERY_RDMA, 0);
+
+	put_unaligned_be64(50, rig->query.reply + 16);
+	report_writes(test, 1000);
+	put_unaligned_be64(0, rig->query.reply + WRITES_AT);
+	KUNIT_EXPECT_EQ(test, decode(rig), -EPROTO);
+	KUNIT_EXPECT_EQ(test, report_writes(test, 1001), 1001);
+
+	put_unaligned_be64(0, rig->query.reply + 16);
+	KUNIT_EXPECT_EQ(test, report_writes(test, 0), 1001);
+	KUNIT_EXPECT_EQ(test, report_writes(test, 2000), 3001);
 }
 
 static void narrow_counter_wraps_except_over_a_reset(struct kunit *test)
@@ -450,6 +463,7 @@ static struct kunit_case stats_query_cases[] = {
 	KUNIT_CASE(vf_refuses_the_pf_form),
 	KUNIT_CASE(older_reply_leaves_newer_counters_stale),
 	KUNIT_CASE(wide_counter_that_falls_has_restarted),
+	KUNIT_CASE(blank_blocks_are_a_restart_only_if_the_rest_falls),
 	KUNIT_CASE(narrow_counter_wraps_except_over_a_reset),
 	KUNIT_CASE(totals_equal_the_events),
 	KUNIT_CASE(random_replies_never_lower_a_total),

@@ -118,6 +118,8 @@ recovered() {
 test_watch_follows_a_device_that_comes_back() {
 	background xscstat --json --interval 0.3 xscale_0 >lines
 	wait_for test -s lines
+	defer xsc-network
+	defer modprobe xsc_ib
 	rmmod xsc_ib
 	wait_for grep -q '"error":"No such device"' lines
 	modprobe xsc_ib
