@@ -338,7 +338,8 @@ static void xsc_post(struct xsc_mailbox *mbox, unsigned int index, const struct 
 	const struct xsc_request_header *header = cmd->request;
 	struct xsc_slot *slot = &mbox->slots[index];
 
-	slot->token = (u8)++mbox->sequence ?: U8_MAX;
+	mbox->sequence++;
+	slot->token = (u8)mbox->sequence ?: U8_MAX;
 	slot->deadline = jiffies + mbox->timeout;
 	slot->record = (struct xsc_command_record){
 		.sequence = mbox->sequence,

@@ -106,12 +106,28 @@ test_recovery_by_hand() {
 	expect_recovery "$before"
 }
 
+test_kernel_consumer_gets_its_flushes() {
+	local before
+
+	# The module takes the devices in the order in which they were added.
+	reload_driver
+	before=$(health recover)
+	hold_recovery
+	modprobe xsc_verbs_test
+	xsc-model $address set fault=fail:opcode=0x507:count=2
+	expect_eq "$(</sys/kernel/debug/xsc_verbs_test/drain_once)" 0 "failed checks"
+	rmmod xsc_verbs_test
+	wait_for prints error health state
+	devlink health recover $card reporter fw
+	expect_recovery "$before"
+}
+
 test_impossible_numbers() {
 	local before
 
 	before=$(health recover)
-	xsc-model $address set fault=garble:opcode=0x200:count=8
-	churn 9 || true
+	xsc-model $address set fault=garble:opcode=0x200
+	churn 1 || true
 	expect_recovery "$before"
 	expect_match "$(diagnosis)" 'impossible key index'
 }

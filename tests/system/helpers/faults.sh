@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 #
 # Ways to upset the first card, for the tests of faults and recovery.
 
@@ -119,9 +119,14 @@ fail_each_command_of_probe() {
 
 # fail_allocations_of_probe STEP
 fail_allocations_of_probe() {
-	local nth left=0 refused=0
+	local nth cache left=0 refused=0
 
 	allow_failed_allocations
+	# Only kmalloc(): the kernel itself warns once it has failed to make an entry in /proc/irq.
+	write_for_now /sys/kernel/debug/failslab/cache-filter Y
+	for cache in /sys/kernel/slab/kmalloc-[0-9]*; do
+		echo 1 >"$cache/failslab"
+	done
 	for ((nth = 1; !left; nth += $1)); do
 		left=$(failing_write $nth $driver/bind $address) || refused=$((refused + 1))
 		expect_empty_after_unbind "after failing allocation $nth"

@@ -156,6 +156,7 @@ static struct test_case {
 	const char *name;
 	void (*run)(void);
 	bool srq;
+	bool once;	/* the card is going to fail, so one poll mode is all there is time for */
 } cases[] = {
 	{ "traffic", traffic },
 	{ "drain_empty_queues", drain_empty_queues },
@@ -163,6 +164,7 @@ static struct test_case {
 	{ "post_after_error", post_after_error },
 	{ "failure_flushes_both_ends", failure_flushes_both_ends },
 	{ "srq_outlives_a_drain", srq_outlives_a_drain, true },
+	{ "drain_once", drain_full_queues, .once = true },
 };
 
 static int run_case(void *data, u64 *result)
@@ -179,6 +181,8 @@ static int run_case(void *data, u64 *result)
 			test->run();
 		close_end(&a);
 		close_end(&b);
+		if (test->once)
+			break;
 	}
 	*result = failures;
 	return err;
