@@ -91,6 +91,8 @@ modules:
 
 install-modules: modules
 	+$(kbuild) INSTALL_MOD_PATH=$(DESTDIR) modules_install
+# kbuild skips this when the headers come without System.map, as Debian's do.
+	test -n "$(DESTDIR)" || depmod $$($(MAKE) -s --no-print-directory -C $(KDIR) kernelrelease)
 
 provider:
 	+$(in_provider)
