@@ -41,11 +41,13 @@ copy_both_ways() {
 	copy_over_tcp in_peer env "${1:-192.0.2.1}"
 }
 
-# stream IN_SENDER IN_RECEIVER ADDRESS: TCP at full speed until the test ends.
+# stream IN_SENDER IN_RECEIVER ADDRESS: TCP until the test ends, paced to leave the guest some time.
 stream() {
+	local max_pacing_rate=setsockopt-int=1:47:200000
+
 	background "$2" socat -u -b 65536 TCP6-LISTEN:5002,reuseaddr /dev/null 2>/dev/null
 	wait_for listening 5002 "$2"
-	background "$1" socat -u -b 65536 /dev/zero "TCP:$3:5002" 2>/dev/null
+	background "$1" socat -u -b 65536 /dev/zero "TCP:$3:5002,$max_pacing_rate" 2>/dev/null
 	wait_for streaming "$2"
 }
 

@@ -1,0 +1,196 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# The netdev: its data path and its settings.
+
+# shellcheck source=tests/system/helpers/ethernet.sh
+. "${here:?}/helpers/ethernet.sh"
+
+tcp_checksum_errors() {
+	in_peer nstat -asz TcpInCsumErrors | awk '/^Tcp/ { print $2 }'
+}
+
+test_tcp_over_ipv4_and_ipv6() {
+	local tso verified
+
+	tso=$(statistic env xsc0 tx_tso)
+	verified=$(statistic in_peer xsc1 rx_csum_unnecessary)
+	copy_both_ways
+	(($(statistic env xsc0 tx_tso) > tso))
+	(($(statistic in_peer xsc1 rx_csum_unnecessary) > verified))
+
+	tso=$(statistic env xsc0 tx_tso)
+	copy_both_ways '[2001:db8::1]' '[2001:db8::2]'
+	(($(statistic env xsc0 tx_tso) > tso))
+	expect_eq "$(statistic in_peer xsc1 rx_csum_bad) $(tcp_checksum_errors)" '0 0' 'bad checksums'
+}
+
+# The peer checks in software what each combination puts on the wire.
+test_offloads_off() {
+	local feature tso verified
+
+	defer ethtool -K xsc0 sg on tx on tso on
+	defer in_peer ethtool -K xsc1 rx on
+	in_peer ethtool -K xsc1 rx off
+	verified=$(statistic in_peer xsc1 rx_csum_unnecessary)
+	copy_over_tcp env in_peer 192.0.2.2
+	for feature in tso tx sg; do
+		ethtool -K xsc0 $feature off
+		tso=$(statistic env xsc0 tx_tso)
+		copy_over_tcp env in_peer 192.0.2.2
+		expect_eq "$(statistic env xsc0 tx_tso)" "$tso" tx_tso
+	done
+	expect_eq "$(statistic in_peer xsc1 rx_csum_unnecessary)" "$verified" rx_csum_unnecessary
+	expect_eq "$(tcp_checksum_errors)" 0 TcpInCsumErrors
+}
+
+# Pages from a file are pieces of 4 KiB, more than a WQE holds.
+test_frames_in_many_pieces() {
+	local joined
+
+	joined=$(statistic env xsc0 tx_linearized)
+	head -c 300K /dev/urandom >sent
+	background in_peer socat -u TCP-LISTEN:5001,reuseaddr CREATE:received
+	wait_for listening 5001 in_peer
+	python3 -c "import socket
+socket.create_connection(('192.0.2.2', 5001)).sendfile(open('sent', 'rb'))"
+	wait $!
+	cmp sent received
+	if [[ $(xsc-model xsc0 get send_segments) == 4 ]]; then
+		(($(statistic env xsc0 tx_linearized) > joined))
+	fi
+}
+
+udp_checksum_errors() {
+	nstat -asz UdpInCsumErrors | awk '/^Udp/ { print $2 }'
+}
+
+test_bad_checksum_is_not_vouched_for() {
+	local ethernet ip=4500002e000040004011b6bbc0000202c0000201 udp=13881388001a1234 bad errors
+
+	ethernet=$(link_field env xsc0 .address | tr -d :)0200000000090800
+	bad=$(statistic env xsc0 rx_csum_bad)
+	errors=$(udp_checksum_errors)
+	xsc-model xsc0 set "inject=$ethernet$ip$udp$(printf '%036d' 0)"
+	wait_for prints $((errors + 1)) udp_checksum_errors
+	expect_eq "$(statistic env xsc0 rx_csum_bad)" $((bad + 1)) rx_csum_bad
+}
+
+# ping compares what comes back. Frames up to 256 bytes are copied.
+test_frame_sizes_and_mtus() {
+	local mtu size
+
+	defer xsc-network
+	for size in 0 17 18 214 215; do
+		answers 192.0.2.2 -s $size -p a55a01
+	done
+	for mtu in 1280 1500 4000 9600; do
+		on_both ip link set NETDEV mtu $mtu
+		answers 192.0.2.2 -M 'do' -s $((mtu - 28)) -p a55a01
+	done
+	copy_both_ways
+	expect_failure ip link set xsc0 mtu 9601
+
+	in_peer ip link set xsc1 mtu 1500
+	expect_failure answers 192.0.2.2 -s 4000
+	answers 192.0.2.2
+}
+
+test_vlan() {
+	defer on_both ip link delete NETDEV.7
+	on_both ip link add link NETDEV name NETDEV.7 up type vlan id 7
+	ip address add 203.0.113.1/24 dev xsc0.7
+	in_peer ip address add 203.0.113.2/24 dev xsc1.7
+	answers 203.0.113.2 -M 'do' -s 8972
+	copy_both_ways 203.0.113.1 203.0.113.2
+	expect_eq "$(tcp_checksum_errors)" 0 TcpInCsumErrors
+}
+
+receive_queues() {
+	python3 "$here/helpers/receive_queues.py" "$1"
+}
+
+test_flows_are_spread_over_the_channels() {
+	expect_eq "$(receive_queues 192.0.2.2) $(receive_queues 2001:db8::2)" '2 2' queues
+	defer in_peer ethtool -L xsc1 combined 2
+	in_peer ethtool -L xsc1 combined 1
+	expect_eq "$(receive_queues 192.0.2.2)" 1 queues
+}
+
+rings() {
+	ethtool --json -g xsc0 | jq -r '.[0] | "\(.rx) \(.tx)"'
+}
+
+test_short_rings_wrap_and_fill() {
+	defer xsc-network
+	defer on_both ethtool -G NETDEV rx 512 tx 1024
+	on_both ethtool -G NETDEV rx 100 tx 64
+	expect_eq "$(rings)" '128 64' rings
+	expect_failure ethtool -G xsc0 tx 63
+	expect_failure ethtool -G xsc0 rx 1025
+	on_both ip link set NETDEV mtu 1280
+	defer ethtool -K xsc0 tso on
+	ethtool -K xsc0 tso off
+	copy_both_ways
+	# In fragments, this is most of a ring at once.
+	answers 192.0.2.2 -s 65000
+}
+
+test_changes_under_traffic() {
+	local change packets changes
+
+	defer xsc-network
+	stream env in_peer 192.0.2.2
+	stream in_peer env 192.0.2.1
+	changes=$(</sys/class/net/xsc0/carrier_changes)
+	for change in 'ethtool -L xsc0 combined 1' 'ip link set xsc0 mtu 9600' \
+		'ethtool -L xsc0 combined 2' 'ip link set xsc0 mtu 9000'; do
+		packets=$(statistic env xsc0 rx_packets)
+		$change
+		(($(statistic env xsc0 rx_packets) >= packets))
+		wait_for answers 192.0.2.2
+	done
+	expect_eq "$(</sys/class/net/xsc0/carrier_changes)" "$changes" carrier_changes
+	ip link set xsc0 down
+	xsc-network
+	wait_for answers 192.0.2.2
+}
+
+test_mtu_change_leaves_rdma_running() {
+	defer xsc-network
+	background transfer -n 100 -s 64K
+	ip link set xsc0 mtu 9600
+	wait $!
+}
+
+test_mac_address_and_promiscuous_mode() {
+	local original
+
+	original=$(link_field env xsc0 .address)
+	defer in_peer ip neighbour flush dev xsc1 nud all
+	defer ip link set xsc0 address "$original"
+	expect_failure ip link set xsc0 address 01:00:5e:00:00:01
+
+	in_peer ip neighbour replace 192.0.2.1 lladdr 02:00:00:00:00:77 dev xsc1
+	expect_failure answers 192.0.2.2
+	ip link set xsc0 address 02:00:00:00:00:77
+	answers 192.0.2.2
+
+	ip link set xsc0 address "$original"
+	background in_peer ping -q -i 0.2 192.0.2.1
+	timeout 60 tcpdump -Z root -ni xsc0 -c 1 'ether dst 02:00:00:00:00:77'
+}
+
+test_link_state_and_speed() {
+	defer xsc-network
+	model_set xsc0 link_speed=25G
+	wait_for prints 25000 cat /sys/class/net/xsc0/speed
+	expect_match "$(ethtool xsc0)" 'Speed: 25000Mb/s.*Duplex: Full.*Link detected: yes'
+	expect_match "$(ethtool -i xsc0)" 'driver: xsc_eth.*firmware-version: v3\.14\.258'
+
+	model_set xsc0 link=down
+	wait_for prints 0 cat /sys/class/net/xsc0/carrier
+	expect_match "$(ethtool xsc0)" 'Speed: Unknown.*Link detected: no'
+	xsc-model xsc0 set link=up
+	wait_for answers 192.0.2.2
+}

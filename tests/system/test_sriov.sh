@@ -1,0 +1,200 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# Virtual functions of the first card. VF n is the RDMA device vfn, and the netdev vfn
+# in a namespace of that name, with the address 192.0.2.1n.
+
+# shellcheck source=tests/system/helpers/ethernet.sh
+. "${here:?}/helpers/ethernet.sh"
+
+pf=/sys/bus/pci/devices/0000:01:00.0
+
+in_vf0() {
+	nsenter --net=/run/netns/vf0 "$@"
+}
+
+in_vf1() {
+	nsenter --net=/run/netns/vf1 "$@"
+}
+
+set_vfs() {
+	echo "$1" >$pf/sriov_numvfs
+}
+
+# name_of VF net|infiniband
+name_of() {
+	ls "$pf/virtfn$1/$2"
+}
+
+has_ipv4_gid() {
+	grep -qs :ffff: "/sys/class/infiniband/$1/ports/1/gids/"?
+}
+
+configure_vf() {
+	rdma dev set "$(name_of "$1" infiniband)" name "vf$1"
+	ip link set "$(name_of "$1" net)" name "vf$1" netns "vf$1"
+	"in_vf$1" ip link set "vf$1" mtu 9000 up
+	"in_vf$1" ip address add "192.0.2.1$1/24" dev "vf$1"
+	wait_for prints '4: ACTIVE' cat "/sys/class/infiniband/vf$1/ports/1/state"
+	wait_for has_ipv4_gid "vf$1"
+}
+
+start_vfs() {
+	local vf
+
+	defer on_both ip neighbour flush dev NETDEV
+	for ((vf = 0; vf < $1; vf++)); do
+		ip netns add vf$vf
+		defer ip netns delete vf$vf
+	done
+	defer set_vfs 0
+	set_vfs "$1"
+	for ((vf = 0; vf < $1; vf++)); do
+		configure_vf $vf
+	done
+}
+
+# between DEVICE DEVICE OPTION...
+between() {
+	DEVICE_A=$1 DEVICE_B=$2 nice -n 19 transfer "${@:3}"
+}
+
+rebind_vf() {
+	local address
+
+	address=$(basename "$(readlink "$pf/virtfn$1")")
+	echo "$address" >/sys/bus/pci/drivers/xsc_pci/unbind
+	echo "$address" >/sys/bus/pci/drivers/xsc_pci/bind
+}
+
+test_each_vf_has_its_own_identity() {
+	defer set_vfs 0
+	set_vfs 4
+	expect_eq "$(sort -u $pf/{,virtfn?/}net/*/address | wc -l)" 5 addresses
+	expect_eq "$(sort -u $pf/{,virtfn?/}infiniband/*/node_guid | wc -l)" 5 'node GUIDs'
+	expect_eq "$(sort -u $pf/{,virtfn?/}infiniband/*/sys_image_guid | wc -l)" 1 'system GUIDs'
+	expect_eq "$(sort -u $pf/virtfn?/infiniband/*/hca_type)" 1112 hca_type
+	expect_eq "$(link_field env xsc0 '.vfinfo_list[].address')" "$(cat $pf/virtfn?/net/*/address)"
+	expect_failure dcb pfc show dev "$(name_of 0 net)"
+}
+
+test_traffic_to_a_vf_the_pf_and_the_wire() {
+	local other
+
+	start_vfs 2
+	copy_over_tcp in_vf0 in_vf1 192.0.2.11
+	copy_over_tcp in_vf0 env 192.0.2.1
+	copy_over_tcp in_vf0 in_peer 192.0.2.2
+	copy_over_tcp in_peer in_vf1 192.0.2.11
+	for other in vf1 xscale_0 xscale_1; do
+		between vf0 $other -o mixed -n 20 -s 16K
+		between $other vf0 -o mixed -n 20 -s 16K
+	done
+}
+
+vf_counters() {
+	grep -r --exclude=lifespan '' "/sys/class/infiniband/$1/hw_counters" | sort
+}
+
+test_a_vf_counts_only_its_own_traffic() {
+	local idle writes
+
+	start_vfs 2
+	idle=$(vf_counters vf1)
+	expect_eq "$(wc -l <<<"$idle")" 12 'the number of counters'
+	writes=$(counter xscale_0 rx_write_requests)
+
+	between xscale_1 vf0 -n 7 -s 100
+	between xscale_1 vf0 -o read -n 3 -s 100
+	between vf0 xscale_1 -n 5 -s 1000
+	expect_eq "$(counter vf0 rx_write_requests) $(counter vf0 rx_read_requests)" '7 3' requests
+	expect_eq "$(counter vf0 rdma_rx_payload_bytes)" 700 rdma_rx_payload_bytes
+	expect_eq "$(counter vf0 rdma_tx_payload_bytes)" 5300 rdma_tx_payload_bytes
+	expect_eq "$(counter xscale_0 rx_write_requests)" "$writes" "the PF's requests"
+
+	between xscale_1 xscale_0 -n 7
+	expect_eq "$(vf_counters vf1)" "$idle" "the other VF's counters"
+}
+
+test_the_pf_sets_the_mac_address() {
+	local mac=02:12:34:56:78:9a
+
+	start_vfs 2
+	ip link set xsc0 vf 1 mac $mac
+	expect_failure ip link set xsc0 vf 1 mac 01:00:5e:00:00:01
+	expect_failure ip link set xsc0 vf 2 mac $mac
+	xsc-model xsc0 set fault=fail:opcode=0x821
+	expect_failure ip link set xsc0 vf 1 mac 02:00:00:00:00:01
+	expect_eq "$(link_field env xsc0 '.vfinfo_list[1].address')" $mac
+
+	rebind_vf 1
+	configure_vf 1
+	expect_eq "$(link_field in_vf1 vf1 .address)" $mac
+	between xscale_1 vf1
+	between xscale_1 vf0
+	expect_match "$(in_peer ip neighbour show 192.0.2.11)" $mac
+}
+
+test_link_follows_the_port() {
+	start_vfs 1
+	defer xsc-network
+	model_set xsc0 link=down
+	wait_for prints DOWN link_field in_vf0 vf0 .operstate
+	xsc-model xsc0 set link=up
+	wait_for answers 192.0.2.10
+}
+
+has_written() {
+	(($(counter "$1" rx_write_requests) > 10))
+}
+
+load_the_vfs() {
+	start_vfs 2
+	stream in_vf0 in_vf1 192.0.2.11
+	stream in_vf1 in_peer 192.0.2.2
+	background between vf0 vf1 -n 100000000 -d 2 2>/dev/null
+	background between xscale_1 vf0 -n 100000000 -d 2 2>/dev/null
+	wait_for has_written vf0
+	wait_for has_written vf1
+}
+
+test_disable_under_traffic() {
+	load_the_vfs
+	set_vfs 0
+	[[ ! -e /sys/class/infiniband/vf0 && ! -e /sys/class/infiniband/vf1 ]]
+	transfer
+
+	set_vfs 1
+	configure_vf 0
+	between vf0 xscale_1
+}
+
+test_unbinding_the_pf_removes_its_vfs() {
+	load_the_vfs
+	echo "${pf##*/}" >/sys/bus/pci/drivers/xsc_pci/unbind
+	expect_eq "$(<$pf/sriov_numvfs)" 0 sriov_numvfs
+	echo "${pf##*/}" >/sys/bus/pci/drivers/xsc_pci/bind
+	xsc-network
+}
+
+test_vfs_outlast_a_reload_of_the_pf() {
+	start_vfs 1
+	ip link set xsc0 vf 0 mac 02:12:34:56:78:9b
+	rebind_vf 0
+	configure_vf 0
+	devlink dev reload "pci/${pf##*/}"
+	xsc-network
+	wait_for answers 192.0.2.10
+	between vf0 xscale_1
+	expect_eq "$(link_field env xsc0 '.vfinfo_list[0].address')" 02:12:34:56:78:9b
+}
+
+test_refusal_leaves_no_vfs() {
+	defer set_vfs 0
+	expect_failure set_vfs 5
+	xsc-model xsc0 set fault=fail:opcode=0x104
+	expect_failure set_vfs 2
+	expect_eq "$(<$pf/sriov_numvfs) $(link_field env xsc0 '.vfinfo_list | length')" '0 0'
+	set_vfs 2
+	expect_eq "$(link_field env xsc0 '.vfinfo_list | length')" 2
+}
