@@ -169,12 +169,14 @@ test_disable_under_traffic() {
 	between vf0 xscale_1
 }
 
-test_unbinding_the_pf_removes_its_vfs() {
+# An unbind runs the same code, but the PCI core then fails its own check of its rescan lock.
+test_removing_the_pf_removes_its_vfs() {
 	load_the_vfs
-	echo "${pf##*/}" >/sys/bus/pci/drivers/xsc_pci/unbind
-	expect_eq "$(<$pf/sriov_numvfs)" 0 sriov_numvfs
-	echo "${pf##*/}" >/sys/bus/pci/drivers/xsc_pci/bind
+	echo 1 >$pf/remove
+	expect_eq "$(compgen -G '/sys/bus/pci/devices/0000:01:*')" '' 'what is left of the card'
+	echo 1 >/sys/bus/pci/rescan
 	xsc-network
+	transfer
 }
 
 test_vfs_outlast_a_reload_of_the_pf() {
