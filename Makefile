@@ -5,9 +5,9 @@ ifneq ($(shell printf '%s\n' 7.3 $(VERSION).$(PATCHLEVEL) | sort -V | head -n 1)
 $(error xsc needs Linux 7.3 or later, and this is $(VERSION).$(PATCHLEVEL))
 endif
 subdir-ccflags-y += -I$(src)/include -I$(src)/include/uapi
-obj-$(CONFIG_XSC_PCI) += $(patsubst $(src)/%/Makefile,%/,$(wildcard $(src)/pci/Makefile))
-obj-$(CONFIG_XSC_ETH) += $(patsubst $(src)/%/Makefile,%/,$(wildcard $(src)/eth/Makefile))
-obj-$(XSC_TEST_MODULES) += $(patsubst $(src)/%/Makefile,%/,$(wildcard $(src)/tests/system/modules/Makefile))
+obj-$(CONFIG_XSC_PCI) += pci/
+obj-$(CONFIG_XSC_ETH) += eth/
+obj-$(XSC_TEST_MODULES) += tests/system/modules/
 endif
 
 # The code in queue/ takes this side's types from queue_host.h.
@@ -16,6 +16,8 @@ ccflags-y += -I$(src)
 obj-$(CONFIG_INFINIBAND_XSC) += xsc_ib.o
 obj-$(CONFIG_XSC_KUNIT_TEST) += tests/kunit/
 
-xsc_ib-y := main.o methods.o ah.o counters.o cq.o device.o memory.o mr.o pma.o post.o qp.o qp_state.o \
-	    srq.o ucontext.o xsc_ib_sysfs.o gsi.o gsi_build.o gsi_frame.o gsi_wire.o \
-	    queue/completion.o queue/pool.o queue/status.o queue/wq.o
+xsc_ib-y := main.o device.o ucontext.o methods.o memory.o mr.o ah.o cq.o srq.o
+xsc_ib-y += qp.o qp_state.o post.o
+xsc_ib-y += gsi.o gsi_build.o gsi_frame.o gsi_wire.o
+xsc_ib-y += counters.o pma.o xsc_ib_sysfs.o
+xsc_ib-y += queue/completion.o queue/pool.o queue/status.o queue/wq.o

@@ -35,7 +35,7 @@ int xsc_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	if (*bad_wr != wr)
 		ring(&queues->sq, XSC_DB_SEND);
 	xsc_unlock(&queues->sq.lock);
-	return -err;
+	return err;
 }
 
 int xsc_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
@@ -56,5 +56,5 @@ int xsc_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	if (*bad_wr != wr)
 		ring(&queues->rq, XSC_DB_RECV);
 	xsc_unlock(&queues->rq.lock);
-	return -err;
+	return err;
 }

@@ -127,7 +127,7 @@ static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struc
 	struct xsc_qp_desc desc;
 	int err;
 
-	err = -xsc_fit_qp(&dev->geometry, &init->cap, init->srq, &shape);
+	err = xsc_fit_qp(&dev->geometry, &init->cap, init->srq, &shape);
 	if (err)
 		return err;
 	err = udata ? pin_user_queues(qp, &shape, udata) : alloc_kernel_queues(qp, &shape, init);

@@ -10,7 +10,16 @@
 #include "queue/send.h"
 
 #define VERB(name)	IB_##name
-#define VERB_TYPE(name)	ib_##name
+#define REFUSAL(error)	(-(error))
+
+#define verbs_qp_cap	ib_qp_cap
+#define verbs_qp_state	ib_qp_state
+#define verbs_recv_wr	ib_recv_wr
+#define verbs_send_wr	ib_send_wr
+#define verbs_sge	ib_sge
+#define verbs_srq_attr	ib_srq_attr
+#define verbs_wc	ib_wc
+#define verbs_wc_status	ib_wc_status
 
 /* ib_drain_qp() posts a marker, even to a queue that is full. */
 #define XSC_HOST_DRAINS	1

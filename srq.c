@@ -9,7 +9,7 @@ int xsc_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 
 	if (init->srq_type != IB_SRQT_BASIC)
 		return -EOPNOTSUPP;
-	err = -xsc_fit_srq(&to_xsc_dev(ibsrq->device)->geometry, &init->attr);
+	err = xsc_fit_srq(&to_xsc_dev(ibsrq->device)->geometry, &init->attr);
 	if (err || udata)
 		return err ?: ib_no_udata_io(udata);
 
@@ -35,7 +35,7 @@ int xsc_ib_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_sr
 {
 	if (ibsrq->uobject)
 		return -EOPNOTSUPP;
-	return -xsc_pool_modify(&to_xsc_srq(ibsrq)->pool, attr, mask);
+	return xsc_pool_modify(&to_xsc_srq(ibsrq)->pool, attr, mask);
 }
 
 int xsc_ib_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
@@ -51,7 +51,7 @@ int xsc_ib_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			 const struct ib_recv_wr **bad_wr)
 {
 	*bad_wr = wr;
-	return -xsc_pool_post(xsc_card(ibsrq->device)->format, &to_xsc_srq(ibsrq)->pool, bad_wr);
+	return xsc_pool_post(xsc_card(ibsrq->device)->format, &to_xsc_srq(ibsrq)->pool, bad_wr);
 }
 
 void xsc_host_srq_limit(struct xsc_pool *pool)

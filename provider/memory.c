@@ -14,7 +14,8 @@ void *xsc_alloc_object(size_t bytes)
 int xsc_alloc_ring(struct xsc_ring *ring, size_t bytes)
 {
 	ring->bytes = bytes;
-	ring->memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	ring->memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
+			    -1, 0);
 	if (ring->memory == MAP_FAILED)
 		return errno;
 

@@ -111,6 +111,7 @@ static void end_poll(struct ibv_cq_ex *cq)
 	xsc_unlock(&to_xsc_cq_ex(cq)->ring.lock);
 }
 
+/* Compiled once per generation, with its format as a constant. */
 #define DEFINE_POLL(name, generation)							\
 static int name##_poll_cq(struct ibv_cq *cq, int count, struct ibv_wc *wc)		\
 {											\
@@ -125,39 +126,67 @@ static int name##_next_poll(struct ibv_cq_ex *cq)					\
 	return step(xsc_format_of(generation), to_xsc_cq_ex(cq), false);		\
 }
 
-XSC_FOR_EACH_GENERATION(DEFINE_POLL)
-
-#define POLL_OPS(name, generation)	[generation] = { .poll_cq = name##_poll_cq },
+DEFINE_POLL(andes, XSC_ANDES)
+DEFINE_POLL(diamond, XSC_DIAMOND)
+DEFINE_POLL(diamond_next, XSC_DIAMOND_NEXT)
 
 const struct verbs_context_ops xsc_poll_ops[XSC_GENERATIONS] = {
-	XSC_FOR_EACH_GENERATION(POLL_OPS)
+	[XSC_ANDES] = { .poll_cq = andes_poll_cq },
+	[XSC_DIAMOND] = { .poll_cq = diamond_poll_cq },
+	[XSC_DIAMOND_NEXT] = { .poll_cq = diamond_next_poll_cq },
 };
 
-#define DEFINE_READER(type, field)			\
-static type read_##field(struct ibv_cq_ex *cq)		\
-{							\
-	return to_xsc_cq_ex(cq)->current.field;		\
+static enum ibv_wc_opcode read_opcode(struct ibv_cq_ex *cq)
+{
+	return to_xsc_cq_ex(cq)->current.opcode;
 }
 
-DEFINE_READER(enum ibv_wc_opcode, opcode)
-DEFINE_READER(uint32_t, vendor_err)
-DEFINE_READER(uint32_t, byte_len)
-DEFINE_READER(__be32, imm_data)
-DEFINE_READER(uint32_t, qp_num)
-DEFINE_READER(uint32_t, src_qp)
-DEFINE_READER(unsigned int, wc_flags)
-DEFINE_READER(uint32_t, slid)
-DEFINE_READER(uint8_t, sl)
-DEFINE_READER(uint8_t, dlid_path_bits)
+static uint32_t read_vendor_err(struct ibv_cq_ex *cq)
+{
+	return to_xsc_cq_ex(cq)->current.vendor_err;
+}
 
-#define STEP_OPS(name, generation)	[generation] = { name##_start_poll, name##_next_poll },
+static uint32_t read_byte_len(struct ibv_cq_ex *cq)
+{
+	return to_xsc_cq_ex(cq)->current.byte_len;
+}
+
+static __be32 read_imm_data(struct ibv_cq_ex *cq)
+{
+	return to_xsc_cq_ex(cq)->current.imm_data;
+}
+
+static uint32_t read_qp_num(struct ibv_cq_ex *cq)
+{
+	return to_xsc_cq_ex(cq)->current.qp_num;
+}
+
+static unsigned int read_wc_flags(struct ibv_cq_ex *cq)
+{
+	return to_xsc_cq_ex(cq)->current.wc_flags;
+}
+
+/* A source QP, LIDs and a service level are for datagrams and InfiniBand. */
+static uint32_t read_no_u32(struct ibv_cq_ex *cq)
+{
+	return 0;
+}
+
+static uint8_t read_no_u8(struct ibv_cq_ex *cq)
+{
+	return 0;
+}
 
 void xsc_set_poll_ex_ops(struct ibv_cq_ex *cq, enum xsc_generation generation)
 {
 	static const struct {
 		typeof(cq->start_poll) start;
 		typeof(cq->next_poll) next;
-	} steps[XSC_GENERATIONS] = { XSC_FOR_EACH_GENERATION(STEP_OPS) };
+	} steps[XSC_GENERATIONS] = {
+		[XSC_ANDES] = { andes_start_poll, andes_next_poll },
+		[XSC_DIAMOND] = { diamond_start_poll, diamond_next_poll },
+		[XSC_DIAMOND_NEXT] = { diamond_next_start_poll, diamond_next_next_poll },
+	};
 
 	cq->start_poll = steps[generation].start;
 	cq->next_poll = steps[generation].next;
@@ -167,9 +196,9 @@ void xsc_set_poll_ex_ops(struct ibv_cq_ex *cq, enum xsc_generation generation)
 	cq->read_byte_len = read_byte_len;
 	cq->read_imm_data = read_imm_data;
 	cq->read_qp_num = read_qp_num;
-	cq->read_src_qp = read_src_qp;
+	cq->read_src_qp = read_no_u32;
 	cq->read_wc_flags = read_wc_flags;
-	cq->read_slid = read_slid;
-	cq->read_sl = read_sl;
-	cq->read_dlid_path_bits = read_dlid_path_bits;
+	cq->read_slid = read_no_u32;
+	cq->read_sl = read_no_u8;
+	cq->read_dlid_path_bits = read_no_u8;
 }

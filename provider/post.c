@@ -55,7 +55,8 @@ static __always_inline int send_single(const struct xsc_format *format, struct x
 	u32 head = queues->sq.head;
 
 	if (xsc_write_plain(format, queues, head, wr, 2) ||
-	    (xsc_is_inline(wr) && wr->num_sge == 1 && !xsc_write_inline(format, queues, head, wr, 1)))
+	    (xsc_is_inline(wr) && wr->num_sge == 1 &&
+	     !xsc_write_inline(format, queues, head, wr, 1)))
 		return end_single(format, &queues->sq, head);
 	return list(qp, wr, bad_wr);
 }
@@ -109,6 +110,7 @@ static __always_inline int post_recv(const struct xsc_format *format, struct xsc
 static __attribute__((noinline)) int name(struct xsc_qp *qp,				\
 		struct ibv_##kind##_wr *wr, struct ibv_##kind##_wr **bad_wr)
 
+/* Compiled once per generation, with its format as a constant. */
 #define DEFINE_POST(name, generation)							\
 PATH(name##_send_list, send)								\
 {											\
@@ -140,11 +142,14 @@ static int name##_post_recv(struct ibv_qp *qp, struct ibv_recv_wr *wr,			\
 			 name##_recv_list, name##_recv_wait);				\
 }
 
-XSC_FOR_EACH_GENERATION(DEFINE_POST)
+DEFINE_POST(andes, XSC_ANDES)
+DEFINE_POST(diamond, XSC_DIAMOND)
+DEFINE_POST(diamond_next, XSC_DIAMOND_NEXT)
 
-#define POST_OPS(name, generation) \
-	[generation] = { .post_send = name##_post_send, .post_recv = name##_post_recv },
+#define POST_OPS(name)	{ .post_send = name##_post_send, .post_recv = name##_post_recv }
 
 const struct verbs_context_ops xsc_post_ops[XSC_GENERATIONS] = {
-	XSC_FOR_EACH_GENERATION(POST_OPS)
+	[XSC_ANDES] = POST_OPS(andes),
+	[XSC_DIAMOND] = POST_OPS(diamond),
+	[XSC_DIAMOND_NEXT] = POST_OPS(diamond_next),
 };

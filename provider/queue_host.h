@@ -9,7 +9,16 @@
 #include "queue/send.h"
 
 #define VERB(name)	IBV_##name
-#define VERB_TYPE(name)	ibv_##name
+#define REFUSAL(error)	(error)
+
+#define verbs_qp_cap	ibv_qp_cap
+#define verbs_qp_state	ibv_qp_state
+#define verbs_recv_wr	ibv_recv_wr
+#define verbs_send_wr	ibv_send_wr
+#define verbs_sge	ibv_sge
+#define verbs_srq_attr	ibv_srq_attr
+#define verbs_wc	ibv_wc
+#define verbs_wc_status	ibv_wc_status
 
 #define XSC_HOST_DRAINS		0
 #define XSC_HOST_DOUBTS_CQES	0
@@ -35,7 +44,7 @@ static __always_inline void xsc_lock(struct xsc_lock *lock)
 {
 	while (unlikely(!xsc_trylock(lock)))
 		while (READ_ONCE(lock->held))
-#if defined(__x86_64__) || defined(__i386__)
+#if __has_builtin(__builtin_ia32_pause)
 			__builtin_ia32_pause();
 #else
 			continue;

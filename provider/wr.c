@@ -94,7 +94,8 @@ static void set_inline_list(struct ibv_qp_ex *ibqp, size_t count, const struct i
 	u32 length = 0;
 
 	for (size_t i = 0; i < count && !err; i++)
-		err = xsc_add_inline(&qp->queues, &qp->draft, &length, bufs[i].addr, bufs[i].length);
+		err = xsc_add_inline(&qp->queues, &qp->draft, &length, bufs[i].addr,
+				     bufs[i].length);
 	xsc_end_inline(qp->queues.format, &qp->draft, length);
 	fail_batch(qp, err);
 }
@@ -104,28 +105,43 @@ static void set_inline(struct ibv_qp_ex *qp, void *addr, size_t length)
 	set_inline_list(qp, 1, &(struct ibv_data_buf){ addr, length });
 }
 
-#define BUILDER(name, generation, op, parameters, fields...)				\
-static void name(struct ibv_qp_ex *qp UNWRAP parameters)				\
-{											\
-	begin(generation, qp, (struct xsc_send){ .opcode = IBV_WR_##op, fields });	\
-}
+#define SEND(op, fields...)	((struct xsc_send){ .opcode = IBV_WR_##op, fields })
+#define REMOTE(op, fields...)	SEND(op, .rkey = rkey, .remote_addr = addr, fields)
 
-#define UNWRAP(parameters...)	, ## parameters
-#define REMOTE			uint32_t rkey, uint64_t addr
-#define AT_REMOTE		.rkey = rkey, .remote_addr = addr
-
+/* Compiled once per generation, with its format as a constant. */
 #define DEFINE_WR(name, generation)							\
-BUILDER(name##_send, generation, SEND, ())						\
-BUILDER(name##_send_imm, generation, SEND_WITH_IMM, (__be32 imm), .imm = imm)		\
-BUILDER(name##_write, generation, RDMA_WRITE, (REMOTE), AT_REMOTE)			\
-BUILDER(name##_write_imm, generation, RDMA_WRITE_WITH_IMM, (REMOTE, __be32 imm),	\
-	AT_REMOTE, .imm = imm)								\
-BUILDER(name##_read, generation, RDMA_READ, (REMOTE), AT_REMOTE)			\
-BUILDER(name##_swap, generation, ATOMIC_CMP_AND_SWP,					\
-	(REMOTE, uint64_t compare, uint64_t swap), AT_REMOTE, .compare_add = compare,	\
-	.swap = swap)									\
-BUILDER(name##_add, generation, ATOMIC_FETCH_AND_ADD, (REMOTE, uint64_t add),		\
-	AT_REMOTE, .compare_add = add)							\
+static void name##_send(struct ibv_qp_ex *qp)						\
+{											\
+	begin(generation, qp, SEND(SEND));						\
+}											\
+static void name##_send_imm(struct ibv_qp_ex *qp, __be32 imm)				\
+{											\
+	begin(generation, qp, SEND(SEND_WITH_IMM, .imm = imm));				\
+}											\
+static void name##_write(struct ibv_qp_ex *qp, uint32_t rkey, uint64_t addr)		\
+{											\
+	begin(generation, qp, REMOTE(RDMA_WRITE));					\
+}											\
+static void name##_write_imm(struct ibv_qp_ex *qp, uint32_t rkey, uint64_t addr,	\
+		__be32 imm)								\
+{											\
+	begin(generation, qp, REMOTE(RDMA_WRITE_WITH_IMM, .imm = imm));			\
+}											\
+static void name##_read(struct ibv_qp_ex *qp, uint32_t rkey, uint64_t addr)		\
+{											\
+	begin(generation, qp, REMOTE(RDMA_READ));					\
+}											\
+static void name##_swap(struct ibv_qp_ex *qp, uint32_t rkey, uint64_t addr,		\
+		uint64_t compare, uint64_t swap)					\
+{											\
+	begin(generation, qp,								\
+	      REMOTE(ATOMIC_CMP_AND_SWP, .compare_add = compare, .swap = swap));	\
+}											\
+static void name##_add(struct ibv_qp_ex *qp, uint32_t rkey, uint64_t addr, uint64_t add)	\
+{											\
+	begin(generation, qp,								\
+	      REMOTE(ATOMIC_FETCH_AND_ADD, .compare_add = add));			\
+}											\
 static void name##_set_sge(struct ibv_qp_ex *qp, uint32_t lkey, uint64_t addr,		\
 			   uint32_t length)						\
 {											\
@@ -136,10 +152,12 @@ static int name##_complete(struct ibv_qp_ex *qp)					\
 	return wr_complete(xsc_format_of(generation), to_xsc_qp_ex(qp));		\
 }
 
-XSC_FOR_EACH_GENERATION(DEFINE_WR)
+DEFINE_WR(andes, XSC_ANDES)
+DEFINE_WR(diamond, XSC_DIAMOND)
+DEFINE_WR(diamond_next, XSC_DIAMOND_NEXT)
 
-#define WR_OPS(name, generation)			\
-	[generation] = {				\
+#define WR_OPS(name)					\
+	{						\
 		.wr_start = wr_start,			\
 		.wr_abort = wr_abort,			\
 		.wr_complete = name##_complete,		\
@@ -154,8 +172,10 @@ XSC_FOR_EACH_GENERATION(DEFINE_WR)
 		.wr_set_sge_list = set_sges,		\
 		.wr_set_inline_data = set_inline,	\
 		.wr_set_inline_data_list = set_inline_list, \
-	},
+	}
 
 const struct ibv_qp_ex xsc_wr_ops[XSC_GENERATIONS] = {
-	XSC_FOR_EACH_GENERATION(WR_OPS)
+	[XSC_ANDES] = WR_OPS(andes),
+	[XSC_DIAMOND] = WR_OPS(diamond),
+	[XSC_DIAMOND_NEXT] = WR_OPS(diamond_next),
 };

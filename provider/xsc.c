@@ -120,4 +120,5 @@ static const struct verbs_device_ops xsc_device_ops = {
 	.uninit_device = uninit_device,
 	.alloc_context = alloc_context,
 };
+
 PROVIDER_DRIVER(xsc, xsc_device_ops);

@@ -16,12 +16,6 @@ DECLARE_DRV_CMD(xsc_create_cq_cmd, IB_USER_VERBS_EX_CMD_CREATE_CQ, xsc_ib_create
 		xsc_ib_create_cq_resp);
 DECLARE_DRV_CMD(xsc_create_qp_cmd, IB_USER_VERBS_CMD_CREATE_QP, xsc_ib_create_qp, empty);
 
-/* Each fast-path function is compiled once per generation, with its format as a constant. */
-#define XSC_FOR_EACH_GENERATION(macro)		\
-	macro(andes, XSC_ANDES)			\
-	macro(diamond, XSC_DIAMOND)		\
-	macro(diamond_next, XSC_DIAMOND_NEXT)
-
 /* Objects start on their own cache line, so that threads on separate QPs share none. */
 #define XSC_CACHE_LINE	128
 
@@ -117,7 +111,7 @@ static __always_inline void xsc_write_doorbell(const struct xsc_format *format, 
 		mmio_write64_le(doorbell, htole64(word));
 	else
 		mmio_write32_le(doorbell, htole32(word));
-#if !defined(__x86_64__) && !defined(__i386__) && !defined(__aarch64__)
+#if !defined(__x86_64__) && !defined(__aarch64__)
 	/* Elsewhere an unlock does not order this write before the next holder's. */
 	mmio_flush_writes();
 #endif

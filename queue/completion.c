@@ -86,7 +86,7 @@ static void fail(struct xsc_queues *queues)
 }
 
 static void complete_recv(const struct xsc_format *format, struct xsc_queues *queues,
-			  const struct xsc_cqe *cqe, u32 info, struct VERB_TYPE(wc) *wc)
+			  const struct xsc_cqe *cqe, u32 info, struct verbs_wc *wc)
 {
 	xsc_describe_recv(format, queues, cqe, info, wc);
 	if (queues->rq.pool)
@@ -103,9 +103,9 @@ static bool error_takes_request(const struct xsc_format *format, const struct xs
 }
 
 /* Returns false for an entry that completes no request. */
-static bool read_cqe(struct xsc_cq_ring *cq, const struct xsc_cqe *cqe, struct VERB_TYPE(wc) *wc)
+static bool read_cqe(struct xsc_cq_ring *cq, const struct xsc_cqe *cqe, struct verbs_wc *wc)
 {
-	enum VERB_TYPE(wc_status) status = VERB(WC_SUCCESS);
+	enum verbs_wc_status status = VERB(WC_SUCCESS);
 	const struct xsc_format *format = cq->format;
 	u32 info = le32_to_cpu(cqe->info);
 	struct xsc_queues *queues;
@@ -151,7 +151,7 @@ static bool needs_flush(struct xsc_wq *wq)
 	return needed;
 }
 
-static bool flush_oldest(struct xsc_wq *wq, struct VERB_TYPE(wc) *wc)
+static bool flush_oldest(struct xsc_wq *wq, struct verbs_wc *wc)
 {
 	struct xsc_queues *queues = wq->queues;
 
@@ -185,7 +185,7 @@ static struct xsc_wq *first_flushing(struct xsc_cq_ring *cq)
 	return wq;
 }
 
-int xsc_poll_general(struct xsc_cq_ring *cq, int count, struct VERB_TYPE(wc) *wc)
+int xsc_poll_general(struct xsc_cq_ring *cq, int count, struct verbs_wc *wc)
 {
 	int found = 0;
 

@@ -20,7 +20,7 @@ static __always_inline bool xsc_cq_may_flush(const struct xsc_cq_ring *cq)
 	return !hlist_empty(&cq->flushing) || READ_ONCE(cq->notice->qp_stopped);
 }
 
-static __always_inline void xsc_start_wc(struct VERB_TYPE(wc) *wc, struct xsc_queues *queues,
+static __always_inline void xsc_start_wc(struct verbs_wc *wc, struct xsc_queues *queues,
 					 const struct xsc_request *request)
 {
 	wc->wr_id = request->wr_id;
@@ -44,7 +44,7 @@ static __always_inline bool xsc_cqe_is_plausible(const struct xsc_format *format
 
 /* Completes the send request at @id, and silently all before it. */
 static __always_inline void xsc_complete_send(struct xsc_queues *queues, u16 id,
-					      struct VERB_TYPE(wc) *wc)
+					      struct verbs_wc *wc)
 {
 	struct xsc_wq *sq = &queues->sq;
 	struct xsc_request *request = xsc_send_request(sq, id);
@@ -64,7 +64,7 @@ static __always_inline struct xsc_request *xsc_oldest_recv(const struct xsc_wq *
 /* Describes the oldest receive request, which the caller then retires. */
 static __always_inline void xsc_describe_recv(const struct xsc_format *format,
 					      struct xsc_queues *queues, const struct xsc_cqe *cqe,
-					      u32 info, struct VERB_TYPE(wc) *wc)
+					      u32 info, struct verbs_wc *wc)
 {
 	xsc_start_wc(wc, queues, xsc_oldest_recv(&queues->rq));
 	wc->opcode = VERB(WC_RECV);
@@ -86,7 +86,7 @@ enum xsc_poll_result {
 /* Makes no call, so that a loop around it needs no stack frame. */
 static __always_inline enum xsc_poll_result xsc_poll_usual(const struct xsc_format *format,
 							   struct xsc_cq_ring *cq,
-							   struct VERB_TYPE(wc) *wc)
+							   struct verbs_wc *wc)
 {
 	struct xsc_cqe *cqe = cq->next;
 	struct xsc_queues *queues;

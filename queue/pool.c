@@ -12,18 +12,18 @@ u32 xsc_max_srq_wr(const struct xsc_ib_geometry *geometry)
 }
 
 /* Raises @attr to what the SRQ will really take. */
-int xsc_fit_srq(const struct xsc_ib_geometry *geometry, struct VERB_TYPE(srq_attr) *attr)
+int xsc_fit_srq(const struct xsc_ib_geometry *geometry, struct verbs_srq_attr *attr)
 {
 	if (!attr->max_wr || attr->max_wr > xsc_max_srq_wr(geometry) ||
 	    attr->max_sge > geometry->recv_segs)
-		return EINVAL;
+		return REFUSAL(EINVAL);
 
 	attr->max_wr = roundup_pow_of_two(attr->max_wr);
 	attr->max_sge = geometry->recv_segs;
 	return 0;
 }
 
-size_t xsc_pool_bytes(const struct VERB_TYPE(srq_attr) *attr)
+size_t xsc_pool_bytes(const struct verbs_srq_attr *attr)
 {
 	u32 segs = attr->max_wr * attr->max_sge;
 
@@ -31,7 +31,7 @@ size_t xsc_pool_bytes(const struct VERB_TYPE(srq_attr) *attr)
 	       xsc_recv_request_count(segs) * sizeof(struct xsc_request);
 }
 
-void xsc_pool_init(struct xsc_pool *pool, const struct VERB_TYPE(srq_attr) *attr, void *memory)
+void xsc_pool_init(struct xsc_pool *pool, const struct verbs_srq_attr *attr, void *memory)
 {
 	struct xsc_seg *segs = memory;
 
@@ -92,7 +92,7 @@ static void lend(struct xsc_pool *pool)
 }
 
 int xsc_pool_post(const struct xsc_format *format, struct xsc_pool *pool,
-		  const struct VERB_TYPE(recv_wr) **wr)
+		  const struct verbs_recv_wr **wr)
 {
 	int err;
 
@@ -108,14 +108,14 @@ static u32 capacity(const struct xsc_pool *pool)
 	return pool->wq.room / pool->wq.stride;
 }
 
-int xsc_pool_modify(struct xsc_pool *pool, const struct VERB_TYPE(srq_attr) *attr, int mask)
+int xsc_pool_modify(struct xsc_pool *pool, const struct verbs_srq_attr *attr, int mask)
 {
 	if (mask & ~VERB(SRQ_LIMIT))
-		return EOPNOTSUPP;
+		return REFUSAL(EOPNOTSUPP);
 	if (!mask)
 		return 0;
 	if (attr->srq_limit > capacity(pool))
-		return EINVAL;
+		return REFUSAL(EINVAL);
 
 	xsc_lock(&pool->wq.lock);
 	pool->limit = attr->srq_limit;
@@ -123,7 +123,7 @@ int xsc_pool_modify(struct xsc_pool *pool, const struct VERB_TYPE(srq_attr) *att
 	return 0;
 }
 
-void xsc_pool_query(struct xsc_pool *pool, struct VERB_TYPE(srq_attr) *attr)
+void xsc_pool_query(struct xsc_pool *pool, struct verbs_srq_attr *attr)
 {
 	attr->max_wr = capacity(pool);
 	attr->max_sge = pool->wq.stride;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * Writing work queue entries. The caller holds the queue's lock, and rings the
- * doorbell once afterwards. Errors are positive, as user space returns them.
+ * doorbell once afterwards.
  */
 #ifndef XSC_POST_H
 #define XSC_POST_H
@@ -12,7 +12,7 @@
 
 static __always_inline int xsc_refuse_full(const struct xsc_wq *wq)
 {
-	return wq->state == XSC_WQ_CLOSED ? EINVAL : ENOMEM;
+	return wq->state == XSC_WQ_CLOSED ? REFUSAL(EINVAL) : REFUSAL(ENOMEM);
 }
 
 /* A send WQE that lacks only its data. */
@@ -104,12 +104,12 @@ static __always_inline void xsc_count_segs(const struct xsc_draft *draft, u32 mo
 /* The usual ending: @count SGEs, none empty, of anything but an atomic. */
 static __always_inline void xsc_end_plain(const struct xsc_format *format,
 					  const struct xsc_draft *draft,
-					  const struct VERB_TYPE(sge) *sge, u32 count, u32 length)
+					  const struct verbs_sge *sge, u32 count, u32 length)
 {
 	draft->wqe[1].length = xsc_seg_length(format, length);
 	for (u32 i = 0; i < count; i++)
-		xsc_set_seg(format, draft->data + i, sge[i].addr, count > 1 ? sge[i].length : length,
-			    sge[i].lkey);
+		xsc_set_seg(format, draft->data + i, sge[i].addr,
+			    count > 1 ? sge[i].length : length, sge[i].lkey);
 	if (count > 1)
 		xsc_count_segs(draft, count - 1);
 	xsc_set_length(draft, length);
@@ -138,13 +138,13 @@ static __always_inline void xsc_end_segs(const struct xsc_format *format,
 
 static __always_inline int xsc_end_sges(const struct xsc_format *format, struct xsc_queues *queues,
 					const struct xsc_draft *draft,
-					const struct VERB_TYPE(sge) *sge, size_t count)
+					const struct verbs_sge *sge, size_t count)
 {
 	u32 max_sge = queues->max_sge[draft->opcode], segs = 0;
 	u64 length = 0;
 
 	if (unlikely(count > max_sge || !max_sge))
-		return max_sge ? EINVAL : EOPNOTSUPP;
+		return max_sge ? REFUSAL(EINVAL) : REFUSAL(EOPNOTSUPP);
 
 	for (; count; count--, sge++) {
 		if (unlikely(!sge->length))
@@ -154,7 +154,7 @@ static __always_inline int xsc_end_sges(const struct xsc_format *format, struct 
 	}
 	if (unlikely(length > XSC_MAX_MESSAGE) ||
 	    (xsc_is_atomic(format, draft->opcode) && length != XSC_ATOMIC_BYTES))
-		return EINVAL;
+		return REFUSAL(EINVAL);
 
 	if (likely(length))
 		xsc_end_segs(format, draft, length, segs);
@@ -179,7 +179,7 @@ static __always_inline int xsc_add_inline(struct xsc_queues *queues, const struc
 	void *to = (void *)draft->data + *length;
 
 	if (unlikely(bytes > queues->max_inline - *length))
-		return EINVAL;
+		return REFUSAL(EINVAL);
 
 	if (!*length)
 		*draft->data = (struct xsc_seg){};
@@ -206,10 +206,14 @@ static __always_inline void xsc_end_inline(const struct xsc_format *format,
 
 static __always_inline void xsc_begin_wr(const struct xsc_format *format,
 					 struct xsc_queues *queues, u32 head,
-					 const struct VERB_TYPE(send_wr) *wr, bool atomics,
+					 const struct verbs_send_wr *wr, bool atomics,
 					 struct xsc_draft *draft)
 {
-	struct xsc_send send = { .wr_id = wr->wr_id, .flags = wr->send_flags, .opcode = wr->opcode };
+	struct xsc_send send = {
+		.wr_id = wr->wr_id,
+		.flags = wr->send_flags,
+		.opcode = wr->opcode,
+	};
 
 	xsc_host_read_send(&send, wr, atomics);
 	xsc_take_slot(queues, head, draft);
@@ -222,10 +226,10 @@ static __always_inline void xsc_begin_wr(const struct xsc_format *format,
  */
 static __always_inline bool xsc_write_plain(const struct xsc_format *format,
 					    struct xsc_queues *queues, u32 head,
-					    const struct VERB_TYPE(send_wr) *wr, int count)
+					    const struct verbs_send_wr *wr, int count)
 {
 	u32 last_opcode = count == 1 ? VERB(WR_RDMA_READ) : VERB(WR_RDMA_READ) - 1;
-	const struct VERB_TYPE(sge) *sge = wr->sg_list;
+	const struct verbs_sge *sge = wr->sg_list;
 	struct xsc_draft draft;
 	u64 length;
 
@@ -245,9 +249,9 @@ static __always_inline bool xsc_write_plain(const struct xsc_format *format,
 
 static __always_inline int xsc_write_inline(const struct xsc_format *format,
 					    struct xsc_queues *queues, u32 head,
-					    const struct VERB_TYPE(send_wr) *wr, int count)
+					    const struct verbs_send_wr *wr, int count)
 {
-	const struct VERB_TYPE(sge) *sge = wr->sg_list;
+	const struct verbs_sge *sge = wr->sg_list;
 	struct xsc_draft draft;
 	u32 length = 0;
 
@@ -255,19 +259,19 @@ static __always_inline int xsc_write_inline(const struct xsc_format *format,
 	for (int i = 0; i < count; i++)
 		if (xsc_add_inline(queues, &draft, &length, (void *)(uintptr_t)sge[i].addr,
 				   sge[i].length))
-			return EINVAL;
+			return REFUSAL(EINVAL);
 	xsc_end_inline(format, &draft, length);
 	return 0;
 }
 
-static __always_inline bool xsc_is_inline(const struct VERB_TYPE(send_wr) *wr)
+static __always_inline bool xsc_is_inline(const struct verbs_send_wr *wr)
 {
 	return wr->send_flags & VERB(SEND_INLINE) && xsc_can_inline(wr->opcode);
 }
 
 static __always_inline int xsc_write_send(const struct xsc_format *format,
 					  struct xsc_queues *queues, u32 head,
-					  const struct VERB_TYPE(send_wr) *wr)
+					  const struct verbs_send_wr *wr)
 {
 	struct xsc_draft draft;
 
@@ -279,7 +283,7 @@ static __always_inline int xsc_write_send(const struct xsc_format *format,
 	if (xsc_is_inline(wr))
 		return xsc_write_inline(format, queues, head, wr, wr->num_sge);
 	if ((u32)wr->opcode >= XSC_SEND_OPS)
-		return EOPNOTSUPP;
+		return REFUSAL(EOPNOTSUPP);
 
 	xsc_begin_wr(format, queues, head, wr, format->atomics, &draft);
 	return xsc_end_sges(format, queues, &draft, wr->sg_list, (u32)wr->num_sge);
@@ -288,7 +292,7 @@ static __always_inline int xsc_write_send(const struct xsc_format *format,
 /* Leaves *@wr at the first request that was not posted. */
 static __always_inline int xsc_post_sends(const struct xsc_format *format,
 					  struct xsc_queues *queues,
-					  const struct VERB_TYPE(send_wr) **wr)
+					  const struct verbs_send_wr **wr)
 {
 	u32 head = queues->sq.head;
 	int err = 0;
@@ -305,24 +309,24 @@ static __always_inline int xsc_post_sends(const struct xsc_format *format,
 
 /* The length field has 31 bits, which is more than any message needs. */
 static __always_inline void xsc_set_recv_seg(const struct xsc_format *format, struct xsc_seg *seg,
-					     const struct VERB_TYPE(sge) *sge)
+					     const struct verbs_sge *sge)
 {
 	xsc_set_seg(format, seg, sge->addr, min_t(u32, sge->length, INT_MAX), sge->lkey);
 }
 
 /* Leaves *@wr at the first request that was not posted. */
 static __always_inline int xsc_post_recvs(const struct xsc_format *format, struct xsc_wq *rq,
-					  const struct VERB_TYPE(recv_wr) **wr)
+					  const struct verbs_recv_wr **wr)
 {
 	u32 head = rq->head;
 	int err = 0;
 
 	for (; *wr; *wr = (*wr)->next) {
-		const struct VERB_TYPE(sge) *sge = (*wr)->sg_list;
+		const struct verbs_sge *sge = (*wr)->sg_list;
 		u32 count = (*wr)->num_sge;
 
 		if (unlikely(xsc_wq_is_full(rq, head) || count > rq->stride)) {
-			err = count > rq->stride ? EINVAL : xsc_refuse_full(rq);
+			err = count > rq->stride ? REFUSAL(EINVAL) : xsc_refuse_full(rq);
 			break;
 		}
 		for (u32 i = 0; i < rq->stride; i++) {

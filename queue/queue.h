@@ -12,7 +12,7 @@
 #include <queue_host.h>
 #include <linux/xsc/format.h>
 
-#define XSC_MAX_MESSAGE		(1U << 30)
+#define XSC_MAX_MESSAGE		((u32)BIT(30))
 
 /* The size of a send WQE is the card's choice, within these bounds. */
 #define XSC_MIN_SEND_SEGS	4
@@ -217,15 +217,15 @@ static inline size_t xsc_request_count(const struct xsc_qp_shape *shape)
 
 /* wq.c */
 u32 xsc_max_send_sge(const struct xsc_ib_geometry *geometry);
-int xsc_fit_qp(const struct xsc_ib_geometry *geometry, struct VERB_TYPE(qp_cap) *cap,
+int xsc_fit_qp(const struct xsc_ib_geometry *geometry, struct verbs_qp_cap *cap,
 	       bool has_srq, struct xsc_qp_shape *shape);
 void xsc_wq_init(struct xsc_wq *wq, struct xsc_seg *segs, struct xsc_request *requests, u32 wqes,
 		 u32 stride);
 void xsc_wq_open(struct xsc_wq *wq);
 void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *geometry,
-		     const struct xsc_qp_shape *shape, const struct VERB_TYPE(qp_cap) *cap,
+		     const struct xsc_qp_shape *shape, const struct verbs_qp_cap *cap,
 		     bool signal_all, void *buffer, struct xsc_request *requests);
-void xsc_queues_enter(struct xsc_queues *queues, enum VERB_TYPE(qp_state) state);
+void xsc_queues_enter(struct xsc_queues *queues, enum verbs_qp_state state);
 void xsc_wq_stop(struct xsc_wq *wq);
 void xsc_wq_flush_later(struct xsc_wq *wq);
 
@@ -234,23 +234,23 @@ u32 xsc_max_cqe(const struct xsc_ib_geometry *geometry);
 u32 xsc_fit_cq(const struct xsc_ib_geometry *geometry, u32 wanted, u32 *entries);
 void xsc_cq_init(struct xsc_cq_ring *cq, const struct xsc_ib_geometry *geometry, void *cqes,
 		 u32 entries, u32 capacity);
-int xsc_poll_general(struct xsc_cq_ring *cq, int count, struct VERB_TYPE(wc) *wc);
+int xsc_poll_general(struct xsc_cq_ring *cq, int count, struct verbs_wc *wc);
 bool xsc_cq_arm(struct xsc_cq_ring *cq, enum xsc_arm arm);
 void xsc_cq_purge(struct xsc_cq_ring *cq, u32 qpn);
 
 /* status.c */
-enum VERB_TYPE(wc_status) xsc_error_status(const struct xsc_format *format, u8 code);
+enum verbs_wc_status xsc_error_status(const struct xsc_format *format, u8 code);
 u8 xsc_flush_code(const struct xsc_format *format);
 
 /* pool.c */
 u32 xsc_max_srq_wr(const struct xsc_ib_geometry *geometry);
-int xsc_fit_srq(const struct xsc_ib_geometry *geometry, struct VERB_TYPE(srq_attr) *attr);
-size_t xsc_pool_bytes(const struct VERB_TYPE(srq_attr) *attr);
-void xsc_pool_init(struct xsc_pool *pool, const struct VERB_TYPE(srq_attr) *attr, void *memory);
+int xsc_fit_srq(const struct xsc_ib_geometry *geometry, struct verbs_srq_attr *attr);
+size_t xsc_pool_bytes(const struct verbs_srq_attr *attr);
+void xsc_pool_init(struct xsc_pool *pool, const struct verbs_srq_attr *attr, void *memory);
 int xsc_pool_post(const struct xsc_format *format, struct xsc_pool *pool,
-		  const struct VERB_TYPE(recv_wr) **wr);
-int xsc_pool_modify(struct xsc_pool *pool, const struct VERB_TYPE(srq_attr) *attr, int mask);
-void xsc_pool_query(struct xsc_pool *pool, struct VERB_TYPE(srq_attr) *attr);
+		  const struct verbs_recv_wr **wr);
+int xsc_pool_modify(struct xsc_pool *pool, const struct verbs_srq_attr *attr, int mask);
+void xsc_pool_query(struct xsc_pool *pool, struct verbs_srq_attr *attr);
 void xsc_pool_feed(struct xsc_wq *rq, bool fed);
 void xsc_pool_consumed(struct xsc_wq *rq);
 void xsc_pool_reclaim(struct xsc_wq *rq);

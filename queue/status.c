@@ -5,7 +5,7 @@
 #define XSC_ANDES_FLUSH		0x4e
 #define XSC_DIAMOND_FLUSH	0xff
 
-static enum VERB_TYPE(wc_status) andes_status(u8 code)
+static enum verbs_wc_status andes_status(u8 code)
 {
 	switch (code) {
 	case 0x40:
@@ -35,7 +35,7 @@ static enum VERB_TYPE(wc_status) andes_status(u8 code)
 	}
 }
 
-static enum VERB_TYPE(wc_status) diamond_status(u8 code)
+static enum verbs_wc_status diamond_status(u8 code)
 {
 	switch (code) {
 	case 0x1f: case XSC_DIAMOND_FLUSH:
@@ -68,7 +68,7 @@ static enum VERB_TYPE(wc_status) diamond_status(u8 code)
 	}
 }
 
-enum VERB_TYPE(wc_status) xsc_error_status(const struct xsc_format *format, u8 code)
+enum verbs_wc_status xsc_error_status(const struct xsc_format *format, u8 code)
 {
 	return format->diamond_cqe ? diamond_status(code) : andes_status(code);
 }

@@ -15,7 +15,7 @@ u32 xsc_max_send_sge(const struct xsc_ib_geometry *geometry)
 }
 
 /* Raises @cap to what the QP will really take. */
-int xsc_fit_qp(const struct xsc_ib_geometry *geometry, struct VERB_TYPE(qp_cap) *cap,
+int xsc_fit_qp(const struct xsc_ib_geometry *geometry, struct verbs_qp_cap *cap,
 	       bool has_srq, struct xsc_qp_shape *shape)
 {
 	u32 inline_segs = min_t(u32, geometry->send_segs - XSC_HEADER_SEGS,
@@ -27,7 +27,7 @@ int xsc_fit_qp(const struct xsc_ib_geometry *geometry, struct VERB_TYPE(qp_cap) 
 	    cap->max_send_sge > xsc_max_send_sge(geometry) ||
 	    (!has_srq && cap->max_recv_sge > geometry->recv_segs) ||
 	    cap->max_inline_data > inline_segs * sizeof(struct xsc_seg))
-		return EINVAL;
+		return REFUSAL(EINVAL);
 
 	shape->sq_stride = geometry->send_segs;
 	shape->rq_stride = geometry->recv_segs;
@@ -82,7 +82,7 @@ static void init_ops(struct xsc_queues *queues, u32 max_sge, bool atomics)
 
 /* The caller goes on to set the QP's number, each queue's CQ, and the pool. */
 void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *geometry,
-		     const struct xsc_qp_shape *shape, const struct VERB_TYPE(qp_cap) *cap,
+		     const struct xsc_qp_shape *shape, const struct verbs_qp_cap *cap,
 		     bool signal_all, void *buffer, struct xsc_request *requests)
 {
 	u32 rq_segs = shape->rq_wqes * shape->rq_stride;
@@ -166,8 +166,8 @@ static void reset(struct xsc_wq *wq)
 	WRITE_ONCE(wq->queues->failed, false);
 }
 
-static void enter(struct xsc_wq *wq, enum VERB_TYPE(qp_state) state,
-		  enum VERB_TYPE(qp_state) opens_in)
+static void enter(struct xsc_wq *wq, enum verbs_qp_state state,
+		  enum verbs_qp_state opens_in)
 {
 	xsc_lock(&wq->cq->lock);
 	xsc_lock(&wq->lock);
@@ -184,7 +184,7 @@ static void enter(struct xsc_wq *wq, enum VERB_TYPE(qp_state) state,
 }
 
 /* Call once the card has made the same transition. */
-void xsc_queues_enter(struct xsc_queues *queues, enum VERB_TYPE(qp_state) state)
+void xsc_queues_enter(struct xsc_queues *queues, enum verbs_qp_state state)
 {
 	enter(&queues->rq, state, VERB(QPS_INIT));
 	enter(&queues->sq, state, VERB(QPS_RTS));

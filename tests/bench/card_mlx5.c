@@ -101,5 +101,6 @@ static void take_receive(struct card_qp *qp)
 }
 
 const struct card mlx5_card = {
-	"mlx5", "mlx5", 0, open_context, create_cq, create_qp, allocate_page, take_send, take_receive
+	"mlx5", "mlx5", 0, open_context, create_cq, create_qp, allocate_page,
+	take_send, take_receive
 };

@@ -70,7 +70,8 @@ static void take_receive(struct card_qp *qp)
 }
 
 #define CHIP(name, generation) \
-	{ name, "xsc", generation, open_context, create_cq, create_qp, NULL, take_send, take_receive }
+	{ name, "xsc", generation, open_context, create_cq, create_qp, NULL, \
+	  take_send, take_receive }
 
 const struct card andes_card = CHIP("andes", XSC_ANDES);
 const struct card diamond_card = CHIP("diamond", XSC_DIAMOND);

@@ -27,7 +27,7 @@ beside_rxe() {
 		$ours, $theirs, $ours / $theirs }"
 }
 
-cost doorbells query_port connection registration scaling | grep goal
+cost doorbell_cost query_port_cost connection_cost registration scaling | grep goal
 as_user cost kernel_route | grep goal
 "${0%/*}/scrape.sh"
 beside_rxe 'ib_write_bw at 64 KiB, MiB/s' 'at least 10' 4 ib_write_bw -n 3000

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* An input is a frame for QP1. It is tried as it is, and with the ICRC that no fuzzer would find. */
+/* An input is a frame for QP1. It is tried as it is, and with the ICRC made right. */
 #include "../../gsi_frame.h"
 
 static void try_frame(const u8 *frame, size_t size)

@@ -122,7 +122,7 @@ static void flushes_each_request_once_and_after_the_ring(struct kunit *test)
 
 	for (int i = 0; i < 16; i++)
 		KUNIT_ASSERT_EQ(test, post_write(rig, i), 0);
-	KUNIT_EXPECT_EQ(test, post_write(rig, 16), ENOMEM);
+	KUNIT_EXPECT_EQ(test, post_write(rig, 16), -ENOMEM);
 
 	complete_as_card(rig, QPN, XSC_MSG_WRITE, 0);
 	complete_as_card(rig, QPN, 0x80 | 0x4e, 3 * 4);
@@ -214,4 +214,5 @@ static struct kunit_suite suite = {
 	.exit = rig_exit,
 	.test_cases = cases,
 };
+
 kunit_test_suite(suite);

@@ -4,7 +4,7 @@
 # Costs that are counted, not timed.
 
 test_doorbells_are_batched() {
-	cost doorbells
+	cost doorbell_cost
 }
 
 test_kernel_route_is_batched() {
@@ -12,5 +12,5 @@ test_kernel_route_is_batched() {
 }
 
 test_firmware_round_trips() {
-	cost query_port connection registration
+	cost query_port_cost connection_cost registration
 }

@@ -33,7 +33,7 @@ int ioctl(int fd, unsigned long request, ...)
 	return syscall(SYS_ioctl, fd, request, argument);
 }
 
-static u64 model(const char *words)
+static u64 ask_card(const char *words)
 {
 	unsigned long long value = 0;
 	char *command;
@@ -74,13 +74,13 @@ static double doorbells_per_post(int per_list)
 {
 	/* The smallest CQ has the least slack, and so reports its index most often. */
 	struct pair pair = new_pair((struct options){ .depth = LIST });
-	u64 before = model("get doorbells");
+	u64 before = ask_card("get doorbells");
 
 	post_and_reap(&pair, per_list);
-	return (double)(model("get doorbells") - before) * per_list / MESSAGES;
+	return (double)(ask_card("get doorbells") - before) * per_list / MESSAGES;
 }
 
-static void doorbells(void)
+static void doorbell_cost(void)
 {
 	report("doorbells per message posted and reaped", doorbells_per_post(1), 1.05);
 	report("doorbells per list of 16: its own, and a quarter of one for the CQ",
@@ -103,18 +103,18 @@ static void kernel_route(void)
 
 static void restore_firmware(void)
 {
-	model("set firmware_latency_us=0");
+	ask_card("set firmware_latency_us=0");
 }
 
 /* Long enough that commands sent together are in flight together, on a loaded host too. */
 static u64 slow_firmware(void)
 {
-	model("set firmware_latency_us=300000");
+	ask_card("set firmware_latency_us=300000");
 	atexit(restore_firmware);
-	return model("get round_trips");
+	return ask_card("get round_trips");
 }
 
-static void connection(void)
+static void connection_cost(void)
 {
 	struct device *device = device_a();
 	struct end peer = new_end(device_b(), (struct options){}), end;
@@ -127,7 +127,7 @@ static void connection(void)
 	check(!ibv_destroy_qp(end.qp) && !ibv_dereg_mr(end.mr) && !ibv_destroy_cq(cq) &&
 	      !ibv_dealloc_pd(pd));
 	report("round trips for a connection with its PD, CQ and MR, up and down",
-	       model("get round_trips") - before, 11);
+	       ask_card("get round_trips") - before, 11);
 }
 
 static void registration(void)
@@ -142,19 +142,19 @@ static void registration(void)
 	before = slow_firmware();
 	must(ibv_reg_mr_iova(device->pd, memory, 512 * MIB, (uintptr_t)memory + 4 * KIB,
 			     IBV_ACCESS_LOCAL_WRITE));
-	report("round trips to register 512 MiB of 4 KiB pages", model("get round_trips") - before,
-	       10);
+	report("round trips to register 512 MiB of 4 KiB pages",
+	       ask_card("get round_trips") - before, 10);
 }
 
-static void query_port(void)
+static void query_port_cost(void)
 {
 	struct device *device = device_a();
 	struct ibv_port_attr attr;
-	u64 before = model("get commands");
+	u64 before = ask_card("get commands");
 
 	for (int i = 0; i < 100; i++)
 		check_equal(ibv_query_port(device->context, 1, &attr), 0);
-	report("commands for 100 calls of query_port", model("get commands") - before, 0);
+	report("commands for 100 calls of query_port", ask_card("get commands") - before, 0);
 }
 
 static double create_and_destroy(int count)
@@ -181,13 +181,16 @@ static void scaling(void)
 	few = create_and_destroy(1000);
 	many = create_and_destroy(10000);
 	few = (few + create_and_destroy(1000)) / 2;
-	printf("creating and destroying QPs, in the VM: 1000 in %.2f s, 10000 in %.2f s, ", few, many);
+	printf("creating and destroying QPs, in the VM: 1000 in %.2f s, 10000 in %.2f s, ",
+	       few, many);
 	printf("ratio %.1f (goal: at most 11)\n", many / few);
 }
 
 static int by_value(const void *a, const void *b)
 {
-	return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+	const double *x = a, *y = b;
+
+	return (*x > *y) - (*x < *y);
 }
 
 static double median(double *samples)
@@ -226,8 +229,8 @@ static void instructions(void)
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
-		CASE(doorbells), CASE(kernel_route), CASE(connection), CASE(registration),
-		CASE(query_port), CASE(scaling), CASE(instructions),
+		CASE(doorbell_cost), CASE(kernel_route), CASE(connection_cost),
+		CASE(registration), CASE(query_port_cost), CASE(scaling), CASE(instructions),
 	};
 
 	return run_cases(cases, ARRAY_SIZE(cases), argv);
