@@ -163,6 +163,7 @@ err_release:
 
 int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
+	static struct lock_class_key gsi_mutex_class;
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
 	int err = check_init(ibqp, init, udata);
 
@@ -170,6 +171,9 @@ int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 		return err;
 
 	mutex_init(&qp->mutex);
+	/* QP1's is held while its work is waited for, which locks the QPs underneath. */
+	if (init->qp_type == IB_QPT_GSI)
+		lockdep_set_class(&qp->mutex, &gsi_mutex_class);
 	INIT_WORK(&qp->fail_work, xsc_ib_fail_work);
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
 	err = init->qp_type == IB_QPT_GSI ? xsc_gsi_create(qp, init) :
