@@ -150,10 +150,10 @@ accounted_for() {
 test_empty_receive_ring() {
 	local total dropped sys=(ip netns exec peer tee)
 
-	silence_the_stack
 	defer in_peer ethtool -G xsc1 rx "$(in_peer ethtool --json -g xsc1 | jq '.[0].rx')"
 	in_peer ethtool -G xsc1 rx 64
-	wait_for ping -q -c 1 -W 1 192.0.2.2
+	xsc-network
+	silence_the_stack
 	total=$(accounted_for) dropped=$(private rx_out_of_buffer)
 
 	# After each poll the ring is now left alone for three seconds.
