@@ -208,7 +208,7 @@ static bool xsc_function_realize(struct xsc_function *xsc, Error **errp)
 {
 	struct xsc_model_pci info = xsc_model_pci(xsc->model);
 	PCIDevice *pci = &xsc->pci;
-	uint8_t bar_type = pci_is_vf(pci) ? VF_BAR_TYPE : BAR_TYPE;
+	uint8_t bar_type = VF_BAR_TYPE;
 
 	pci_config_set_vendor_id(pci->config, info.vendor_id);
 	pci_config_set_device_id(pci->config, info.device_id);
