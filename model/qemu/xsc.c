@@ -24,8 +24,8 @@
 #define MSIX_BAR		2
 #define MSIX_BAR_SIZE		0x4000
 #define MSIX_PENDING_OFFSET	0x2000
-#define BAR_TYPE		PCI_BASE_ADDRESS_MEM_TYPE_64
-#define VF_BAR_TYPE		(BAR_TYPE | PCI_BASE_ADDRESS_MEM_PREFETCH)
+/* Prefetchable, or two of 256 MiB and the VFs' would have to fit below 4 GiB. */
+#define BAR_TYPE		(PCI_BASE_ADDRESS_MEM_TYPE_64 | PCI_BASE_ADDRESS_MEM_PREFETCH)
 
 #define MSIX_CAP		0x70
 #define PCIE_CAP		0xa0
@@ -208,7 +208,6 @@ static bool xsc_function_realize(struct xsc_function *xsc, Error **errp)
 {
 	struct xsc_model_pci info = xsc_model_pci(xsc->model);
 	PCIDevice *pci = &xsc->pci;
-	uint8_t bar_type = VF_BAR_TYPE;
 
 	pci_config_set_vendor_id(pci->config, info.vendor_id);
 	pci_config_set_device_id(pci->config, info.device_id);
@@ -217,9 +216,9 @@ static bool xsc_function_realize(struct xsc_function *xsc, Error **errp)
 
 	memory_region_init_io(&xsc->registers, OBJECT(xsc), &xsc_register_ops, xsc->model,
 			      "xsc-registers", info.bar_size);
-	pci_register_bar(pci, REGISTER_BAR, bar_type, &xsc->registers);
+	pci_register_bar(pci, REGISTER_BAR, BAR_TYPE, &xsc->registers);
 	memory_region_init(&xsc->msix, OBJECT(xsc), "xsc-msix", MSIX_BAR_SIZE);
-	pci_register_bar(pci, MSIX_BAR, bar_type, &xsc->msix);
+	pci_register_bar(pci, MSIX_BAR, BAR_TYPE, &xsc->msix);
 
 	if (msix_init(pci, info.vectors, &xsc->msix, MSIX_BAR, 0, &xsc->msix, MSIX_BAR,
 		      MSIX_PENDING_OFFSET, MSIX_CAP, errp))
@@ -276,8 +275,8 @@ static bool xsc_sriov_realize(struct xsc_function *xsc, Error **errp)
 				info.total_vfs, VF_OFFSET, VF_STRIDE, errp))
 		return false;
 	pci_set_byte(pci->config + SRIOV_CAP + PCI_SRIOV_FUNC_LINK, PCI_FUNC(pci->devfn));
-	pcie_sriov_pf_init_vf_bar(pci, REGISTER_BAR, VF_BAR_TYPE, info.vf_bar_size);
-	pcie_sriov_pf_init_vf_bar(pci, MSIX_BAR, VF_BAR_TYPE, MSIX_BAR_SIZE);
+	pcie_sriov_pf_init_vf_bar(pci, REGISTER_BAR, BAR_TYPE, info.vf_bar_size);
+	pcie_sriov_pf_init_vf_bar(pci, MSIX_BAR, BAR_TYPE, MSIX_BAR_SIZE);
 	return true;
 }
 
