@@ -23,6 +23,18 @@ test_defaults() {
 	perftests '' "${bandwidth[@]}" "${latency[@]}"
 }
 
+test_all_sizes() {
+	perftests -a "${bandwidth[@]}" "${latency[@]}"
+}
+
+test_both_directions() {
+	perftests -b "${bandwidth[@]}"
+}
+
+test_many_qps() {
+	perftests '-q 16' "${bandwidth[@]}"
+}
+
 test_rdma_cm() {
 	perftests -R "${bandwidth[@]}" "${latency[@]}"
 }
@@ -33,4 +45,8 @@ test_events() {
 
 test_srq() {
 	perftests --use-srq ib_send_{bw,lat}
+}
+
+test_old_post_send() {
+	perftests --use_old_post_send "${bandwidth[@]}" "${latency[@]}"
 }
