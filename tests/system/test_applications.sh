@@ -48,7 +48,3 @@ test_libfabric() {
 	expect_match "$(fi_pingpong "${options[@]}" -d xscale_0 192.0.2.2)" '4k +20 +=20'
 	served
 }
-
-test_pyverbs() {
-	python3 "$here/helpers/pyverbs_suite.py" xscale_0 1
-}

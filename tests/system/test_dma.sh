@@ -12,7 +12,7 @@
 test_connection_and_traffic() {
 	# No user memory works through bounce buffers, but a refusal needs a MAD each way.
 	if [[ $(</proc/cmdline) == *swiotlb=force* ]]; then
-		expect_match "$(rping -c -a 192.0.2.2 2>&1)" RDMA_CM_EVENT_REJECTED
+		knock 192.0.2.2
 		(($(</sys/kernel/debug/swiotlb/io_tlb_used_hiwater))) || fail "nothing was bounced"
 	else
 		expect_match "$(</sys/class/infiniband/xscale_0/device/iommu_group/type)" 'DMA|identity'

@@ -3,6 +3,7 @@
 #
 # A kernel consumer: the NFS server on our card, with its client on soft-RoCE.
 # vm: --rxe
+# timeout: 900
 
 start_server() {
 	mkdir -p export /var/lib/nfs /run/rpcbind

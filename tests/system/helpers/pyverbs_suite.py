@@ -3,6 +3,7 @@
 
 Runs the generic tests of rdma-core, unchanged, as Debian ships them with python3-pyverbs. Any
 failure that pyverbs_exceptions.txt does not name fails the run, and so do too few passes.
+Files that are named are run with no exceptions.
 """
 
 import collections
@@ -37,9 +38,9 @@ def read_exceptions():
     return {line for line in lines if line and not line.startswith("#")}
 
 
-def run_file(name):
+def run_file(name, exceptions):
     module = importlib.import_module(f"tests.{name}")
-    exceptions, outcomes = read_exceptions(), collections.Counter()
+    outcomes = collections.Counter()
     for suite in unittest.defaultTestLoader.loadTestsFromModule(module):
         for test in suite:
             test_id = test.id().removeprefix("tests.")
@@ -67,12 +68,13 @@ def main(directory, device, least_passes, *names):
     importlib.import_module("args_parser").parser.parse_args()
     importlib.import_module("tests.base")
 
+    exceptions = set() if names else read_exceptions()
     outcomes = collections.Counter()
     for name in names or sorted(path.stem for path in directory.glob("test_*.py")):
         if not name.startswith(OTHER_HARDWARE):
             # Some tests depend on being the first in their process.
             with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
-                outcomes += process.submit(run_file, name).result()
+                outcomes += process.submit(run_file, name, exceptions).result()
     print(dict(outcomes))
     return outcomes["failed"] > 0 or outcomes["passed"] < int(least_passes)
 
