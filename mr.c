@@ -107,7 +107,7 @@ static struct ib_mr *register_umem(struct ib_pd *ibpd, struct ib_umem *umem, u64
 
 static int check_region(struct ib_pd *ibpd, u64 iova, u64 length, int access, struct ib_dmah *dmah)
 {
-	if (dmah || access & (IB_ACCESS_MW_BIND | IB_ZERO_BASED))
+	if (dmah || access & IB_ZERO_BASED)
 		return -EOPNOTSUPP;
 	if (length > xsc_card(ibpd->device)->caps.max_mr_size || iova + length < iova)
 		return -EINVAL;

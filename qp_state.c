@@ -6,8 +6,6 @@
 #define XSC_QPN_MASK		GENMASK(23, 0)
 #define XSC_MAX_RETRIES		7
 #define XSC_MAX_TIMER		31
-#define XSC_QP_ACCESS		(IB_ACCESS_LOCAL_WRITE | IB_ACCESS_REMOTE_READ | \
-				 IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC)
 
 static void raise_event(struct xsc_qp *qp, enum ib_event_type type)
 {
@@ -171,8 +169,7 @@ static int check_values(const struct xsc_caps *caps, const struct ib_qp_attr *at
 {
 	if (mask & (~IB_QP_ATTR_STANDARD_BITS | IB_QP_ALT_PATH) ||
 	    (mask & IB_QP_PATH_MIG_STATE && attr->path_mig_state != IB_MIG_MIGRATED) ||
-	    (mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify) ||
-	    (mask & IB_QP_ACCESS_FLAGS && attr->qp_access_flags & ~XSC_QP_ACCESS))
+	    (mask & IB_QP_EN_SQD_ASYNC_NOTIFY && attr->en_sqd_async_notify))
 		return -EOPNOTSUPP;
 
 	if ((mask & IB_QP_PORT && attr->port_num != XSC_IB_PORT) ||
@@ -226,7 +223,10 @@ static void merge_attr(struct ib_qp_attr *to, const struct ib_qp_attr *from, int
 	}
 }
 
-/* The card takes no attribute mask, so every transition carries the whole context. */
+/*
+ * The card takes no attribute mask, so every transition carries the whole context.
+ * Rights to operations that it lacks grant nothing, and applications ask for them freely.
+ */
 static void apply_attr(struct xsc_qp *qp, struct xsc_qp_context *context,
 		       const struct ib_qp_attr *attr)
 {

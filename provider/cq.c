@@ -35,6 +35,7 @@ static int create_in_kernel(struct ibv_context *context, struct xsc_cq *cq,
 
 struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr)
 {
+	struct ibv_pd *pd = attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD ? attr->parent_domain : NULL;
 	u32 flags = attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_FLAGS ? attr->flags : 0;
 	struct xsc_context *ctx = to_xsc_context(context);
 	u32 capacity, entries;
@@ -52,7 +53,7 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 		return NULL;
 
 	bytes = entries * ctx->geometry.cqe_size;
-	err = xsc_alloc_ring(&cq->memory, bytes + sizeof(*cq->ring.notice));
+	err = xsc_alloc_ring(&cq->memory, pd, bytes + sizeof(*cq->ring.notice));
 	if (err)
 		goto err_free;
 
@@ -60,8 +61,7 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 	cq->ring.notice = cq->memory.memory + bytes;
 	cq->ring.host.table = ctx->table;
 	cq->ring.lock.unshared = flags & IBV_CREATE_CQ_ATTR_SINGLE_THREADED ||
-				 (attr->comp_mask & IBV_CQ_INIT_ATTR_MASK_PD &&
-				  xsc_is_unshared(attr->parent_domain));
+				 (pd && xsc_is_unshared(pd));
 	list_head_init(&cq->queues);
 
 	err = create_in_kernel(context, cq, *attr);

@@ -30,8 +30,12 @@ struct ibv_pd *xsc_alloc_parent_domain(struct ibv_context *context,
 
 	if (ibv_check_alloc_parent_domain(attr))
 		return NULL;
-	if (attr->comp_mask)
+	if (!check_comp_mask(attr->comp_mask, IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS |
+					      IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT))
 		return xsc_refuse(EOPNOTSUPP);
+	if (attr->comp_mask & IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS &&
+	    !(attr->alloc && attr->free))
+		return xsc_refuse(EINVAL);
 
 	pd = calloc(1, sizeof(*pd));
 	if (!pd)
@@ -43,6 +47,10 @@ struct ibv_pd *xsc_alloc_parent_domain(struct ibv_context *context,
 		pd->td = container_of(attr->td, struct xsc_td, ibtd);
 		pd->td->users++;
 	}
+	if (attr->comp_mask & IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS)
+		pd->allocator = (struct xsc_allocator){ attr->alloc, attr->free, &pd->ibpd };
+	if (attr->comp_mask & IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT)
+		pd->allocator.context = attr->pd_context;
 	ibv_initialize_parent_domain(&pd->ibpd, attr->pd);
 	return &pd->ibpd;
 }

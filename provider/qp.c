@@ -97,7 +97,7 @@ struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_
 	qp = xsc_alloc_object(sizeof(*qp) + xsc_request_count(&shape) * sizeof(*qp->requests));
 	if (!qp)
 		return NULL;
-	err = xsc_alloc_ring(&qp->memory, xsc_qp_bytes(&shape) + sizeof(*qp->notice));
+	err = xsc_alloc_ring(&qp->memory, attr.pd, xsc_qp_bytes(&shape) + sizeof(*qp->notice));
 	if (err)
 		goto err_free;
 

@@ -36,17 +36,28 @@ struct xsc_td {
 	atomic_uint users;
 };
 
+/* The application's own, from a parent domain. All NULL if it gave none. */
+struct xsc_allocator {
+	void *(*alloc)(struct ibv_pd *pd, void *context, size_t size, size_t alignment,
+		       uint64_t resource_type);
+	void (*free)(struct ibv_pd *pd, void *context, void *memory, uint64_t resource_type);
+	struct ibv_pd *pd;
+	void *context;
+};
+
 struct xsc_pd {
 	struct ibv_pd ibpd;
 	atomic_uint users;		/* parent domains */
 	struct xsc_pd *base;		/* of a parent domain */
 	struct xsc_td *td;
+	struct xsc_allocator allocator;
 };
 
 /* Memory for the card, with the notice that follows it. */
 struct xsc_ring {
 	void *memory;
 	size_t bytes;
+	struct xsc_allocator allocator;
 };
 
 struct xsc_cq {
@@ -150,7 +161,7 @@ int xsc_req_notify_cq(struct ibv_cq *ibcq, int solicited_only);
 
 /* memory.c */
 void *xsc_alloc_object(size_t bytes);
-int xsc_alloc_ring(struct xsc_ring *ring, size_t bytes);
+int xsc_alloc_ring(struct xsc_ring *ring, struct ibv_pd *pd, size_t bytes);
 void xsc_free_ring(struct xsc_ring *ring);
 
 /* pd.c */
