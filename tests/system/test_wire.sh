@@ -119,8 +119,7 @@ test_rxe_with_loss() {
 	both_ways_with_rxe transfer -o mixed -n 300 -s 16K
 }
 
-test_rxe_atomics() {
-	# Andes neither sends nor answers them.
-	[[ $(</sys/class/infiniband/xscale_0/device/device) == 0x102? ]] || return 0
+# For the matrix, since andes neither sends nor answers them.
+rxe_atomics() {
 	both_ways_with_rxe atomics values_are_right each_addition_happens_once
 }
