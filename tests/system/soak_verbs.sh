@@ -5,7 +5,7 @@
 # timeout: 1800
 
 # shellcheck source=tests/system/lossy_wire.sh
-. "$here/lossy_wire.sh"
+. "${here:?}/lossy_wire.sh"
 
 test_gibibyte_on_a_lossy_wire() {
 	transfer_on_lossy_wire 1024

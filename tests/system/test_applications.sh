@@ -4,7 +4,7 @@
 # Programs that we did not write, unmodified.
 
 # shellcheck source=tests/system/applications.sh
-. "$here/applications.sh"
+. "${here:?}/applications.sh"
 
 pingpong() {
 	serve in_peer "$@" -n 100 -d xscale_1 -g "$(gid_index xscale_1)"

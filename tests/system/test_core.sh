@@ -4,7 +4,7 @@
 # A little of everything that depends on the card's kind and settings, for the matrix to repeat.
 
 # shellcheck source=tests/system/applications.sh
-. "$here/applications.sh"
+. "${here:?}/applications.sh"
 
 test_data_path() {
 	transfer -o mixed -n 100 -s 16K

@@ -7,7 +7,7 @@
 # vm: --append swiotlb=force
 
 # shellcheck source=tests/system/applications.sh
-. "$here/applications.sh"
+. "${here:?}/applications.sh"
 
 test_connection_and_traffic() {
 	# No user memory works through bounce buffers, but a refusal needs a MAD each way.

@@ -93,7 +93,7 @@ test_unbind_under_traffic() {
 	rmmod xsc_eth
 	modprobe xsc_eth
 	xsc-network
-	copy_both_ways
+	copy_both_ways 192.0.2.1 192.0.2.2
 }
 
 test_bad_completions_lose_only_their_frames() {
@@ -126,6 +126,6 @@ test_broken_queues_are_restarted() {
 		patience=120 wait_for prints $((++count)) restarts xsc0
 		wait_for answers 192.0.2.2
 	done
-	copy_both_ways
+	copy_both_ways 192.0.2.1 192.0.2.2
 	expect_eq "$(restarts xsc1)" 0 "the peer's restarts"
 }

@@ -4,7 +4,7 @@
 # Messages arrive intact, once and in order, whatever the wire does.
 
 # shellcheck source=tests/system/lossy_wire.sh
-. "$here/lossy_wire.sh"
+. "${here:?}/lossy_wire.sh"
 
 test_mixed_operations() {
 	transfer_on_lossy_wire 16

@@ -4,7 +4,7 @@
 # Debian's perftest, with each option on the programs that allow it.
 
 # shellcheck source=tests/system/applications.sh
-. "$here/applications.sh"
+. "${here:?}/applications.sh"
 
 bandwidth=(ib_{send,write,read}_bw)
 latency=(ib_{send,write,read}_lat)

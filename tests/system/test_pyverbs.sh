@@ -5,7 +5,7 @@
 # timeout: 1200
 
 pyverbs() {
-	python3 "$here/helpers/pyverbs_suite.py" xscale_0 "$@"
+	python3 "${here:?}/helpers/pyverbs_suite.py" xscale_0 "$@"
 }
 
 test_generic_suite() {

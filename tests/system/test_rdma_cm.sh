@@ -4,7 +4,7 @@
 # The connection manager, and with it QP1.
 
 # shellcheck source=tests/system/applications.sh
-. "$here/applications.sh"
+. "${here:?}/applications.sh"
 
 set_mtu() {
 	ip link set xsc0 mtu "$1"
@@ -41,6 +41,6 @@ test_interface_mtus() {
 }
 
 test_bad_frames_are_dropped() {
-	python3 "$here/helpers/qp1_frames.py" 02:1f:67:00:00:02 02:1f:67:00:00:01
+	python3 "${here:?}/helpers/qp1_frames.py" 02:1f:67:00:00:02 02:1f:67:00:00:01
 	rping_between in_peer env 192.0.2.2
 }

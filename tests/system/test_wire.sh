@@ -5,7 +5,7 @@
 # vm: --rxe
 
 # shellcheck source=tests/system/applications.sh
-. "$here/applications.sh"
+. "${here:?}/applications.sh"
 
 start_capture() {
 	background in_soft tcpdump -i soft0 -Z root --immediate-mode -B 32768 -U -w capture 2>tcpdump.log
@@ -21,7 +21,7 @@ end_capture() {
 }
 
 check_frames() {
-	python3 "$here/helpers/check_frames.py" capture "$@"
+	python3 "${here:?}/helpers/check_frames.py" capture "$@"
 }
 
 add_vlan() {

@@ -33,7 +33,7 @@ def parse(frame):
     tagged = int.from_bytes(frame[12:14]) == VLAN
     tag = int.from_bytes(frame[14:16]) if tagged else 0
     start = 18 if tagged else 14
-    ethertype, packet = int.from_bytes(frame[start - 2 : start]), frame[start:]
+    ethertype, packet = int.from_bytes(frame[start - 2:start]), frame[start:]
     if ethertype == IPV4:
         traffic_class, length, hops, protocol, source, target = struct.unpack_from(
             "!xBH4xBB2x4s4s", packet
@@ -58,7 +58,7 @@ def parse(frame):
         hops=hops,
         source_port=source_port,
         kind="mad" if packet[udp + 8] == UD_SEND else "rc",
-        intact=icrc(packet[: length - 4]) == packet[length - 4 : length]
+        intact=icrc(packet[: length - 4]) == packet[length - 4:length]
         and (ethertype == IPV6 or not ip_checksum(packet[:20])),
     )
 
