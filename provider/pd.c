@@ -48,7 +48,11 @@ struct ibv_pd *xsc_alloc_parent_domain(struct ibv_context *context,
 		pd->td->users++;
 	}
 	if (attr->comp_mask & IBV_PARENT_DOMAIN_INIT_ATTR_ALLOCATORS)
-		pd->allocator = (struct xsc_allocator){ attr->alloc, attr->free, &pd->ibpd };
+		pd->allocator = (struct xsc_allocator){
+			.alloc = attr->alloc,
+			.free = attr->free,
+			.pd = &pd->ibpd,
+		};
 	if (attr->comp_mask & IBV_PARENT_DOMAIN_INIT_ATTR_PD_CONTEXT)
 		pd->allocator.context = attr->pd_context;
 	ibv_initialize_parent_domain(&pd->ibpd, attr->pd);
