@@ -7,6 +7,7 @@ Files that are named are run with no exceptions.
 """
 
 import collections
+import gc
 import gzip
 import importlib
 import multiprocessing
@@ -39,6 +40,8 @@ def read_exceptions():
 
 
 def run_file(name, exceptions):
+    # Collecting the cycles of a skipped test, pyverbs closes a device and then uses it again.
+    gc.disable()
     module = importlib.import_module(f"tests.{name}")
     outcomes = collections.Counter()
     for suite in unittest.defaultTestLoader.loadTestsFromModule(module):
