@@ -13,7 +13,7 @@ test_connection_and_traffic() {
 	# No user memory works through bounce buffers, but a refusal needs a MAD each way.
 	if [[ $(</proc/cmdline) == *swiotlb=force* ]]; then
 		knock 192.0.2.2
-		(($(</sys/kernel/debug/swiotlb/io_tlb_used_hiwater))) || fail "nothing was bounced"
+		(($(</sys/kernel/debug/swiotlb/io_tlb_used))) || fail "nothing was bounced"
 	else
 		expect_match "$(</sys/class/infiniband/xscale_0/device/iommu_group/type)" 'DMA|identity'
 		rping_between in_peer env 192.0.2.2

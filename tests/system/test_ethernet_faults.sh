@@ -1,6 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
-# timeout: 600
 #
 # The netdev when firmware refuses, a queue misbehaves or memory runs out.
 

@@ -2,7 +2,6 @@
 # shellcheck shell=bash disable=SC2154
 #
 # Probing cards that are old, odd or broken.
-# timeout: 400
 
 # shellcheck source=tests/system/helpers/faults.sh
 . "$here/helpers/faults.sh"
