@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Uses the first two RDMA devices as a kernel consumer does. Reading a file in this module's
+ * Uses the first two xsc devices as a kernel consumer does. Reading a file in this module's
  * debugfs directory runs the case of that name in each poll mode, and counts the failed checks.
  * Reading "exposed" gives a kernel key of the first device and a DMA address that it reaches.
  */
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/random.h>
+#include <rdma/xsc-abi.h>
 
 #include "ends.h"
 
@@ -198,6 +199,8 @@ DEFINE_SHOW_ATTRIBUTE(exposed);
 
 static int add_device(struct ib_device *device)
 {
+	if (device->ops.driver_id != RDMA_DRIVER_XSC)
+		return -EOPNOTSUPP;
 	if (devices[1])
 		return -EBUSY;
 	devices[!!devices[0]] = device;
