@@ -153,11 +153,7 @@ static inline const struct xsc_cqe *xsc_next_cqe(const struct xsc_queue *queue)
 	const struct xsc_cqe *cqe =
 		queue->cqes->cpu + (queue->completed & (entries - 1)) * queue->cqe_size;
 
-	if (!(READ_ONCE(cqe->owner) & XSC_CQE_OWNER) != !(queue->completed & entries))
-		return NULL;
-	/* Read the entry, and the frame, after the owner bit. */
-	dma_rmb();
-	return cqe;
+	return xsc_cqe_is_new(cqe, xsc_cqe_owner(queue->completed, entries)) ? cqe : NULL;
 }
 
 /* channels.c */

@@ -28,14 +28,9 @@ static struct xsc_cqe *cqe_at(const struct xsc_cq_ring *cq, u32 index)
 	return cq->cqes + (index & (cq->entries - 1)) * cq->cqe_size;
 }
 
-static u8 owner_at(const struct xsc_cq_ring *cq, u32 index)
-{
-	return index & cq->entries ? XSC_CQE_OWNER : 0;
-}
-
 static void start_interval(struct xsc_cq_ring *cq)
 {
-	cq->owner = owner_at(cq, cq->reported);
+	cq->owner = xsc_cqe_owner(cq->reported, cq->entries);
 	cq->next = cqe_at(cq, cq->reported);
 	cq->last = cqe_at(cq, cq->reported + cq->interval - 1);
 }
@@ -226,7 +221,8 @@ void xsc_cq_purge(struct xsc_cq_ring *cq, u32 qpn)
 {
 	u32 start = consumed(cq), from = start, to;
 
-	while (from - start < cq->entries && xsc_cqe_is_new(cqe_at(cq, from), owner_at(cq, from)))
+	while (from - start < cq->entries &&
+	       xsc_cqe_is_new(cqe_at(cq, from), xsc_cqe_owner(from, cq->entries)))
 		from++;
 
 	for (to = from; from != start;) {

@@ -5,16 +5,6 @@
 
 #include "queue.h"
 
-static __always_inline bool xsc_cqe_is_new(const struct xsc_cqe *cqe, u8 owner)
-{
-	if ((READ_ONCE(cqe->owner) ^ owner) & XSC_CQE_OWNER)
-		return false;
-
-	/* The card writes the owner bit last. */
-	dma_rmb();
-	return true;
-}
-
 static __always_inline bool xsc_cq_may_flush(const struct xsc_cq_ring *cq)
 {
 	return !hlist_empty(&cq->flushing) || READ_ONCE(cq->notice->qp_stopped);

@@ -36,6 +36,8 @@ struct completion {};
 #define IS_ALIGNED(value, unit)	(!((value) % (unit)))
 #define __stringify(text)	#text
 #define EXPORT_SYMBOL_IF_KUNIT(...)
+#define READ_ONCE(value)	(value)
+#define dma_rmb()		((void)0)
 
 #define cpu_to_le32		htole32
 #define cpu_to_le64		htole64

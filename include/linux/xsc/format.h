@@ -10,6 +10,7 @@
 #include <linux/bitfield.h>
 #include <linux/build_bug.h>
 #include <linux/types.h>
+#include <asm/barrier.h>
 #include <asm/byteorder.h>
 #endif
 #include <rdma/xsc-abi.h>
@@ -218,6 +219,22 @@ static __always_inline void xsc_begin_ctrl(const struct xsc_format *format,
 	ctrl->op = cpu_to_le32(op);
 	ctrl->imm = cpu_to_le32(imm);
 	ctrl->flags = cpu_to_le32(flags);
+}
+
+/* The owner bit that the card gives to completion @index, which runs freely. */
+static __always_inline u8 xsc_cqe_owner(u32 index, u32 entries)
+{
+	return index & entries ? XSC_CQE_OWNER : 0;
+}
+
+static __always_inline bool xsc_cqe_is_new(const struct xsc_cqe *cqe, u8 owner)
+{
+	if ((READ_ONCE(cqe->owner) ^ owner) & XSC_CQE_OWNER)
+		return false;
+
+	/* The card writes the owner bit last. */
+	dma_rmb();
+	return true;
 }
 
 static __always_inline bool xsc_cqe_failed(const struct xsc_format *format, u32 info)
