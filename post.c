@@ -8,7 +8,7 @@ static void ring(struct xsc_wq *wq, enum xsc_doorbell db)
 {
 	struct xsc_queues *queues = wq->queues;
 
-	if (unlikely(wq->host.stopped))
+	if (unlikely(wq->state == XSC_WQ_STOPPED))
 		xsc_wq_flush_later(wq);
 	else
 		xsc_ring_wq(xsc_card(queues->host.qp->device), db, queues->qpn, wq->head);

@@ -47,9 +47,7 @@ static inline void xsc_unlock(struct xsc_lock *l)
 	spin_unlock_irqrestore(&l->lock, l->flags);
 }
 
-struct xsc_wq_host {
-	bool stopped;
-};
+struct xsc_wq_host {};
 
 struct xsc_queues_host {
 	struct ib_qp *qp;
@@ -67,7 +65,6 @@ static inline struct xsc_queues *xsc_host_find(struct xsc_cq_host *host, u32 qpn
 
 static inline void xsc_host_follow_state(struct xsc_wq_host *host, bool stopped)
 {
-	host->stopped = stopped;
 }
 
 static inline void xsc_host_set_wc_qp(struct ib_wc *wc, const struct xsc_queues_host *host)
