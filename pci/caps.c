@@ -38,11 +38,9 @@ enum {
 	XSC_CAP_PF_ID_RANGES	= 192,
 	XSC_CAP_PCIE_HOST	= 201,
 	XSC_CAP_SERIAL		= 204,
-	XSC_CAP_TRAFFIC_CLASSES	= 236,
 	XSC_CAP_NETWORK_PORTS	= 246,
 	XSC_CAP_CHIP_VERSION	= 268,
 	XSC_CAP_HOTFIX		= 272,
-	XSC_CAP_MAX_FRAME	= 280,
 	XSC_CAP_FUNCTION_ID	= 284,
 	XSC_CAP_SEND_DB		= 288,
 	XSC_CAP_RECV_DB		= 296,
@@ -69,7 +67,6 @@ enum {
 	/* From level 7 */
 	XSC_CAP_VF_VECTORS	= 496,
 	XSC_CAP_VF_VECTORS_MIN	= 498,
-	XSC_CAP_VF_VECTORS_MAX	= 500,
 };
 
 #define XSC_CHIP_ADDRESS_BASE	0xa0000000
@@ -159,9 +156,7 @@ static const char *xsc_parse_firmware(const u8 *reply, struct xsc_firmware *fw)
 		.level = xsc_cap16(reply, XSC_CAP_LEVEL),
 		.function_id = xsc_cap32(reply, XSC_CAP_FUNCTION_ID),
 		.network_ports = reply[XSC_CAP_NETWORK_PORTS],
-		.traffic_classes = reply[XSC_CAP_TRAFFIC_CLASSES],
 		.rss_qpn_base = xsc_cap16(reply, XSC_CAP_RSS_QPN_BASE),
-		.max_frame = xsc_cap32(reply, XSC_CAP_MAX_FRAME),
 		.max_request = XSC_MAX_REQUEST,
 		.max_reply = XSC_MAX_REPLY,
 		.max_vfs = xsc_cap16(reply, XSC_CAP_VFS),
@@ -177,7 +172,6 @@ static const char *xsc_parse_firmware(const u8 *reply, struct xsc_firmware *fw)
 	if (fw->level >= 7) {
 		fw->vf_vectors_total = xsc_cap16(reply, XSC_CAP_VF_VECTORS);
 		fw->vf_vectors_min = xsc_cap16(reply, XSC_CAP_VF_VECTORS_MIN);
-		fw->vf_vectors_max = xsc_cap16(reply, XSC_CAP_VF_VECTORS_MAX);
 	}
 
 	if ((reply[XSC_CAP_PORTS] & 0xf) > 1)
