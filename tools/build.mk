@@ -68,8 +68,7 @@ $(OUT)/programs/xsc-model: tools/guest/xsc-model.c
 
 # The model is a shared library, so QEMU is linked again only when the device's glue changes.
 GLUE := model/qemu/xsc.c model/xsc_model.h
-QEMU_PATCH := tools/config/cputlb.patch
-QEMU := /cache/qemu/xsc-$(shell cat $(GLUE) $(QEMU_PATCH) | sha256sum | cut -c-12)
+QEMU := /cache/qemu/xsc-$(shell cat $(GLUE) | sha256sum | cut -c-12)
 
 qemu: $(QEMU) model
 	ln -sf $< $(OUT)/qemu
@@ -77,8 +76,6 @@ qemu: $(QEMU) model
 $(QEMU): | model
 	exec 9>/cache/qemu/lock; flock 9; \
 	cp $(GLUE) $(OUT)/model/libxscmodel.so /cache/qemu/hw/xsc; \
-	cp --update=none /cache/qemu/accel/tcg/cputlb.c{,.debian}; \
-	patch -i $(QEMU_PATCH) -o /cache/qemu/accel/tcg/cputlb.c{,.debian}; \
 	ninja -C /cache/qemu/build qemu-system-x86_64; \
 	cp /cache/qemu/build/qemu-system-x86_64 $@.new; \
 	mv $@.new $@
