@@ -162,8 +162,6 @@ static void xsc_end_command(struct xsc_slot *slot, int err)
 		return;
 	slot->cmd = NULL;
 	cmd->err = err;
-	if (cmd->done)
-		cmd->done(cmd);
 	complete_all(&cmd->ended);
 }
 

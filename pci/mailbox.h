@@ -59,11 +59,10 @@ enum xsc_status {
  * @reply: starts with a &struct xsc_reply_header; zeroed on submission
  * @reply_len: its length
  * @patient: firmware may take any time over it without being thought dead
- * @done: if set, called in atomic context as the command ends. It must not use the mailbox
  * @err: the outcome. -EOPNOTSUPP for both statuses that can mean an unknown
  *	command, -ENOMEM if the card ran out of something, -ENODEV if the
  *	mailbox is closed. The reply's header has the status itself
- * @ended: completed after @done has returned
+ * @ended: completed once @err is set
  *
  * A submitted command ends exactly once: when firmware replies, when the
  * mailbox closes, or when it is abandoned. It and its reply must last until then.
@@ -74,7 +73,6 @@ struct xsc_command {
 	void *reply;
 	u32 reply_len;
 	bool patient;
-	void (*done)(struct xsc_command *cmd);
 	int err;
 	struct completion ended;
 };
@@ -142,7 +140,7 @@ unsigned int xsc_mailbox_history(struct xsc_mailbox *mbox, struct xsc_command_re
 
 /*
  * Sleeps while the mailbox is full; a patient command gives up soon, with -EBUSY.
- * After an error the command has not been submitted, and @done is not called.
+ * After an error the command has not been submitted.
  */
 int xsc_mailbox_submit(struct xsc_mailbox *mbox, struct xsc_command *cmd);
 

@@ -12,7 +12,6 @@
 
 struct exchange {
 	struct xsc_command cmd;
-	unsigned int endings;
 	u8 request[XSC_MAX_REQUEST];
 	u8 reply[XSC_MAX_REPLY + 1];
 };
@@ -82,9 +81,9 @@ static struct fake_card *open_card(struct kunit *test, unsigned long timeout)
 	return card;
 }
 
-static void count_ending(struct xsc_command *cmd)
+static bool has_ended(struct exchange *exchange)
 {
-	container_of(cmd, struct exchange, cmd)->endings++;
+	return xsc_mailbox_wait_timeout(&exchange->cmd, 0);
 }
 
 static struct exchange *prepare(struct kunit *test, unsigned int nth, u32 request_len,
@@ -96,13 +95,11 @@ static struct exchange *prepare(struct kunit *test, unsigned int nth, u32 reques
 	prandom_bytes_state(&rig->random, exchange->request, request_len);
 	exchange->request[0] |= 1;
 	memset(exchange->reply, 0xee, sizeof(exchange->reply));
-	exchange->endings = 0;
 	exchange->cmd = (struct xsc_command){
 		.request = exchange->request,
 		.request_len = request_len,
 		.reply = exchange->reply,
 		.reply_len = reply_len,
-		.done = count_ending,
 	};
 	return exchange;
 }
@@ -142,7 +139,6 @@ static void expect_own_reply(struct kunit *test, struct exchange *exchange)
 	u32 digest = 0, n;
 
 	KUNIT_ASSERT_EQ(test, xsc_mailbox_wait(&exchange->cmd), 0);
-	KUNIT_ASSERT_EQ(test, exchange->endings, 1);
 	for (n = 0; n < exchange->cmd.request_len; n++)
 		digest = fake_digest(digest, exchange->request[n]);
 	for (n = 1; n < exchange->cmd.reply_len; n++)
@@ -247,10 +243,10 @@ static void entry_may_lag_behind_its_index(struct kunit *test)
 		struct fake_entry *entry = fake_announce(card, &reply);
 
 		xsc_mailbox_interrupt(card->mbox);
-		KUNIT_ASSERT_EQ(test, exchange->endings, 0);
+		KUNIT_ASSERT_FALSE(test, has_ended(exchange));
 		*entry = reply;
 		xsc_mailbox_interrupt(card->mbox);
-		KUNIT_ASSERT_EQ(test, exchange->endings, 1);
+		KUNIT_ASSERT_TRUE(test, has_ended(exchange));
 		expect_own_reply(test, exchange);
 	}
 }
@@ -284,7 +280,7 @@ static void old_reply_cannot_end_a_new_command(struct kunit *test)
 	for (int i = 0; i < 2 * XSC_MAILBOX_SLOTS; i++) {
 		exchange = submit_short(test, 0);
 		deliver(card, old);
-		KUNIT_ASSERT_EQ(test, exchange->endings, 0);
+		KUNIT_ASSERT_FALSE(test, has_ended(exchange));
 		answer(card, 0);
 		expect_own_reply(test, exchange);
 	}
@@ -317,7 +313,7 @@ static void silence_closes_the_mailbox(struct kunit *test)
 
 	answer(card, 0);
 	answer(card, 0);
-	KUNIT_EXPECT_EQ(test, other->endings, 1);
+	KUNIT_EXPECT_EQ(test, other->cmd.err, -ENODEV);
 	KUNIT_EXPECT_EQ(test, other->reply[1], 0);
 
 	card->automatic = true;
@@ -407,7 +403,7 @@ static struct fake_entry nonsense(struct kunit *test)
 	return entry;
 }
 
-/* Whatever the order, and whatever else firmware sends, each command gets its own reply once. */
+/* Whatever the order, and whatever else firmware sends, each command gets its own reply. */
 static void random_traffic(struct kunit *test)
 {
 	struct fake_card *card = open_card(test, LONG_TIMEOUT);
