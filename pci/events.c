@@ -14,16 +14,6 @@
 
 #define XSC_VPORT_LINK			GENMASK(7, 4)
 
-struct xsc_event_request {
-	struct xsc_request_header header;
-	u8 reserved[2];
-};
-
-struct xsc_vport_request {
-	struct xsc_request_header header;
-	__le32 vport;
-};
-
 struct xsc_byte_reply {
 	struct xsc_reply_header header;
 	u8 value;
@@ -129,7 +119,7 @@ static int xsc_query_link(struct xsc_device *xdev, struct xsc_link *link)
 /* Asking clears the events. */
 static int xsc_take_events(struct xsc_function *fn)
 {
-	struct xsc_event_request request = { XSC_REQUEST(XSC_OP_QUERY_EVENT_TYPE, 0) };
+	struct xsc_padded_request request = { XSC_REQUEST(XSC_OP_QUERY_EVENT_TYPE, 0) };
 	struct xsc_byte_reply reply;
 	int err;
 

@@ -122,6 +122,11 @@ static inline int xsc_exec(struct xsc_device *xdev, const void *request, u32 req
 	xsc_exec(xdev, __in, sizeof(*__in), __out, sizeof(*__out));	\
 })
 
+struct xsc_vport_request {
+	struct xsc_request_header header;
+	__le32 vport;
+};
+
 /* The word with which a command names a port: 0 is the PF's, VF n has n + 1. */
 static inline __le32 xsc_other_vport(u16 vport)
 {

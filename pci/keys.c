@@ -13,7 +13,6 @@
 #define XSC_OP_ALLOC_PD		0x800
 #define XSC_OP_DEALLOC_PD	0x801
 
-#define XSC_NUMBER		GENMASK(23, 0)
 #define XSC_KEY_LOCAL_READ	BIT(0)
 
 struct xsc_mpt_request {

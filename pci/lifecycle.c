@@ -22,11 +22,6 @@ struct xsc_guid_reply {
 	__be64 guid;
 };
 
-struct xsc_mac_request {
-	struct xsc_request_header header;
-	u8 reserved[2];
-};
-
 struct xsc_mac_reply {
 	struct xsc_reply_header header;
 	u8 mac[ETH_ALEN];
@@ -108,7 +103,7 @@ static int xsc_read_guid(struct xsc_device *xdev)
 /* A made-up address is kept over resets. */
 static int xsc_read_mac(struct xsc_device *xdev)
 {
-	struct xsc_mac_request request = { XSC_REQUEST(XSC_OP_QUERY_ETH_MAC, 0) };
+	struct xsc_padded_request request = { XSC_REQUEST(XSC_OP_QUERY_ETH_MAC, 0) };
 	struct xsc_mac_reply reply;
 	int err;
 

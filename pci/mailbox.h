@@ -24,6 +24,11 @@ struct xsc_reply_header {
 
 #define XSC_REQUEST(op, ver)	{ .opcode = cpu_to_be16(op), .version = cpu_to_be16(ver) }
 
+struct xsc_padded_request {
+	struct xsc_request_header header;
+	u8 reserved[2];
+};
+
 /* The most common form of request and of reply: one number, or none. */
 struct xsc_short_request {
 	struct xsc_request_header header;
@@ -36,6 +41,9 @@ struct xsc_short_reply {
 	__be32 value;
 	u8 reserved[4];
 };
+
+/* The part of a word that holds the number of an object, or a PSN */
+#define XSC_NUMBER		GENMASK(23, 0)
 
 enum xsc_status {
 	XSC_STATUS_OK			= 0x00,

@@ -118,11 +118,6 @@ struct xsc_vport_context {
 	u8 reserved2[7];
 };
 
-struct xsc_query_vport_request {
-	struct xsc_request_header header;
-	__le32 vport;
-};
-
 struct xsc_query_vport_reply {
 	struct xsc_reply_header header;
 	struct xsc_vport_context context;
@@ -211,7 +206,7 @@ int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32
 	if (err)
 		return err;
 
-	rqs->first = be32_get_bits(reply.value, GENMASK(23, 0));
+	rqs->first = be32_get_bits(reply.value, XSC_NUMBER);
 	rqs->count = count;
 	if (rqs->first < fn->fw.rss_qpn_base || rqs->first + count > XSC_MAX_QUEUES) {
 		xsc_fail(xdev, "firmware gave impossible numbers to receive queues");
@@ -388,7 +383,7 @@ int xsc_write_vf_mac(struct xsc_device *xdev, u16 vf, const u8 *mac)
 
 int xsc_read_vf_mac(struct xsc_device *xdev, u16 vf, u8 *mac)
 {
-	struct xsc_query_vport_request request = {
+	struct xsc_vport_request request = {
 		XSC_REQUEST(XSC_OP_QUERY_NIC_VPORT_CONTEXT, 0), xsc_other_vport(vf + 1)
 	};
 	struct xsc_query_vport_reply reply;

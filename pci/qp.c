@@ -10,7 +10,6 @@
 #define XSC_OP_QUERY_QP			0x50b
 #define XSC_OP_QUERY_QP_FLUSH_STATUS	0x518
 
-#define XSC_24_BITS			GENMASK(23, 0)
 #define XSC_FLUSH_POLL_US		200
 #define XSC_FLUSH_TIMEOUT_US		(10 * USEC_PER_SEC)
 
@@ -124,7 +123,7 @@ int xsc_create_qp(struct xsc_device *xdev, const struct xsc_qp_desc *desc, u32 *
 	if (err)
 		return err;
 
-	*qpn = be32_get_bits(reply.value, XSC_24_BITS);
+	*qpn = be32_get_bits(reply.value, XSC_NUMBER);
 	if (*qpn >= XSC_MAX_QUEUES) {
 		xsc_destroy_qp(xdev, *qpn);
 		return -ENOMEM;
@@ -138,9 +137,9 @@ EXPORT_SYMBOL_GPL(xsc_create_qp);
 static void xsc_encode_context(struct xsc_function *fn, struct xsc_raw_qp_context *raw,
 			       const struct xsc_qp_context *context, bool connected)
 {
-	raw->remote_qpn = be32_encode_bits(context->remote_qpn, XSC_24_BITS);
-	raw->send_psn = be32_encode_bits(context->send_psn, XSC_24_BITS);
-	raw->recv_psn = be32_encode_bits(context->recv_psn, XSC_24_BITS);
+	raw->remote_qpn = be32_encode_bits(context->remote_qpn, XSC_NUMBER);
+	raw->send_psn = be32_encode_bits(context->send_psn, XSC_NUMBER);
+	raw->recv_psn = be32_encode_bits(context->recv_psn, XSC_NUMBER);
 	raw->udp_sport = cpu_to_be16(context->udp_sport);
 	raw->mtu_mode = context->mtu_4096;
 	raw->retry_count = context->retry_count;
@@ -237,8 +236,8 @@ int xsc_query_qp_psns(struct xsc_device *xdev, u32 qpn, u32 *send_psn, u32 *recv
 	err = xsc_call(xdev, &request, &reply);
 	if (err)
 		return err;
-	*send_psn = be32_get_bits(reply.context.send_psn, XSC_24_BITS);
-	*recv_psn = be32_get_bits(reply.context.recv_psn, XSC_24_BITS);
+	*send_psn = be32_get_bits(reply.context.send_psn, XSC_NUMBER);
+	*recv_psn = be32_get_bits(reply.context.recv_psn, XSC_NUMBER);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(xsc_query_qp_psns);
