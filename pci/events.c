@@ -14,6 +14,8 @@
 
 #define XSC_VPORT_LINK			GENMASK(7, 4)
 
+#define XSC_DOWN_LINK_POLL		secs_to_jiffies(5)
+
 struct xsc_byte_reply {
 	struct xsc_reply_header header;
 	u8 value;
@@ -153,13 +155,20 @@ static int xsc_refresh(struct xsc_function *fn)
 	return 0;
 }
 
+/* A link that is down is polled, or one lost interrupt would keep it down for good. */
 static void xsc_event_work(struct work_struct *work)
 {
 	struct xsc_function *fn = container_of(work, struct xsc_function, events.work.work);
 	int err = xsc_refresh(fn);
 
-	if (err && err != -ENODEV)
-		queue_delayed_work(system_dfl_wq, &fn->events.work, HZ);
+	if (err == -ENODEV || (!err && fn->events.link.up))
+		return;
+	queue_delayed_work(system_dfl_wq, &fn->events.work, err ? HZ : XSC_DOWN_LINK_POLL);
+}
+
+void xsc_check_events(struct xsc_function *fn)
+{
+	mod_delayed_work(system_dfl_wq, &fn->events.work, 0);
 }
 
 /* The first reading is the work's too, so that it cannot overtake a later one. */
@@ -173,7 +182,7 @@ void xsc_events_start(struct xsc_function *fn)
 		events->link = (struct xsc_link){};
 
 	enable_delayed_work(&events->work);
-	mod_delayed_work(system_dfl_wq, &events->work, 0);
+	xsc_check_events(fn);
 	flush_delayed_work(&events->work);
 }
 

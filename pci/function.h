@@ -178,6 +178,7 @@ void xsc_leave_eq(struct xsc_function *fn, unsigned int vector);
 void xsc_events_init(struct xsc_function *fn);
 void xsc_events_start(struct xsc_function *fn);
 void xsc_events_stop(struct xsc_function *fn);
+void xsc_check_events(struct xsc_function *fn);
 void xsc_announce_failure(struct xsc_function *fn);
 
 /* interrupts.c */

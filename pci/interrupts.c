@@ -87,11 +87,9 @@ static irqreturn_t xsc_mailbox_irq(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
-static irqreturn_t xsc_firmware_irq(int irq, void *data)
+static irqreturn_t xsc_firmware_irq(int irq, void *fn)
 {
-	struct xsc_function *fn = data;
-
-	mod_delayed_work(system_dfl_wq, &fn->events.work, 0);
+	xsc_check_events(fn);
 	return IRQ_HANDLED;
 }
 

@@ -103,6 +103,7 @@ static bool xsc_stats_settle(struct xsc_stats *stats, enum xsc_query_type type)
 static void xsc_stats_refresh(struct xsc_stats *stats, unsigned long queries,
 			      unsigned long deadline)
 {
+	u64 link_losses = stats->totals.total[XSC_COUNTER_link_down_cnt];
 	unsigned long sent = 0, stale = queries & stats->answered;
 	unsigned int type;
 
@@ -113,6 +114,10 @@ static void xsc_stats_refresh(struct xsc_stats *stats, unsigned long queries,
 		if (!xsc_stats_collect(stats, type, deadline))
 			__clear_bit(type, &stale);
 	stats->totals.total[XSC_COUNTER_stats_query_errors] += hweight_long(stale);
+
+	/* A link that is up is not polled, so this makes up for a lost interrupt. */
+	if (stats->totals.total[XSC_COUNTER_link_down_cnt] != link_losses)
+		xsc_check_events(stats->function);
 }
 
 /**

@@ -69,6 +69,16 @@ test_failed_link_query_is_repeated() {
 	wait_for link_is 1 ACTIVE
 }
 
+test_lost_link_events() {
+	defer xsc-network
+	defer xsc-model $address set link=up lose_interrupts=0
+	xsc-model $address set lose_interrupts=1000000 link=down
+	counter xscale_0 rdma_tx_pkts
+	wait_for link_is 0 DOWN
+	xsc-model $address set link=up
+	wait_for link_is 1 ACTIVE
+}
+
 logged() {
 	[[ $(busybox dmesg) == *"$1"* ]]
 }
