@@ -21,6 +21,9 @@ STAGED_MODULES := $(STAGE)/usr/lib/modules/$(RELEASE)
 # Only Debian's kernel has BTF.
 PAHOLE := $(if $(filter debug,$(KERNEL)),none,pahole)
 
+# The debug kernel zeroes what is left uninitialised on the stack, which would hide it.
+KCFLAGS := $(if $(filter debug,$(KERNEL)),-ftrivial-auto-var-init=pattern)
+
 PROGRAM_DIR := tests/system/programs
 PROGRAMS := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%,$(wildcard $(PROGRAM_DIR)/*.c))
 PROGRAM_LIBRARY := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%.o,$(wildcard $(PROGRAM_DIR)/lib/*.c))
@@ -31,8 +34,8 @@ guest: modules provider xscstat programs qemu $(OUT)/$(KERNEL)/initrd
 
 modules:
 	mkdir -p $(MODULES) $(STAGED_MODULES)/updates
-	$(MAKE) -C $(KERNEL_DIR)/build M=/src MO=$(MODULES) W=1 PAHOLE=$(PAHOLE) CONFIG_XSC_PCI=m CONFIG_XSC_ETH=m \
-		CONFIG_INFINIBAND_XSC=m XSC_TEST_MODULES=$(if $(filter debug,$(KERNEL)),m) modules
+	$(MAKE) -C $(KERNEL_DIR)/build M=/src MO=$(MODULES) W=1 PAHOLE=$(PAHOLE) KCFLAGS=$(KCFLAGS) \
+		CONFIG_{XSC_PCI,XSC_ETH,INFINIBAND_XSC}=m XSC_TEST_MODULES=$(if $(filter debug,$(KERNEL)),m) modules
 	cp -ru $(KERNEL_DIR)/lib/modules/$(RELEASE)/. $(STAGED_MODULES)
 	find $(MODULES) -name '*.ko' -exec cp -ut $(STAGED_MODULES)/updates {} +
 	ln -sfn usr/lib $(STAGE)/lib

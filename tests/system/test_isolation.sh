@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash
 #
-# What an ordinary user cannot do.
+# What an ordinary user cannot do. The heap is poisoned, so that a byte that escapes shows.
+# vm: --append slab_debug=P
 
 share_doorbells() {
 	devlink dev param set pci/0000:01:00.0 name shared_doorbells value "$1" cmode runtime
