@@ -11,6 +11,21 @@ test_reload_modules() {
 	churn 1
 }
 
+test_devices_are_whole_when_announced() {
+	local other=0000:02:00.0
+
+	defer xsc-network
+	unbind
+	echo $other >"$driver/unbind"
+	background busybox uevent "$here/helpers/read_new_device" >reports 2>&1
+	wait_for grep -q " 15 *$! " /proc/net/netlink
+	bind &
+	echo $other >"$driver/bind"
+	wait $!
+	wait_for prints 4 grep -c '^read' reports
+	expect_eq "$(grep -v '^read' reports)" '' errors
+}
+
 test_refused_commands() {
 	start_unbound
 	without_other_drivers
