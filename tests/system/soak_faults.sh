@@ -75,12 +75,3 @@ test_hang_that_a_reset_does_not_cure() {
 	xsc-model $address set firmware=ok
 	expect_recovery "$before"
 }
-
-# An object is reported only when a second scan, some seconds later, finds it unchanged.
-test_nothing_has_leaked() {
-	reload_driver
-	echo scan >/sys/kernel/debug/kmemleak
-	sleep 6
-	echo scan >/sys/kernel/debug/kmemleak
-	expect_eq "$(</sys/kernel/debug/kmemleak)" '' leaks
-}

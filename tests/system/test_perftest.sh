@@ -47,6 +47,12 @@ test_srq() {
 	perftests --use-srq ib_send_{bw,lat}
 }
 
+# For the matrix, on the chips that have them.
+atomics() {
+	perftests '' ib_atomic_{bw,lat}
+	perftests '-A CMP_AND_SWAP' ib_atomic_bw
+}
+
 test_old_post_send() {
 	perftests --use_old_post_send "${bandwidth[@]}" "${latency[@]}"
 }

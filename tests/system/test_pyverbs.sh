@@ -18,3 +18,8 @@ test_generic_suite() {
 qp_suite() {
 	pyverbs 5 test_qp
 }
+
+# For the matrix, on the chips that have them. The other two tests need XRC.
+atomic_suite() {
+	pyverbs 7 test_atomic
+}
