@@ -271,6 +271,8 @@ static void xsc_stop_channels(struct xsc_eth *eth, struct xsc_channels *set)
 	}
 	netif_tx_disable(eth->netdev);
 	xsc_destroy_channels(eth, set);
+	/* A broken channel asks at every poll, and the next ones are not to pay for it. */
+	netdev_work_cancel(eth->netdev, XSC_WORK_RESTART);
 }
 
 int xsc_channels_open(struct xsc_eth *eth)
