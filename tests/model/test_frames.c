@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The Ethernet queues and QP1. */
 
+#include <linux/ethtool.h>
+
 #include "rig.h"
 
 #define PARSE_HEADER	64
@@ -145,6 +147,32 @@ TEST(a_link_change_raises_an_event)
 	CHECK_EQ(reply(node, 12, 4), 2);
 	create(node, 0x1213, 16, FIELDS({ 8, 1, cap(node, 75, 1) }));
 	CHECK(reply(node, 8, 8) == 1 && reply(node, 16, 8) == 1);
+}
+
+TEST(each_speed_has_its_copper_link_mode)
+{
+	static const struct {
+		const char *setting;
+		u32 mode;
+	} cases[] = {
+		{ "link_speed=10G", ETHTOOL_LINK_MODE_10000baseCR_Full_BIT },
+		{ "link_speed=25G", ETHTOOL_LINK_MODE_25000baseCR_Full_BIT },
+		{ "link_speed=40G", ETHTOOL_LINK_MODE_40000baseCR4_Full_BIT },
+		{ "link_speed=50G", ETHTOOL_LINK_MODE_50000baseCR_Full_BIT },
+		{ "link_speed=50G-2", ETHTOOL_LINK_MODE_50000baseCR2_Full_BIT },
+		{ "link_speed=100G-2", ETHTOOL_LINK_MODE_100000baseCR2_Full_BIT },
+		{ "link_speed=100G", ETHTOOL_LINK_MODE_100000baseCR4_Full_BIT },
+		{ "link_speed=200G", ETHTOOL_LINK_MODE_200000baseCR4_Full_BIT },
+		{ "link_speed=400G-8", ETHTOOL_LINK_MODE_400000baseCR8_Full_BIT },
+		{ "link_speed=400G", ETHTOOL_LINK_MODE_400000baseCR4_Full_BIT },
+	};
+	struct node *node = boot(plug("", NULL));
+
+	for (u32 i = 0; i < ARRAY_SIZE(cases); i++) {
+		set(node, cases[i].setting);
+		create(node, 0x832, 8, NO_FIELDS);
+		CHECK_EQ(reply(node, 48 + cases[i].mode / 64 * 8, 8), BIT(cases[i].mode % 64));
+	}
 }
 
 static struct end open_qp1(const char *settings)
