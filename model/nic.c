@@ -137,6 +137,14 @@ static bool hash_ok(struct request *req, u32 function, u32 fields)
 	       !reject(req, "bad hfunc or hash_tmpl");
 }
 
+/* No driver is known to lift it from a VF, the host side of a DPU or a diamond chip. */
+static bool controls_drop_rule(const struct xsc_model *fn)
+{
+	u16 device_id = xsc_model_pci(fn).device_id;
+
+	return device_id == 0x1011 || device_id == 0x1111;
+}
+
 u8 enable_nic(struct request *req)
 {
 	u32 caps = arg(req, 8, 2), mask = arg(req, 10, 2);
@@ -146,8 +154,7 @@ u8 enable_nic(struct request *req)
 		return STATUS_BAD_PARAM;
 	if (!(mask & CAP_RSS) || arg(req, 20, 1) != 1)
 		return reject(req, "RSS is not selected, so no queue would receive");
-	if (!is_vf(req->fn) && !(caps & mask & CAP_DROP_RULE) && !req->fn->set->device_id &&
-	    !req->fn->chip->diamond)
+	if (controls_drop_rule(req->fn) && !(caps & mask & CAP_DROP_RULE))
 		return reject(req, "the port's drop rule is not lifted");
 	if (is_group(req->in + 12) || !arg(req, 12, MAC_SIZE))
 		return reject(req, "the address is not a unicast one");

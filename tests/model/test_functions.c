@@ -73,6 +73,30 @@ TEST(two_ports_share_a_card_and_only_the_first_has_its_counters)
 	CHECK(reply(first, 32, 8) == 7 && !reply(second, 32, 8));
 }
 
+TEST(only_some_devices_must_lift_the_drop_rule)
+{
+	static const struct {
+		const char *settings;
+		int status;
+	} cases[] = {
+		{ "", 3 }, { "device_id=0x1111", 3 }, { "device_id=0x1011", 3 },
+		{ "device_id=0x1051", 0 }, { "device_id=0x1151", 0 }, { "chip=diamond", 0 },
+	};
+
+	for (u32 i = 0; i < ARRAY_SIZE(cases); i++) {
+		struct end nic = open_nic(boot(plug(cases[i].settings, NULL)));
+		u32 first_rq = nic.qp.number - cap(nic.node, 76, 2);
+		int status = command(nic.node, 0x810, 32,
+				     FIELDS({ 10, 2, 2 }, { 12, 6, get_be(nic.node->mac, 6) },
+					    { 20, 1, 1 }, { 22, 2, first_rq }, { 24, 2, 1 }));
+
+		CHECK_EQ(status, cases[i].status);
+		if (status)
+			expect_complaint(nic.node, "drop rule");
+		unplug_all();
+	}
+}
+
 TEST(each_counter_is_at_its_offset)
 {
 	static const struct {
