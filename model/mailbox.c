@@ -27,6 +27,7 @@ struct command {
 	u64 round_trip;
 	enum command_action fault;
 	u8 fault_status;
+	u64 fault_delay;
 	/* If set, this is only a second copy of a response, which @entry holds. */
 	bool echo;
 };
@@ -214,8 +215,9 @@ static void accept_command(struct xsc_model *fn, const u8 *entry)
 	if (!probes->fault.opcode || probes->fault.opcode == opcode)
 		command->fault = rule_apply(&probes->fault);
 	command->fault_status = probes->fault.status;
+	command->fault_delay = probes->fault.delay_ms * MS;
 	if (command->fault == FAULT_DELAY)
-		command->due += probes->fault.delay_ms * MS;
+		command->due += command->fault_delay;
 	TAILQ_INSERT_TAIL(&fn->mailbox.pending, command, link);
 
 	probes->recent_opcodes[probes->fetched++ % COMMAND_SLOTS] = opcode;
@@ -388,7 +390,7 @@ static void answer(struct xsc_model *fn, const struct command *command)
 
 		memcpy(echo->entry, response, ENTRY_SIZE);
 		echo->echo = true;
-		echo->due = fn->port->now + probes->fault.delay_ms * MS;
+		echo->due = fn->port->now + command->fault_delay;
 		TAILQ_INSERT_HEAD(&fn->mailbox.pending, echo, link);
 	}
 }

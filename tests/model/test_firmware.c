@@ -101,6 +101,21 @@ TEST(a_fault_hits_the_command_that_it_names)
 	}
 }
 
+TEST(a_command_keeps_its_fault_when_the_rule_is_replaced)
+{
+	struct node *node = boot(plug("", NULL));
+
+	set(node, "firmware_latency_us=1000;fault=repeat:ms=5");
+	submit(node, 1, dummy, 16, 16);
+	settle();
+	set(node, "fault=none");
+	pass_time(5 * MILLISECOND);
+	CHECK_EQ(take_response(node), 1);
+	CHECK_EQ(take_response(node), -1);
+	pass_time(MILLISECOND);
+	CHECK_EQ(take_response(node), 1);
+}
+
 TEST(a_response_can_lag_behind_its_index)
 {
 	struct node *node = boot(plug("", NULL));
