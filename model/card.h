@@ -228,13 +228,15 @@ static inline struct xsc_model *port_pf(const struct port *port)
 	return port->functions[0];
 }
 
-/* function.c */
+/* host.c */
 void *zalloc(size_t size);
 void complain(struct xsc_model *fn, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool dma_read(struct xsc_model *fn, u64 address, void *buf, size_t length, const char *what);
 bool dma_write(struct xsc_model *fn, u64 address, const void *buf, size_t length, const char *what);
 bool dma_publish(struct xsc_model *fn, u64 address, const u8 *entry, size_t size, const char *what);
 void interrupt(struct xsc_model *fn, u32 msix_entry);
+
+/* function.c */
 u64 port_random(struct port *port);
 void function_clear(struct xsc_model *fn);
 
