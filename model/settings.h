@@ -130,7 +130,7 @@ struct settings {
 	u64 notification_point, reaction_point, cc_rounds, cc_period_us, cc_bytes;
 };
 
-/* rules.c */
+/* parse.c */
 bool refuse(struct xsc_model_error *err, const char *format, ...)
 	__attribute__((format(printf, 2, 3)));
 bool parse_number(const char *text, u64 lowest, u64 highest, u64 *value,
@@ -138,6 +138,8 @@ bool parse_number(const char *text, u64 lowest, u64 highest, u64 *value,
 bool parse_choice(const char *text, const char *choices, u64 *value, struct xsc_model_error *err);
 void print_choice(FILE *out, const char *choices, u64 value);
 char *trim(char *text);
+
+/* rules.c */
 bool parse_command_rule(char *text, struct rule *rule, struct xsc_model_error *err);
 bool parse_frame_rule(char *text, struct rule *rule, bool sending, struct xsc_model_error *err);
 bool parse_frame_kind(const char *text, u64 *kind, struct xsc_model_error *err);
