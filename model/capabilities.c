@@ -136,7 +136,7 @@ static void put_limits(struct request *req)
 	reply(req, 248, 4, 100);			/* hca_core_clock, MHz */
 	reply(req, 280, 4, FRAME_MAX);
 
-	reply(req, 360, 8, fn->chip->diamond ? BIT(38) - 1 : UINT32_MAX);
+	reply(req, 360, 8, fn->chip->max_region_length);
 	reply(req, 368, 2, set->max_cmd_in);
 	reply(req, 370, 2, MAX_REPLY_LENGTH);
 	for (u32 offset = 372; offset < 384; offset += 4)

@@ -75,7 +75,8 @@ static const u8 diamond_errors[WQE_ERRORS] = {
 #define DIAMOND_FAMILY \
 	.subsystem_id = 0xc400, .link_speed = 11, .pcie_generation = 5, .diamond = true, \
 	.register_size = 8, .send_segments = 8, .key_shift = 8, .full_map = diamond_map, \
-	.opcodes = diamond_opcodes, .errors = diamond_errors, .cq = { 23, 16 }, .eq = { 12, 16 }
+	.opcodes = diamond_opcodes, .errors = diamond_errors, .cq = { 23, 16 }, .eq = { 12, 16 }, \
+	.max_region_length = BIT(38) - 1
 
 const struct chip chips[] = {
 	[ANDES] = {
@@ -87,6 +88,7 @@ const struct chip chips[] = {
 		.register_size = 4,
 		.send_segments = 4,
 		.key_shift = 17,
+		.max_region_length = UINT32_MAX,
 		.full_map = andes_map,
 		.opcodes = andes_opcodes,
 		.errors = andes_errors,

@@ -86,6 +86,7 @@ struct chip {
 	u8 register_size;
 	u8 send_segments;
 	u8 key_shift;
+	u64 max_region_length;
 	const u32 *full_map;
 	const u8 *opcodes;
 	const u8 *errors;

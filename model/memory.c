@@ -110,7 +110,7 @@ static u8 page_shift(const struct chip *chip, u8 page_mode)
 
 static u8 check_region(struct request *req, const struct key *key)
 {
-	u64 max_length = req->fn->chip->diamond ? BIT(38) - 1 : UINT32_MAX;
+	u64 max_length = req->fn->chip->max_region_length;
 	u64 pages;
 
 	if (!(key->access & ACCESS_LOCAL_READ) || key->access & ~ACCESS_ALL)
