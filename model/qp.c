@@ -52,6 +52,20 @@ static bool size_queues(struct request *req, u32 at, struct qp *qp)
 	return page_list_ok(req, at + DESCRIPTION_SIZE, pages, PAGE_SIZE);
 }
 
+static u8 check_cq(struct request *req, const struct work_queue *queue)
+{
+	const struct cq *cq;
+
+	if (!queue->entries)
+		return STATUS_OK;
+	cq = object_named(req->fn, OBJ_CQ, queue->cqn, req->name);
+	if (!cq)
+		return STATUS_INVAL_RES;
+	if (cq->pages_missing)
+		return reject(req, "CQ %#x still lacks pages", queue->cqn);
+	return STATUS_OK;
+}
+
 /* Checks the description at offset @at, and fills in @qp from it. */
 static u8 describe(struct request *req, u32 at, struct qp *qp)
 {
@@ -77,19 +91,7 @@ static u8 describe(struct request *req, u32 at, struct qp *qp)
 		return STATUS_BAD_PARAM;
 	if (!qp_is_raw(qp) && !object_named(fn, OBJ_PD, qp->pdn, req->name))
 		return STATUS_INVAL_RES;
-
-	for (struct work_queue *queue = &qp->sq; queue; queue = queue == &qp->sq ? &qp->rq : NULL) {
-		const struct cq *cq;
-
-		if (!queue->entries)
-			continue;
-		cq = object_named(fn, OBJ_CQ, queue->cqn, req->name);
-		if (!cq)
-			return STATUS_INVAL_RES;
-		if (cq->pages_missing)
-			return reject(req, "CQ %#x still lacks pages", queue->cqn);
-	}
-	return STATUS_OK;
+	return check_cq(req, &qp->sq) ?: check_cq(req, &qp->rq);
 }
 
 static void cq_use(struct xsc_model *fn, const struct work_queue *queue, int change)
