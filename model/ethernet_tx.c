@@ -39,7 +39,7 @@ static void send_frame(struct xsc_model *fn, u8 *frame, u32 length, bool checksu
 	switch_send(fn, &packet, ROUTE_ETHERNET);
 }
 
-static enum wqe_error send_segments_of(struct qp *qp, const struct wqe *wqe, const u8 *data)
+static enum wqe_error send_tso(struct qp *qp, const struct wqe *wqe, const u8 *data)
 {
 	u32 mss = bits(wqe->imm, 15, 2), headers = bits(wqe->imm, 31, 24);
 	u8 frame[FRAME_MAX], *ip, *tcp;
@@ -85,7 +85,7 @@ static enum wqe_error transmit(struct qp *qp, const struct wqe *wqe)
 			   ACCESS_LOCAL_READ))
 		return ERR_DATA_DMA;
 	if (tso)
-		return send_segments_of(qp, wqe, data);
+		return send_tso(qp, wqe, data);
 	send_frame(qp->object.owner, data, wqe->length, wqe->checksums & CHECKSUM_OUTER);
 	return WQE_OK;
 }
