@@ -147,7 +147,7 @@ static const struct model_key keys[] = {
 	{ SETTING(cc_period_us), NUMBER(1000, 1, UINT32_MAX) },
 	{ SETTING(cc_bytes), NUMBER(0x40000000, 1, UINT32_MAX) },
 
-	{ .name = "counters", .time = READ_ONLY, .get = get_counters },
+	{ REPORT("counters", get_counters) },
 	{ ACTION("counter", set_counter) },
 	{ ACTION("counter_fill", set_counter_fill) },
 	{ SETTING(counter_bits), LISTED(64, "32|64") },

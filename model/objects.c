@@ -122,7 +122,7 @@ void objects_print(struct xsc_model *fn, FILE *out)
 {
 	u32 regions = !!fn->key_zero;
 
-	for (u32 index = 0; fn->powered && index < MAX_OBJECTS; index++) {
+	for (u32 index = 0; index < MAX_OBJECTS; index++) {
 		const struct key *key = object_find(fn, OBJ_KEY, index);
 
 		regions += key && key->valid;

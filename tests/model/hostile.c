@@ -8,8 +8,6 @@
 #include "packet.h"
 #include "rig.h"
 
-#define SECOND	(1000 * MILLISECOND)
-
 struct input {
 	const u8 *next, *end;
 };

@@ -15,6 +15,7 @@
 
 #define PAGE		4096
 #define MILLISECOND	1000000ULL
+#define SECOND		(1000 * MILLISECOND)
 #define QUEUE_DEPTH	64
 #define CQ_DEPTH	256
 #define BUFFER_SIZE	(64 * PAGE)

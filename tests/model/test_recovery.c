@@ -3,8 +3,6 @@
 
 #include "rig.h"
 
-#define SECOND	(1000 * MILLISECOND)
-
 static struct end a, b;
 
 static const char *const fault_counters[] = {
