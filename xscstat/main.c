@@ -121,6 +121,13 @@ static struct device *pick_all(const struct device *devices, size_t count, char 
 	return picked;
 }
 
+/* A write that failed earlier has emptied the buffer, so the flush alone would succeed. */
+void flush_output(void)
+{
+	if (fflush(stdout) || ferror(stdout))
+		err(EXIT_FAILURE, "cannot write");
+}
+
 int main(int argc, char **argv)
 {
 	struct options options = { .interval = 1 };
@@ -145,7 +152,6 @@ int main(int argc, char **argv)
 		watch(devices, count, &options);
 	else
 		show_summary(devices, count, &options);
-	if (fflush(stdout))
-		err(EXIT_FAILURE, "cannot write");
+	flush_output();
 	return EXIT_SUCCESS;
 }

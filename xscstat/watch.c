@@ -194,8 +194,7 @@ static void print_all(const struct monitor *monitors, size_t count, const struct
 		else
 			print_monitor(&monitors[i], options);
 	}
-	if (fflush(stdout))
-		err(EXIT_FAILURE, "cannot write");
+	flush_output();
 }
 
 void watch(const struct device *devices, size_t count, const struct options *options)

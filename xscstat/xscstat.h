@@ -48,6 +48,9 @@ struct options {
 	unsigned long count;	/* 0 for no end */
 };
 
+/* main.c: exits if any output was lost */
+void flush_output(void);
+
 /* device.c */
 size_t find_devices(struct device **devices);
 bool read_attribute(const char *device, const char *path, char *text);
