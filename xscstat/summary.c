@@ -85,7 +85,7 @@ static void print_device(const struct device *device)
 }
 
 /* Without the noise in a double's last digits */
-struct json_object *json_decimal(double value)
+static struct json_object *json_decimal(double value)
 {
 	char text[TEXT_SIZE];
 

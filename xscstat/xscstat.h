@@ -64,7 +64,6 @@ const char *counter_meaning(const char *name);
 
 /* summary.c */
 void show_summary(const struct device *devices, size_t count, const struct options *options);
-struct json_object *json_decimal(double value);
 
 /* watch.c */
 void watch(const struct device *devices, size_t count, const struct options *options);
