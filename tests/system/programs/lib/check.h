@@ -36,7 +36,7 @@ void check_equal_at(const char *file, int line, const char *text, s64 got, s64 w
 
 /* For calls that return a pointer, or NULL with errno set. */
 #define must(call) ({ (call) ?: (fail("%s: %m", #call), NULL); })
-#define check_refused(call, error) (check(!(call)), check_equal(errno, error))
+#define check_refused(call, error) (errno = 0, check(!(call)), check_equal(errno, error))
 
 /* Says what a loop is trying, for the message of any failure that follows. */
 [[gnu::format(printf, 1, 2)]]
