@@ -12,6 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "lib/inject.h"
 #include "lib/work.h"
 
 #define DEPTH		256
@@ -35,17 +36,13 @@ int ioctl(int fd, unsigned long request, ...)
 	return syscall(SYS_ioctl, fd, request, argument);
 }
 
-static u64 ask_card(const char *words)
+/* A count that stood still would meet every goal. */
+static u64 rise_of(const char *key, u64 before)
 {
-	unsigned long long value = 0;
-	char *command;
-	FILE *output;
+	u64 after = model_get(device_a(), key);
 
-	check(asprintf(&command, "xsc-model xscale_0 %s", words) > 0);
-	output = must(popen(command, "r"));
-	check(fscanf(output, "%llu", &value));
-	check_equal(pclose(output), 0);
-	return value;
+	check(after > before);
+	return after - before;
 }
 
 static void report(const char *what, double value, double goal)
@@ -89,10 +86,10 @@ static double doorbells_per_post(int per_list)
 {
 	/* The smallest CQ has the least slack, and so reports its index most often. */
 	struct pair pair = new_pair((struct options){ .depth = LIST });
-	u64 before = ask_card("get doorbells");
+	u64 before = model_get(device_a(), "doorbells");
 
 	post_and_reap(&pair, per_list);
-	return (double)(ask_card("get doorbells") - before) * per_list / MESSAGES;
+	return (double)rise_of("doorbells", before) * per_list / MESSAGES;
 }
 
 static double doorbells_per_message(void)
@@ -128,15 +125,15 @@ static void kernel_route(void)
 
 static void restore_firmware(void)
 {
-	ask_card("set firmware_latency_us=0");
+	model_set(device_a(), "firmware_latency_us=0");
 }
 
 /* Long enough that commands sent together are in flight together, on a loaded host too. */
 static u64 slow_firmware(void)
 {
-	ask_card("set firmware_latency_us=300000");
+	model_set(device_a(), "firmware_latency_us=300000");
 	atexit(restore_firmware);
-	return ask_card("get round_trips");
+	return model_get(device_a(), "round_trips");
 }
 
 static double connection_round_trips(void)
@@ -151,7 +148,7 @@ static double connection_round_trips(void)
 	connect_ends(&end, &peer);
 	check(!ibv_destroy_qp(end.qp) && !ibv_dereg_mr(end.mr) && !ibv_destroy_cq(cq) &&
 	      !ibv_dealloc_pd(pd));
-	return ask_card("get round_trips") - before;
+	return rise_of("round_trips", before);
 }
 
 static void connection_cost(void)
@@ -167,24 +164,24 @@ static void registration(void)
 	struct device *device = device_a();
 	u64 before;
 
-	/* An address that is off by a page rules out the card's larger pages. */
 	check(memory != MAP_FAILED);
 	before = slow_firmware();
+	/* An address that is off by a page rules out the card's larger pages. */
 	must(ibv_reg_mr_iova(device->pd, memory, 512 * MIB, (uintptr_t)memory + 4 * KIB,
 			     IBV_ACCESS_LOCAL_WRITE));
-	report("round trips to register 512 MiB of 4 KiB pages",
-	       ask_card("get round_trips") - before, 10);
+	report("round trips to register 512 MiB of 4 KiB pages", rise_of("round_trips", before),
+	       10);
 }
 
 static double query_port_commands(void)
 {
 	struct device *device = device_a();
 	struct ibv_port_attr attr;
-	u64 before = ask_card("get commands");
+	u64 before = model_get(device_a(), "commands");
 
 	for (int i = 0; i < 100; i++)
 		check_equal(ibv_query_port(device->context, 1, &attr), 0);
-	return ask_card("get commands") - before;
+	return model_get(device_a(), "commands") - before;
 }
 
 static void query_port_cost(void)

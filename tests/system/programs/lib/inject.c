@@ -4,18 +4,19 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "inject.h"
 
-/* Returns the number that xsc-model prints, if it prints one. */
-static u64 run_model(const struct device *device, const char *verb, const char *argument)
+/* Returns the first line that xsc-model prints, which lasts until the next call. */
+static const char *run_model(const struct device *device, const char *verb, const char *argument)
 {
 	const char *name = ibv_get_device_name(device->context->device);
 	const char *argv[5] = { "xsc-model", name, verb, argument };
 	posix_spawn_file_actions_t actions;
-	char output[32] = "";
+	static char output[32];
 	int ends[2], status;
 	pid_t pid;
 
@@ -28,9 +29,11 @@ static u64 run_model(const struct device *device, const char *verb, const char *
 
 	check_equal(waitpid(pid, &status, 0), pid);
 	check_equal(status, 0);
+	memset(output, 0, sizeof(output));
 	check(read(ends[0], output, sizeof(output) - 1) >= 0);
 	close(ends[0]);
-	return strtoull(output, NULL, 0);
+	output[strcspn(output, "\n")] = '\0';
+	return output;
 }
 
 void model_set(const struct device *device, const char *format, ...)
@@ -47,7 +50,7 @@ void model_set(const struct device *device, const char *format, ...)
 
 u64 model_get(const struct device *device, const char *key)
 {
-	return run_model(device, "get", key);
+	return parse_number(run_model(device, "get", key));
 }
 
 int fail_allocation(int nth)
