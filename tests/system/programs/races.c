@@ -27,6 +27,7 @@ static void reap(void)
 
 	while (ibv_poll_cq(shared.a.qp->send_cq, 1, &wc)) {
 		check(wc.status == IBV_WC_SUCCESS || wc.status == IBV_WC_WR_FLUSH_ERR);
+		check(wc.wr_id < ARRAY_SIZE(completed));
 		check_equal(completed[wc.wr_id]++, 0);
 		remaining--;
 	}

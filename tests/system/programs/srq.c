@@ -63,13 +63,17 @@ static void send_number(const struct pair *pair, u64 number)
 	post(&pair->a, &request.wr);
 }
 
-/* Takes a completion, which must be the first for its request. */
+static void retire(u64 id)
+{
+	check(id < depth && outstanding[id]);
+	outstanding[id] = false;
+}
+
 static struct ibv_wc take(void)
 {
 	struct ibv_wc wc = next_completion(cq);
 
-	check(wc.wr_id < depth && outstanding[wc.wr_id]);
-	outstanding[wc.wr_id] = false;
+	retire(wc.wr_id);
 	return wc;
 }
 
@@ -204,10 +208,8 @@ static void failure_in_mid_traffic_loses_nothing(void)
 		for (u64 number = 0; number < 3 * round; number++)
 			receive_number(&pair, number);
 		fail_by_command(&pair);
-		while (ibv_poll_cq(cq, 1, &wc)) {
-			check(outstanding[wc.wr_id]);
-			outstanding[wc.wr_id] = false;
-		}
+		while (ibv_poll_cq(cq, 1, &wc))
+			retire(wc.wr_id);
 		consume_the_rest(&survivor);
 		reconnect(&pair);
 	}
