@@ -11,6 +11,22 @@
 /* More PDs or keys than the driver keeps in reserve */
 #define MANY		40
 
+/* The part of a fault that chooses the command */
+#define CREATE_MKEY	":opcode=0x200"
+#define SET_MPT		":opcode=0x206"
+#define SET_MTT		":opcode=0x207"
+#define SET_CQ_CONTEXT	":opcode=0x406"
+#define SET_CQ_BUF_PA	":opcode=0x407"
+#define CREATE_CQ_EX	":opcode=0x408"
+#define CREATE_QP	":opcode=0x500"
+#define RESET_TO_INIT	":opcode=0x502"
+#define INIT_TO_RTR	":opcode=0x503"
+#define RTR_TO_RTS	":opcode=0x504"
+#define TO_ERROR	":opcode=0x507"
+#define TO_RESET	":opcode=0x50a"
+#define QUERY_QP	":opcode=0x50b"
+#define ALLOC_PD	":opcode=0x800"
+
 static struct ibv_context *context;
 static struct ibv_pd *pd;
 static struct pair pair;
@@ -181,21 +197,21 @@ static void inject(const struct command_fault *faults, size_t count)
 static void refused_commands(void)
 {
 	static const struct command_fault faults[] = {
-		{ CASE(try_many_pds), "fail:opcode=0x800:count=all", EIO },
-		{ CASE(try_many_regions), "fail:opcode=0x200:count=all", EIO },
-		{ CASE(try_large_region), "fail:opcode=0x206", EIO },
-		{ CASE(try_large_region), "fail:opcode=0x207:nth=1", EIO },
-		{ CASE(try_large_region), "fail:opcode=0x207:nth=2", EIO },
-		{ CASE(try_large_region), "fail:opcode=0x207:nth=3", EIO },
-		{ CASE(try_cq), "fail:opcode=0x408", EIO },
-		{ CASE(try_qp), "fail:opcode=0x500", EIO },
-		{ CASE(try_qp), "fail:opcode=0x502", EIO },
-		{ CASE(try_qp), "fail:opcode=0x503", EIO },
-		{ CASE(try_qp), "fail:opcode=0x504", EIO },
-		{ CASE(try_qp), "fail:opcode=0x50b", EIO },
+		{ CASE(try_many_pds), "fail" ALLOC_PD ":count=all", EIO },
+		{ CASE(try_many_regions), "fail" CREATE_MKEY ":count=all", EIO },
+		{ CASE(try_large_region), "fail" SET_MPT, EIO },
+		{ CASE(try_large_region), "fail" SET_MTT ":nth=1", EIO },
+		{ CASE(try_large_region), "fail" SET_MTT ":nth=2", EIO },
+		{ CASE(try_large_region), "fail" SET_MTT ":nth=3", EIO },
+		{ CASE(try_cq), "fail" CREATE_CQ_EX, EIO },
+		{ CASE(try_qp), "fail" CREATE_QP, EIO },
+		{ CASE(try_qp), "fail" RESET_TO_INIT, EIO },
+		{ CASE(try_qp), "fail" INIT_TO_RTR, EIO },
+		{ CASE(try_qp), "fail" RTR_TO_RTS, EIO },
+		{ CASE(try_qp), "fail" QUERY_QP, EIO },
 		/* A QP that was not stopped is told again. */
-		{ CASE(try_qp), "fail:opcode=0x507", 0 },
-		{ CASE(try_qp), "fail:opcode=0x50a", 0 },
+		{ CASE(try_qp), "fail" TO_ERROR, 0 },
+		{ CASE(try_qp), "fail" TO_RESET, 0 },
 	};
 
 	inject(faults, ARRAY_SIZE(faults));
@@ -204,11 +220,11 @@ static void refused_commands(void)
 static void exhausted_card(void)
 {
 	static const struct command_fault faults[] = {
-		{ CASE(try_many_pds), "fail:opcode=0x800:count=all:status=0x4a", ENOMEM },
-		{ CASE(try_many_regions), "fail:opcode=0x200:count=all:status=0x42", ENOMEM },
-		{ CASE(try_large_region), "fail:opcode=0x206:status=0x43", ENOMEM },
-		{ CASE(try_cq), "fail:opcode=0x408:status=0x46", ENOMEM },
-		{ CASE(try_qp), "fail:opcode=0x500:status=0x49", ENOMEM },
+		{ CASE(try_many_pds), "fail" ALLOC_PD ":count=all:status=0x4a", ENOMEM },
+		{ CASE(try_many_regions), "fail" CREATE_MKEY ":count=all:status=0x42", ENOMEM },
+		{ CASE(try_large_region), "fail" SET_MPT ":status=0x43", ENOMEM },
+		{ CASE(try_cq), "fail" CREATE_CQ_EX ":status=0x46", ENOMEM },
+		{ CASE(try_qp), "fail" CREATE_QP ":status=0x49", ENOMEM },
 	};
 
 	inject(faults, ARRAY_SIZE(faults));
@@ -217,12 +233,12 @@ static void exhausted_card(void)
 static void odd_replies(void)
 {
 	static const struct command_fault faults[] = {
-		{ CASE(try_large_region), "delay:opcode=0x207:ms=200", 0 },
-		{ CASE(try_qp), "delay:opcode=0x500:ms=200", 0 },
+		{ CASE(try_large_region), "delay" SET_MTT ":ms=200", 0 },
+		{ CASE(try_qp), "delay" CREATE_QP ":ms=200", 0 },
 		{ CASE(try_many_regions), "repeat:count=all", 0 },
 		{ CASE(try_many_regions), "repeat:count=all:ms=30", 0 },
-		{ CASE(try_qp), "garble:opcode=0x50b:count=all", 0 },
-		{ CASE(try_qp), "short:opcode=0x50b:count=all", 0 },
+		{ CASE(try_qp), "garble" QUERY_QP ":count=all", 0 },
+		{ CASE(try_qp), "short" QUERY_QP ":count=all", 0 },
 	};
 
 	inject(faults, ARRAY_SIZE(faults));
@@ -232,9 +248,9 @@ static void odd_replies(void)
 static void refused_in_pieces(void)
 {
 	static const struct command_fault faults[] = {
-		{ CASE(try_largest_cq), "fail:opcode=0x406", EIO },
-		{ CASE(try_largest_cq), "fail:opcode=0x407:nth=1", EIO },
-		{ CASE(try_largest_cq), "fail:opcode=0x407:nth=2", EIO },
+		{ CASE(try_largest_cq), "fail" SET_CQ_CONTEXT, EIO },
+		{ CASE(try_largest_cq), "fail" SET_CQ_BUF_PA ":nth=1", EIO },
+		{ CASE(try_largest_cq), "fail" SET_CQ_BUF_PA ":nth=2", EIO },
 	};
 
 	inject(faults, ARRAY_SIZE(faults));
@@ -313,9 +329,9 @@ static void last_keys_and_pds(void)
 static void reserves_spare_the_wait(void)
 {
 	set_up();
-	model_set(device_a(), "fault=fail:opcode=0x800:count=all");
+	model_set(device_a(), "fault=fail" ALLOC_PD ":count=all");
 	check_equal(try_pds(4), 0);
-	model_set(device_a(), "fault=fail:opcode=0x200:count=all");
+	model_set(device_a(), "fault=fail" CREATE_MKEY ":count=all");
 	check_equal(try_regions(4, 1), 0);
 	model_set(device_a(), "fault=none");
 }
@@ -323,7 +339,7 @@ static void reserves_spare_the_wait(void)
 static void pages_are_written_together(void)
 {
 	set_up();
-	model_set(device_a(), "fault=delay:opcode=0x207:count=all:ms=2000");
+	model_set(device_a(), "fault=delay" SET_MTT ":count=all:ms=2000");
 	model_set(device_a(), "peak_commands=0");
 	check_equal(try_large_region(), 0);
 	check(model_get(device_a(), "peak_commands") >= 3);
