@@ -6,6 +6,7 @@
 # What the driver costs the card, and how fast the emulated card is beside soft-RoCE.
 
 set -eu -o pipefail
+shopt -s inherit_errexit
 # shellcheck source=tests/system/lib.sh
 . "${0%/*}/../system/lib.sh"
 

@@ -44,13 +44,16 @@ one_refresh() {
 
 # The core caches hw_counters but not counters/, so half of the readers take each.
 many_readers() {
-	local directories=(hw_counters counters) before start lifespans
+	local directories=(hw_counters counters) pids=() pid before start lifespans
 
 	before=$(refreshes) start=$(milliseconds)
 	for ((i = 0; i < readers; i++)); do
 		scrape "$port/${directories[i % 2]}" 4000 >/dev/null &
+		pids+=($!)
 	done
-	wait
+	for pid in "${pids[@]}"; do
+		wait "$pid"
+	done
 	lifespans=$((($(milliseconds) - start) / $(<$port/hw_counters/lifespan)))
 	echo "scrape: refreshes per lifespan under $readers readers:" \
 		"$(ratio $(($(refreshes) - before)) $lifespans) (goal: at most 1)"

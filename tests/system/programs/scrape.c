@@ -44,6 +44,7 @@ int main(int argc, char **argv)
 	do {
 		files += sweep(directory);
 	} while (now() - start < duration);
+	check(files);
 	printf("%.0f\n", (now() - start) * 1e9 / files);
 	return EXIT_SUCCESS;
 }
