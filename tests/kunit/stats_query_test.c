@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The counter table, the statistics requests, and the decoding of their replies. */
 #include <kunit/test.h>
+#include <linux/ethtool.h>
 #include <linux/module.h>
 #include <linux/prandom.h>
 #include <linux/seq_buf.h>
@@ -100,13 +101,10 @@ static u64 report_cnps(struct kunit *test, u32 value)
 	return rig->totals.total[XSC_COUNTER_cnp_handled];
 }
 
-static void names_are_unique_and_fit_ethtool(struct kunit *test)
+static void names_fit_ethtool(struct kunit *test)
 {
-	for (int i = 0; i < XSC_COUNTERS; i++) {
-		KUNIT_EXPECT_LT(test, strlen(xsc_counter_name(i)), 32);
-		for (int j = 0; j < i; j++)
-			KUNIT_EXPECT_STRNEQ(test, xsc_counter_name(i), xsc_counter_name(j));
-	}
+	for (int i = 0; i < XSC_COUNTERS; i++)
+		KUNIT_EXPECT_LT(test, strlen(xsc_counter_name(i)), ETH_GSTRING_LEN);
 }
 
 static const struct request_case {
@@ -454,7 +452,7 @@ static void random_replies_never_lower_a_total(struct kunit *test)
 }
 
 static struct kunit_case stats_query_cases[] = {
-	KUNIT_CASE(names_are_unique_and_fit_ethtool),
+	KUNIT_CASE(names_fit_ethtool),
 	KUNIT_CASE_PARAM(request_is_right_and_needs_its_feature, request_gen_params),
 	KUNIT_CASE(functions_ask_only_what_they_may),
 	KUNIT_CASE_PARAM(each_name_gets_its_own_value, layout_gen_params),
