@@ -171,5 +171,5 @@ static struct kunit_case cases[] = {
 	{}
 };
 
-static struct kunit_suite suite = { .name = "xsc_gsi_frame", .test_cases = cases };
+static struct kunit_suite suite = { .name = "xsc-gsi-frame", .test_cases = cases };
 kunit_test_suite(suite);

@@ -209,7 +209,7 @@ static struct kunit_case cases[] = {
 };
 
 static struct kunit_suite suite = {
-	.name = "xsc_queue",
+	.name = "xsc-queue",
 	.init = rig_init,
 	.exit = rig_exit,
 	.test_cases = cases,
