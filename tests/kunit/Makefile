@@ -4,4 +4,4 @@ ccflags-y += -I$(src)/../..
 
 obj-$(CONFIG_XSC_KUNIT_TEST) += xsc_kunit.o
 
-xsc_kunit-y := $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/*_test.c))
+xsc_kunit-y := module.o $(patsubst $(src)/%.c,%.o,$(wildcard $(src)/*_test.c))

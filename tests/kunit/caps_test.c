@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <kunit/test.h>
-#include <linux/module.h>
 #include <linux/prandom.h>
 
 #include "caps_promises.h"
@@ -234,7 +233,3 @@ static struct kunit_suite caps_suite = {
 };
 
 kunit_test_suite(caps_suite);
-
-MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING");
-MODULE_DESCRIPTION("KUnit tests of the XSC capability parser");
-MODULE_LICENSE("Dual BSD/GPL");

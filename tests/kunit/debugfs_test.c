@@ -3,7 +3,6 @@
 #include <linux/file.h>
 #include <linux/fs.h>
 #include <linux/mman.h>
-#include <linux/module.h>
 #include <linux/mount.h>
 
 #include "fake_stats.h"
@@ -140,7 +139,3 @@ static struct kunit_suite debugfs_suite = {
 };
 
 kunit_test_suite(debugfs_suite);
-
-MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING");
-MODULE_DESCRIPTION("KUnit tests of the XSC debugfs files");
-MODULE_LICENSE("Dual BSD/GPL");

@@ -2,7 +2,6 @@
 /* The counter table, the statistics requests, and the decoding of their replies. */
 #include <kunit/test.h>
 #include <linux/ethtool.h>
-#include <linux/module.h>
 #include <linux/prandom.h>
 #include <linux/seq_buf.h>
 #include <linux/unaligned.h>
@@ -475,7 +474,3 @@ static struct kunit_suite stats_query_suite = {
 };
 
 kunit_test_suite(stats_query_suite);
-
-MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING");
-MODULE_DESCRIPTION("KUnit tests of XSC counter decoding");
-MODULE_LICENSE("Dual BSD/GPL");

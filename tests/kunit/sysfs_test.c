@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What xsc_ib gives the RDMA core for hw_counters, counters/ and the identity files. */
-#include <linux/module.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_pma.h>
 
@@ -312,7 +311,3 @@ static struct kunit_suite sysfs_suite = {
 };
 
 kunit_test_suite(sysfs_suite);
-
-MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING");
-MODULE_DESCRIPTION("KUnit tests of the XSC RDMA device's sysfs files");
-MODULE_LICENSE("Dual BSD/GPL");
