@@ -8,7 +8,7 @@
 
 #define WQE_ALIGN	64
 #define WQE_ADDRESS_AT	24
-#define TELLTALE	0x7e117a1e7e117a10ULL
+#define ODD_OFFSET	0x1238
 #define UNKNOWN_OPCODE	0x1d
 
 /* The first attempt and two retries */
@@ -77,12 +77,14 @@ static void overwritten_opcode(void)
 {
 	struct pair pair = new_pair((struct options) { .send_ops = IBV_QP_EX_WITH_RDMA_WRITE });
 	struct ibv_qp_ex *qp = ibv_qp_to_qp_ex(pair.a.qp);
+	/* Valid, so that only the opcode can fail the request, and found nowhere else. */
+	u64 target = (uintptr_t)pair.b.buffer + ODD_OFFSET;
 
 	ibv_wr_start(qp);
 	qp->wr_flags = IBV_SEND_SIGNALED;
-	ibv_wr_rdma_write(qp, pair.b.mr->rkey, TELLTALE);
+	ibv_wr_rdma_write(qp, pair.b.mr->rkey, target);
 	ibv_wr_set_sge(qp, pair.a.mr->lkey, (uintptr_t)pair.a.buffer, 8);
-	*find_wqe(TELLTALE) = UNKNOWN_OPCODE;
+	*find_wqe(target) = UNKNOWN_OPCODE;
 	check_equal(ibv_wr_complete(qp), 0);
 	check(next_completion(pair.a.qp->send_cq).status != IBV_WC_SUCCESS);
 }
