@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <kunit/device.h>
 #include <linux/dma-mapping.h>
-#include <linux/module.h>
 #include <linux/prandom.h>
 
 #include "fake_mailbox.h"
@@ -462,7 +461,3 @@ static struct kunit_suite mailbox_suite = {
 };
 
 kunit_test_suite(mailbox_suite);
-
-MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING");
-MODULE_DESCRIPTION("KUnit tests of the XSC mailbox");
-MODULE_LICENSE("Dual BSD/GPL");

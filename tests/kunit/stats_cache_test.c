@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The snapshot cache: what it costs firmware, and what readers get when firmware misbehaves. */
 #include <linux/delay.h>
-#include <linux/module.h>
 
 #include "fake_stats.h"
 
@@ -237,7 +236,3 @@ static struct kunit_suite stats_cache_suite = {
 };
 
 kunit_test_suite(stats_cache_suite);
-
-MODULE_IMPORT_NS("EXPORTED_FOR_KUNIT_TESTING");
-MODULE_DESCRIPTION("KUnit tests of the XSC counter cache");
-MODULE_LICENSE("Dual BSD/GPL");
