@@ -11,7 +11,7 @@ test_report_tells_a_missing_pd_check_and_nothing_else() {
 	expect_failure $hwcheck xscale_0 >results
 	cat hwcheck-xscale_0.txt
 	expect_eq "$(grep '^not ok' results)" "not ok a key of the kernel is refused in a user's PD"
-	expect_eq "$(tail -n 1 hwcheck-xscale_0.txt)" '12 passed, 1 failed'
+	expect_eq "$(tail -n 1 hwcheck-xscale_0.txt)" '14 passed, 1 failed'
 	expect_match "$(<hwcheck-xscale_0.txt)" 'fw_ver.*rdma_tx_payload_bytes'
 	expect_failure test -e /sys/module/xsc_bait
 }
