@@ -127,6 +127,12 @@ test_watch_follows_a_device_that_comes_back() {
 	wait_for recovered
 }
 
+test_lost_output_is_an_error() {
+	expect_failure xscstat --json >/dev/full
+	expect_failure timeout 20 xscstat --json --interval 0.1 >/dev/full 2>errors
+	expect_match "$(<errors)" 'cannot write'
+}
+
 test_every_meaning_belongs_to_a_counter() {
 	local name
 
