@@ -25,7 +25,8 @@ struct gsi_request {
 /* The counts run freely: polled <= done <= posted. */
 struct gsi_queue {
 	struct gsi_request *requests;
-	u32 size;
+	u32 depth;
+	u32 size;	/* has room besides for the marker that drains a full queue */
 	u32 posted;
 	u32 done;
 	u32 polled;
@@ -196,7 +197,7 @@ static struct gsi_request *append(struct xsc_gsi *gsi, struct gsi_queue *queue, 
 {
 	struct gsi_request *request = request_at(queue, queue->posted);
 
-	if (queue->posted - queue->polled == queue->size)
+	if (queue->posted - queue->polled == queue->depth + (gsi->state == IB_QPS_ERR))
 		return NULL;
 
 	*request = (struct gsi_request){
@@ -211,6 +212,13 @@ static struct gsi_request *append(struct xsc_gsi *gsi, struct gsi_queue *queue, 
 	return request;
 }
 
+/* In the error state a request is only flushed, so it need not be a datagram. */
+static int append_flush(struct xsc_gsi *gsi, struct gsi_queue *queue, u64 wr_id,
+			enum ib_wc_opcode opcode)
+{
+	return append(gsi, queue, wr_id, opcode, NULL, 0) ? 0 : -ENOMEM;
+}
+
 static bool is_one_mad(const struct ib_send_wr *wr)
 {
 	u64 length = 0;
@@ -223,28 +231,48 @@ static bool is_one_mad(const struct ib_send_wr *wr)
 	return length == XSC_MAD_BYTES;
 }
 
+static int append_send(struct xsc_gsi *gsi, const struct ib_send_wr *wr)
+{
+	const struct ib_ud_wr *ud = ud_wr(wr);
+	struct gsi_request *request;
+
+	if (gsi->state == IB_QPS_ERR)
+		return append_flush(gsi, &gsi->sq, wr->wr_id, IB_WC_SEND);
+	if (gsi->state < IB_QPS_RTS || !is_one_mad(wr))
+		return -EINVAL;
+	request = append(gsi, &gsi->sq, wr->wr_id, IB_WC_SEND, wr->sg_list, wr->num_sge);
+	if (!request)
+		return -ENOMEM;
+
+	request->signaled = gsi->qp->signal_all || wr->send_flags & IB_SEND_SIGNALED;
+	request->path = to_xsc_ah(ud->ah)->path;
+	request->transport = (struct xsc_gsi_transport){
+		.dest_qpn = ud->remote_qpn,
+		.qkey = ud->remote_qkey & XSC_QKEY_OF_QP ? IB_QP1_QKEY : ud->remote_qkey,
+		.solicited = wr->send_flags & IB_SEND_SOLICITED,
+	};
+	return 0;
+}
+
+static int append_recv(struct xsc_gsi *gsi, const struct ib_recv_wr *wr)
+{
+	if (gsi->state == IB_QPS_ERR)
+		return append_flush(gsi, &gsi->rq, wr->wr_id, IB_WC_RECV);
+	if (gsi->state == IB_QPS_RESET || wr->num_sge != 1 ||
+	    wr->sg_list->length < sizeof(struct ib_grh) + XSC_MAD_BYTES)
+		return -EINVAL;
+	return append(gsi, &gsi->rq, wr->wr_id, IB_WC_RECV, wr->sg_list, 1) ? 0 : -ENOMEM;
+}
+
 /* Leaves *@wr at the first request that was not posted. */
 int xsc_gsi_post_send(struct xsc_gsi *gsi, const struct ib_send_wr **wr)
 {
 	guard(spinlock_irqsave)(&gsi->lock);
 	for (; *wr; *wr = (*wr)->next) {
-		const struct ib_ud_wr *ud = ud_wr(*wr);
-		struct gsi_request *request;
+		int err = append_send(gsi, *wr);
 
-		if (gsi->state < IB_QPS_RTS || !is_one_mad(*wr))
-			return -EINVAL;
-		request = append(gsi, &gsi->sq, ud->wr.wr_id, IB_WC_SEND, ud->wr.sg_list,
-				 ud->wr.num_sge);
-		if (!request)
-			return -ENOMEM;
-
-		request->signaled = gsi->qp->signal_all || ud->wr.send_flags & IB_SEND_SIGNALED;
-		request->path = to_xsc_ah(ud->ah)->path;
-		request->transport = (struct xsc_gsi_transport){
-			.dest_qpn = ud->remote_qpn,
-			.qkey = ud->remote_qkey & XSC_QKEY_OF_QP ? IB_QP1_QKEY : ud->remote_qkey,
-			.solicited = ud->wr.send_flags & IB_SEND_SOLICITED,
-		};
+		if (err)
+			return err;
 	}
 	return 0;
 }
@@ -253,11 +281,10 @@ int xsc_gsi_post_recv(struct xsc_gsi *gsi, const struct ib_recv_wr **wr)
 {
 	guard(spinlock_irqsave)(&gsi->lock);
 	for (; *wr; *wr = (*wr)->next) {
-		if (gsi->state == IB_QPS_RESET || (*wr)->num_sge != 1 ||
-		    (*wr)->sg_list->length < sizeof(struct ib_grh) + XSC_MAD_BYTES)
-			return -EINVAL;
-		if (!append(gsi, &gsi->rq, (*wr)->wr_id, IB_WC_RECV, (*wr)->sg_list, 1))
-			return -ENOMEM;
+		int err = append_recv(gsi, *wr);
+
+		if (err)
+			return err;
 	}
 	return 0;
 }
@@ -302,12 +329,12 @@ static void attach(struct xsc_cq *cq, struct xsc_gsi *gsi)
 	xsc_unlock(&cq->ring.lock);
 }
 
-static int alloc_queue(struct gsi_queue *queue, u32 *depth, struct ib_cq *ibcq)
+static int alloc_queue(struct gsi_queue *queue, u32 depth, struct ib_cq *ibcq)
 {
 	queue->cq = to_xsc_cq(ibcq);
-	queue->size = roundup_pow_of_two(max(*depth, 1));
+	queue->depth = depth;
+	queue->size = roundup_pow_of_two(depth + 1);
 	queue->requests = kvmalloc_objs(*queue->requests, queue->size);
-	*depth = queue->size;
 	return queue->requests ? 0 : -ENOMEM;
 }
 
@@ -320,7 +347,7 @@ static void free_gsi(struct xsc_gsi *gsi)
 
 int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init)
 {
-	struct ib_qp_cap *cap = &init->cap;
+	const struct ib_qp_cap *cap = &init->cap;
 	struct xsc_gsi *gsi;
 	int err;
 
@@ -335,8 +362,8 @@ int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init)
 	gsi->qp = qp;
 	spin_lock_init(&gsi->lock);
 	INIT_WORK(&gsi->work, work);
-	err = alloc_queue(&gsi->sq, &cap->max_send_wr, init->send_cq) ?:
-	      alloc_queue(&gsi->rq, &cap->max_recv_wr, init->recv_cq);
+	err = alloc_queue(&gsi->sq, cap->max_send_wr, init->send_cq) ?:
+	      alloc_queue(&gsi->rq, cap->max_recv_wr, init->recv_cq);
 	if (!err) {
 		gsi->wire = xsc_wire_create(qp->ibqp.pd, &gsi->work);
 		err = PTR_ERR_OR_ZERO(gsi->wire);

@@ -69,3 +69,10 @@ test_kernel_callers() {
 		expect_eq "$(cat "/sys/kernel/debug/xsc_verbs_test/$name")" 0 "failures in $name"
 	done
 }
+
+test_qp1_can_be_drained() {
+	defer reload_driver
+	modprobe xsc_verbs_test
+	defer rmmod xsc_verbs_test
+	expect_eq "$(</sys/kernel/debug/xsc_verbs_test/drain_qp1)" 0 failures
+}

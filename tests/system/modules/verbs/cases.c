@@ -7,6 +7,7 @@
 #include <linux/debugfs.h>
 #include <linux/module.h>
 #include <linux/random.h>
+#include <rdma/ib_mad.h>
 #include <rdma/xsc-abi.h>
 
 #include "ends.h"
@@ -153,11 +154,29 @@ static void srq_outlives_a_drain(void)
 	}
 }
 
+static void ignore_sent_mad(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
+{
+}
+
+/* The MAD layer keeps its receive queue full, and never restarts QP1. A failed drain warns. */
+static void drain_qp1(void)
+{
+	struct ib_mad_agent *agent = ib_register_mad_agent(devices[0], 1, IB_QPT_GSI, NULL, 0,
+							   ignore_sent_mad, NULL, NULL, 0);
+
+	CHECK(!IS_ERR(agent));
+	if (IS_ERR(agent))
+		return;
+	ib_drain_rq(agent->qp);
+	ib_drain_sq(agent->qp);
+	ib_unregister_mad_agent(agent);
+}
+
 static struct test_case {
 	const char *name;
 	void (*run)(void);
 	bool srq;
-	bool once;	/* the card is going to fail, so one poll mode is all there is time for */
+	bool once;	/* in one poll mode, since it leaves the device unfit for another */
 } cases[] = {
 	{ "traffic", traffic },
 	{ "drain_empty_queues", drain_empty_queues },
@@ -166,6 +185,7 @@ static struct test_case {
 	{ "failure_flushes_both_ends", failure_flushes_both_ends },
 	{ "srq_outlives_a_drain", srq_outlives_a_drain, true },
 	{ "drain_once", drain_full_queues, .once = true },
+	{ "drain_qp1", drain_qp1, .once = true },
 };
 
 static int run_case(void *data, u64 *result)
