@@ -117,6 +117,19 @@ test_flows_are_spread_over_the_channels() {
 	expect_eq "$(receive_queues 192.0.2.2)" 1 queues
 }
 
+queue_totals_are_the_netdevs() {
+	prints "$(link_field env xsc0 '.stats64 | "\(.rx.packets) \(.tx.packets)"')" \
+		python3 "$here/helpers/queue_totals.py" xsc0
+}
+
+test_queue_statistics_outlast_their_channels() {
+	receive_queues 192.0.2.2
+	wait_for queue_totals_are_the_netdevs
+	defer ethtool -L xsc0 combined 2
+	ethtool -L xsc0 combined 1
+	wait_for queue_totals_are_the_netdevs
+}
+
 rings() {
 	ethtool --json -g xsc0 | jq -r '.[0] | "\(.rx) \(.tx)"'
 }

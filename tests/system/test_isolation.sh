@@ -25,6 +25,12 @@ test_shared_doorbells_reach_a_user() {
 	as_user transfer -o mixed -n 50
 }
 
+test_sharing_doorbells_takes_the_capability() {
+	expect_match "$(setpriv --bounding-set=-sys_rawio devlink dev param set pci/0000:01:00.0 \
+		name shared_doorbells value true cmode runtime 2>&1)" 'takes CAP_SYS_RAWIO'
+	as_user isolation no_register_can_be_mapped
+}
+
 test_user_rings_only_its_own_queues() {
 	as_user isolation handles_of_another_context_are_refused index_cannot_name_another_queue
 }

@@ -27,6 +27,17 @@ test_tracepoints() {
 	expect_match "$trace" "xsc_queue_event: $address"
 }
 
+test_queue_details() {
+	local qps
+
+	start_bystander
+	qps=$(rdma -dd resource show qp link xscale_0/1 | sed s/drv_//g)
+	expect_match "$(grep 'comm bystander' -A 1 <<<"$qps")" \
+		'sq_depth [1-9][0-9]* rq_depth [1-9][0-9]* send_cq [0-9]+ recv_cq [0-9]+ udp_sport [4-6][0-9]{4}'
+	# Of a kernel QP the driver also knows the indices, and QP1 keeps receives posted.
+	expect_match "$qps" 'rq_posted [1-9][0-9]* rq_outstanding [1-9]'
+}
+
 test_devlink_reload() {
 	start_bystander
 	devlink dev reload $card
