@@ -33,7 +33,7 @@ perftest() {
 	local options=("$@" -F -n 5) ready=(listening 18515)
 
 	echo "${options[*]}"
-	if [[ $(</sys/class/infiniband/xscale_0/device/device) == 0x102? ]]; then
+	if is_diamond; then
 		options+=(--no_ddp)
 		[[ $1 == ib_@(send|write)_lat ]] && options+=(-I 32)
 	fi

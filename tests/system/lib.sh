@@ -77,6 +77,10 @@ as_user() {
 	setpriv --reuid=user --regid=user --clear-groups "$@"
 }
 
+is_diamond() {
+	[[ $(</sys/class/infiniband/xscale_0/device/device) == 0x102? ]]
+}
+
 # counter DEVICE NAME
 counter() {
 	echo "$(<"/sys/class/infiniband/$1/ports/1/hw_counters/$2")"

@@ -19,9 +19,16 @@ test_each_allocation_of_probe() {
 	fail_allocations_of_probe 1
 }
 
-test_allocations_of_all_probes() {
+# The cores of the network and of RDMA make thousands more, which tell nothing of the driver.
+test_each_own_allocation_of_all_probes() {
+	local modules_start=0xffffffffa0000000 faults=/sys/kernel/debug/fail
+
 	start_unbound
-	fail_allocations_of_probe 7
+	write_for_now ${faults}slab/require-start $modules_start
+	write_for_now ${faults}slab/stacktrace-depth 5
+	write_for_now ${faults}_page_alloc/require-start $modules_start
+	write_for_now ${faults}_page_alloc/stacktrace-depth 10
+	fail_allocations_of_probe 1
 }
 
 test_failing_verbs() {

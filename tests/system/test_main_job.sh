@@ -30,13 +30,14 @@ counts_1000_writes() {
 }
 
 write_bw() {
-	local server
+	local server options=(-F -n 1000)
 
+	is_diamond && options+=(--no_ddp)
 	# The server enters the namespace as root, and gives up its privilege there.
-	background in_peer bash -c "$(declare -f as_user); $1 ib_write_bw -F -d xscale_1 -n 1000"
+	background in_peer bash -c "$(declare -f as_user); $1 ib_write_bw ${options[*]} -d xscale_1"
 	server=$!
 	wait_for listening 18515 in_peer
-	"$1" ib_write_bw -F -d xscale_0 -n 1000 192.0.2.2
+	"$1" ib_write_bw "${options[@]}" -d xscale_0 192.0.2.2
 	wait $server
 }
 

@@ -49,10 +49,11 @@ test_races() {
 }
 
 test_atomics() {
-	case $(</sys/class/infiniband/xscale_0/device/device) in
-	0x102?) as_both atomics values_are_right each_addition_happens_once bad_targets_fail ;;
-	*) atomics absent_and_refused ;;
-	esac
+	if is_diamond; then
+		as_both atomics values_are_right each_addition_happens_once bad_targets_fail
+	else
+		atomics absent_and_refused
+	fi
 }
 
 test_two_qps_of_one_card() {
