@@ -91,8 +91,14 @@ listening() {
 	[[ $("${@:2}" ss -Hltn "sport = :$1") ]]
 }
 
-reload_driver() {
+# VFs go first, or the PCI core warns under lockdep, as it does with any driver.
+unload_driver() {
+	[[ ! ${XSC_ON_VFS-} ]] || echo 0 | tee /sys/bus/pci/devices/0000:0[12]:00.0/sriov_numvfs
 	rmmod xsc_ib xsc_eth xsc_pci
+}
+
+reload_driver() {
+	unload_driver
 	modprobe -a xsc_pci xsc_eth xsc_ib
 	xsc-network
 }

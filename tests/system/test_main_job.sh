@@ -65,9 +65,12 @@ test_identity_is_readable_by_a_user() {
 }
 
 test_unload_leaves_nothing_and_reload_works() {
-	rmmod xsc_ib xsc_eth xsc_pci
-	expect_eq "$(xsc-model xscale_0 get objects) $(xsc-model xscale_1 get objects)" '0 0' \
-		'the count of objects on the cards'
+	local address
+
+	unload_driver
+	for address in 0000:0{1,2}:00.0; do
+		expect_eq "$(xsc-model "$address" get objects)" 0 "the count of objects on $address"
+	done
 	modprobe -a xsc_pci xsc_eth xsc_ib
 	xsc-network
 	counts_1000_writes env write_bw

@@ -12,18 +12,18 @@ test_reload_modules() {
 }
 
 test_devices_are_whole_when_announced() {
-	local other=0000:02:00.0
+	local other=0000:02:00.0 reader
 
 	defer xsc-network
 	unbind
 	echo $other >"$driver/unbind"
-	background busybox uevent "$here/helpers/read_new_device" >reports 2>&1
-	wait_for grep -q " 15 *$! " /proc/net/netlink
+	background python3 "$here/helpers/read_new_devices.py" 2 >listening
+	reader=$!
+	wait_for test -s listening
 	bind &
 	echo $other >"$driver/bind"
 	wait $!
-	wait_for prints 4 grep -c '^read' reports
-	expect_eq "$(grep -v '^read' reports)" '' errors
+	wait $reader
 }
 
 test_refused_commands() {

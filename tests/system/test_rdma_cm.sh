@@ -41,6 +41,7 @@ test_interface_mtus() {
 }
 
 test_bad_frames_are_dropped() {
-	python3 "${here:?}/helpers/qp1_frames.py" 02:1f:67:00:00:02 02:1f:67:00:00:01
+	python3 "${here:?}/helpers/qp1_frames.py" \
+		"$(in_peer ip -j link show xsc1 | jq -r '.[0].address')" "$(</sys/class/net/xsc0/address)"
 	rping_between in_peer env 192.0.2.2
 }
