@@ -120,8 +120,6 @@ test_recovery_by_hand() {
 test_kernel_consumer_gets_its_flushes() {
 	local before
 
-	# The module takes the devices in the order in which they were added.
-	reload_driver
 	before=$(health recover)
 	hold_recovery
 	modprobe xsc_verbs_test

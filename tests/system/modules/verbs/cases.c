@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Uses the first two xsc devices as a kernel consumer does. Reading a file in this module's
+ * Uses xscale_0 and xscale_1 as a kernel consumer does. Reading a file in this module's
  * debugfs directory runs the case of that name in each poll mode, and counts the failed checks.
  * Reading "exposed" gives a kernel key of the first device and a DMA address that it reaches.
  */
@@ -8,7 +8,6 @@
 #include <linux/module.h>
 #include <linux/random.h>
 #include <rdma/ib_mad.h>
-#include <rdma/xsc-abi.h>
 
 #include "ends.h"
 
@@ -219,11 +218,12 @@ DEFINE_SHOW_ATTRIBUTE(exposed);
 
 static int add_device(struct ib_device *device)
 {
-	if (device->ops.driver_id != RDMA_DRIVER_XSC)
+	static const char * const names[] = { "xscale_0", "xscale_1" };
+	int index = match_string(names, ARRAY_SIZE(names), dev_name(&device->dev));
+
+	if (index < 0 || devices[index])
 		return -EOPNOTSUPP;
-	if (devices[1])
-		return -EBUSY;
-	devices[!!devices[0]] = device;
+	devices[index] = device;
 	return 0;
 }
 
@@ -246,7 +246,9 @@ static int __init start(void)
 
 	if (err)
 		return err;
-	err = devices[1] ? open_end(&exposed, devices[0], IB_POLL_DIRECT, false) : -ENODEV;
+	err = -ENODEV;
+	if (devices[0] && devices[1])
+		err = open_end(&exposed, devices[0], IB_POLL_DIRECT, false);
 	if (err) {
 		ib_unregister_client(&client);
 		return err;
