@@ -195,9 +195,10 @@ void xsc_gsi_enter(struct xsc_gsi *gsi, enum ib_qp_state state)
 static struct gsi_request *append(struct xsc_gsi *gsi, struct gsi_queue *queue, u64 wr_id,
 				  enum ib_wc_opcode opcode, const struct ib_sge *sges, int count)
 {
+	u32 room = gsi->state == IB_QPS_ERR ? queue->depth + 1 : queue->depth;
 	struct gsi_request *request = request_at(queue, queue->posted);
 
-	if (queue->posted - queue->polled == queue->depth + (gsi->state == IB_QPS_ERR))
+	if (queue->posted - queue->polled == room)
 		return NULL;
 
 	*request = (struct gsi_request){
