@@ -32,6 +32,7 @@ enum object_type { OBJ_EQ, OBJ_CQ, OBJ_QP, OBJ_PD, OBJ_KEY, OBJECT_TYPES };
 struct object {
 	struct xsc_model *owner;
 	u32 number;
+	u64 serial;			/* rises with each object that the card makes */
 };
 
 STAILQ_HEAD(frame_list, queued_frame);
@@ -50,6 +51,7 @@ struct card {
 	u8 mac[MAC_SIZE];		/* of the first port; gives the GUID and serial number */
 	struct object *objects[OBJECT_TYPES][MAX_OBJECTS];
 	u64 numbers_used[OBJECT_TYPES][MAX_OBJECTS / 64];
+	u64 objects_made;
 	/* Grown on demand: most of a full table would never be used. */
 	struct mtt_entry *mtt;
 	u32 mtt_length;
@@ -287,6 +289,7 @@ void bitmap_fill(u64 *bitmap, u32 first, u32 run, bool value);
 void *object_add(struct xsc_model *fn, enum object_type type, u32 number, size_t size);
 void *object_new(struct xsc_model *fn, enum object_type type, u32 first, u32 end, size_t size);
 void *object_find(const struct xsc_model *fn, enum object_type type, u64 number);
+const struct object *object_newest(const struct xsc_model *fn, enum object_type type);
 void *object_named(struct xsc_model *fn, enum object_type type, u64 number, const char *by);
 void object_free(struct object *object, enum object_type type);
 void objects_destroy(struct xsc_model *fn);

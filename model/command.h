@@ -8,6 +8,10 @@
 #define HEADER_SIZE		8
 #define MAX_REPLY_LENGTH	2048
 
+#define SET_CQ_CONTEXT		0x406
+/* Each CQ has a fixed window in the table of page addresses. */
+#define CQ_PAGE_WINDOW		0x10000
+
 enum status {
 	STATUS_OK = 0x00,
 	STATUS_FAIL = 0x01,
@@ -37,6 +41,8 @@ struct request {
 	/* MAX_REPLY_LENGTH zeroed bytes, of which the host gets @out_length. */
 	u8 *out;
 	u32 out_length;
+	/* A fault: a command that makes an object is to name one that exists instead. */
+	bool reissue;
 };
 
 /* A field beyond the end of a short form of the request reads as 0. */

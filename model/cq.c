@@ -7,9 +7,6 @@
 #define CQE_SIZE		32
 #define FIRST_CQN		0x102
 #define CREATE_CQ		0x400
-#define SET_CQ_CONTEXT		0x406
-/* Each CQ has a fixed window in the table of page addresses. */
-#define PAGE_WINDOW		0x10000
 #define CLOCK_PERIOD_NS		10
 
 static void notify_if_due(struct cq *cq)
@@ -132,14 +129,14 @@ u8 create_cq(struct request *req)
 	cq->ignore_overrun = extended && arg(req, 17, 1);
 	reply(req, 8, 4, cq->object.number);
 	if (in_pieces)
-		reply(req, 12, 4, cq->object.number * PAGE_WINDOW);
+		reply(req, 12, 4, cq->object.number * CQ_PAGE_WINDOW);
 	return STATUS_OK;
 }
 
 u8 set_cq_pages(struct request *req)
 {
-	u32 first = arg(req, 8, 4) % PAGE_WINDOW, pages = arg(req, 12, 4);
-	struct cq *cq = object_named(req->fn, OBJ_CQ, arg(req, 8, 4) / PAGE_WINDOW, req->name);
+	u32 first = arg(req, 8, 4) % CQ_PAGE_WINDOW, pages = arg(req, 12, 4);
+	struct cq *cq = object_named(req->fn, OBJ_CQ, arg(req, 8, 4) / CQ_PAGE_WINDOW, req->name);
 
 	if (!cq)
 		return STATUS_INVAL_RES;

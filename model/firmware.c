@@ -226,6 +226,28 @@ static const struct command_type *find_type(const struct request *req)
 	return NULL;
 }
 
+static bool reissue_number(struct request *req, handler_fn *handler)
+{
+	static const struct {
+		handler_fn *handler;
+		enum object_type type;
+	} makers[] = {
+		{ create_eq, OBJ_EQ }, { create_cq, OBJ_CQ }, { create_qp, OBJ_QP },
+		{ create_multi_qp, OBJ_QP }, { alloc_pd, OBJ_PD }, { create_mkey, OBJ_KEY },
+	};
+	const struct object *object = NULL;
+
+	for (unsigned int i = 0; i < ARRAY_SIZE(makers); i++)
+		if (makers[i].handler == handler)
+			object = object_newest(req->fn, makers[i].type);
+	if (!object)
+		return false;
+	reply(req, 8, 4, object->number);
+	if (req->opcode == SET_CQ_CONTEXT)
+		reply(req, 12, 4, object->number * CQ_PAGE_WINDOW);
+	return true;
+}
+
 u8 firmware_execute(struct request *req)
 {
 	const struct command_type *type = find_type(req);
@@ -256,6 +278,8 @@ u8 firmware_execute(struct request *req)
 		return reject(req, "there is no version %u", req->version);
 	if (!reserved_bytes_clear(req, type->layout))
 		return STATUS_BAD_PARAM;
+	if (req->reissue && reissue_number(req, type->handler))
+		return STATUS_OK;
 	return type->handler(req);
 }
 

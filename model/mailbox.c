@@ -361,6 +361,7 @@ static void answer(struct xsc_model *fn, const struct command *command)
 		.in_length = get_be(entry + 4, 4),
 		.out = out,
 		.out_length = get_be(entry + 56, 4),
+		.reissue = command->fault == FAULT_REISSUE,
 	};
 	u32 length = min(req.out_length, MAX_REPLY_LENGTH);
 

@@ -170,7 +170,7 @@ u8 set_mpt(struct request *req)
 	struct xsc_model *fn = req->fn;
 	u32 full_key = arg(req, 20, 4), index = full_key >> fn->chip->key_shift;
 	struct key *key, region = {
-		.object = { fn, index },
+		.object = { .owner = fn, .number = index },
 		.valid = true,
 		.pdn = arg(req, 8, 4),
 		.mtt_count = arg(req, 12, 4),
@@ -204,6 +204,7 @@ u8 set_mpt(struct request *req)
 	status = allocate_mtt(fn, &region);
 	if (status)
 		return status;
+	region.object = key->object;
 	*key = region;
 	pd_use(fn, key->pdn, 1);
 	reply(req, 8, 4, key->mtt_base);

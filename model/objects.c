@@ -33,6 +33,7 @@ void *object_add(struct xsc_model *fn, enum object_type type, u32 number, size_t
 
 	object->owner = fn;
 	object->number = number;
+	object->serial = ++fn->card->objects_made;
 	fn->card->objects[type][number] = object;
 	bitmap_fill(fn->card->numbers_used[type], number, 1, true);
 	fn->live[type]++;
@@ -51,6 +52,19 @@ void *object_find(const struct xsc_model *fn, enum object_type type, u64 number)
 	struct object *object = number < MAX_OBJECTS ? fn->card->objects[type][number] : NULL;
 
 	return object && object->owner == fn ? object : NULL;
+}
+
+const struct object *object_newest(const struct xsc_model *fn, enum object_type type)
+{
+	const struct object *newest = NULL;
+
+	for (u32 number = 0; number < MAX_OBJECTS; number++) {
+		const struct object *object = object_find(fn, type, number);
+
+		if (object && (!newest || object->serial > newest->serial))
+			newest = object;
+	}
+	return newest;
 }
 
 /* Finds an object that the driver names, and which therefore has to exist. */

@@ -7,7 +7,8 @@
 
 #define SEPARATORS	":, \t"
 
-static const char command_actions[] = "none|fail|drop|lose|delay|repeat|garble|bad_index|short";
+static const char command_actions[] =
+	"none|fail|drop|lose|delay|repeat|garble|bad_index|short|reissue";
 static const char frame_actions[] =
 	"none|drop|corrupt|ecn|duplicate|reorder|fcs|congest|stall|storm";
 static const char frame_kinds[] =

@@ -44,6 +44,7 @@ enum command_action {
 	FAULT_GARBLE,
 	FAULT_BAD_INDEX,
 	FAULT_SHORT,
+	FAULT_REISSUE,
 };
 
 enum frame_action {

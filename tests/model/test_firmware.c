@@ -101,6 +101,24 @@ TEST(a_fault_hits_the_command_that_it_names)
 	}
 }
 
+TEST(firmware_can_give_out_a_number_again)
+{
+	struct node *node = boot(plug("", NULL));
+	struct end older = make_end(node), newer = make_end(node);
+	u64 objects = get_value(node, "objects");
+
+	set(node, "fault=reissue:count=all");
+	CHECK_EQ(create(node, 0x800, 16, NO_FIELDS), newer.pd);
+	CHECK_EQ(create(node, 0x200, 12, NO_FIELDS), newer.key >> 17);
+	CHECK_EQ(create(node, 0x301, 32, NO_FIELDS), node->completion_eq);
+	CHECK_EQ(make_cq(node, 1).number, newer.cq.number);
+	CHECK_EQ(make_qp(node, 0, older.pd, &older.cq).number, newer.qp.number);
+	CHECK_EQ(get_value(node, "objects"), objects);
+
+	create(node, 0x501, 16, FIELDS({ 8, 4, newer.qp.number }));
+	CHECK_EQ(make_qp(node, 0, older.pd, &older.cq).number, older.qp.number);
+}
+
 TEST(a_command_keeps_its_fault_when_the_rule_is_replaced)
 {
 	struct node *node = boot(plug("", NULL));
