@@ -67,37 +67,34 @@ static int xsc_create_small_cq(struct xsc_function *fn, struct xsc_cq_request *r
 				      offsetof(struct xsc_cq_request, page_shift), pages, reply);
 }
 
+/* Its pages follow, once its number is known to be sound. */
 static int xsc_create_large_cq(struct xsc_device *xdev, struct xsc_cq_request *request,
-			       const struct xsc_pages *pages, struct xsc_cq_reply *reply)
+			       struct xsc_cq_reply *reply)
 {
-	int err;
-
 	request->header = (struct xsc_request_header)XSC_REQUEST(XSC_OP_SET_CQ_CONTEXT, 1);
-	err = xsc_call(xdev, request, reply);
-	if (err)
-		return err;
+	return xsc_call(xdev, request, reply);
+}
 
-	err = xsc_write_pages(xdev, XSC_OP_SET_CQ_BUF_PA, be32_to_cpu(reply->first_page), pages);
-	if (err)
-		xsc_release_object(xdev, XSC_OP_DESTROY_CQ, be32_to_cpu(reply->cqn));
+static int xsc_adopt_cq(struct xsc_function *fn, u32 cqn)
+{
+	int err = cqn < XSC_MAX_QUEUES ? xsc_claim_numbers(fn, XSC_OBJECT_CQ, cqn, 1) : -ENOMEM;
+
+	if (err == -ENOMEM)
+		xsc_release_object(&fn->xdev, XSC_OP_DESTROY_CQ, cqn);
 	return err;
+}
+
+static void xsc_release_cq(struct xsc_function *fn, u32 cqn)
+{
+	xsc_disclaim_number(fn, XSC_OBJECT_CQ, cqn);
+	xsc_release_object(&fn->xdev, XSC_OP_DESTROY_CQ, cqn);
 }
 
 static int xsc_publish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
 {
-	int err;
-
-	if (cq->cqn >= XSC_MAX_QUEUES)
-		return -ENOMEM;
-
 	/* Events for the number's last holder must find nobody. */
 	xsc_drain_eqs(fn);
-	err = xa_insert(&fn->eqs.cqs, cq->cqn, cq, GFP_KERNEL);
-	if (err == -EBUSY) {
-		xsc_fail(&fn->xdev, "firmware gave out a CQ number twice");
-		return -EIO;
-	}
-	return err;
+	return xa_insert(&fn->eqs.cqs, cq->cqn, cq, GFP_KERNEL);
 }
 
 int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xsc_pages *pages,
@@ -112,6 +109,7 @@ int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xs
 		.ignore_overrun = ignore_overrun,
 		.wide_page_count = cpu_to_be32(pages->count),
 	};
+	bool large = sizeof(request) + pages->count * sizeof(__be64) >= fn->fw.max_request;
 	struct xsc_cq_reply reply;
 	int eqn, err;
 
@@ -120,21 +118,26 @@ int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xs
 		return eqn;
 	request.eqn = cpu_to_be16(eqn);
 
-	if (sizeof(request) + pages->count * sizeof(__be64) < fn->fw.max_request)
-		err = xsc_create_small_cq(fn, &request, pages, &reply);
-	else
-		err = xsc_create_large_cq(xdev, &request, pages, &reply);
+	err = large ? xsc_create_large_cq(xdev, &request, &reply) :
+		      xsc_create_small_cq(fn, &request, pages, &reply);
 	if (err)
 		goto leave_eq;
 
 	cq->cqn = be32_to_cpu(reply.cqn);
-	err = xsc_publish_cq(fn, cq);
+	err = xsc_adopt_cq(fn, cq->cqn);
+	if (err)
+		goto leave_eq;
+
+	if (large)
+		err = xsc_write_pages(xdev, XSC_OP_SET_CQ_BUF_PA, be32_to_cpu(reply.first_page),
+				      pages);
+	err = err ?: xsc_publish_cq(fn, cq);
 	if (err)
 		goto destroy_cq;
 	return 0;
 
 destroy_cq:
-	xsc_release_object(xdev, XSC_OP_DESTROY_CQ, cq->cqn);
+	xsc_release_cq(fn, cq->cqn);
 leave_eq:
 	xsc_leave_eq(fn, cq->vector);
 	return err;
@@ -148,7 +151,7 @@ void xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq)
 	/* A handler that is still running may ring the CQ's doorbell. */
 	xa_erase(&fn->eqs.cqs, cq->cqn);
 	xsc_drain_eqs(fn);
-	xsc_release_object(xdev, XSC_OP_DESTROY_CQ, cq->cqn);
+	xsc_release_cq(fn, cq->cqn);
 	xsc_leave_eq(fn, cq->vector);
 }
 EXPORT_SYMBOL_GPL(xsc_destroy_cq);

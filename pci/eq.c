@@ -205,7 +205,16 @@ static int xsc_send_create_eq(struct xsc_eq *eq, unsigned int entry)
 		xsc_fail(&fn->xdev, "firmware gave an impossible EQ number");
 		return -EIO;
 	}
-	return 0;
+	err = xsc_claim_numbers(fn, XSC_OBJECT_EQ, eq->eqn, 1);
+	if (err == -ENOMEM)
+		xsc_release_object(&fn->xdev, XSC_OP_DESTROY_EQ, eq->eqn);
+	return err;
+}
+
+static void xsc_send_destroy_eq(struct xsc_eq *eq)
+{
+	xsc_disclaim_number(eq->fn, XSC_OBJECT_EQ, eq->eqn);
+	xsc_release_object(&eq->fn->xdev, XSC_OP_DESTROY_EQ, eq->eqn);
 }
 
 static int xsc_create_eq(struct xsc_function *fn, struct xsc_eq *eq, unsigned int entry)
@@ -236,7 +245,7 @@ static int xsc_create_eq(struct xsc_function *fn, struct xsc_eq *eq, unsigned in
 	return 0;
 
 destroy_eq:
-	xsc_release_object(xdev, XSC_OP_DESTROY_EQ, eq->eqn);
+	xsc_send_destroy_eq(eq);
 free_ring:
 	xsc_free_buffer(xdev, eq->ring);
 	return err;
@@ -251,7 +260,7 @@ void xsc_eqs_stop(struct xsc_function *fn)
 		struct xsc_eq *eq = &eqs->queues[--eqs->count];
 
 		free_irq(eq->irq, eq);
-		xsc_release_object(&fn->xdev, XSC_OP_DESTROY_EQ, eq->eqn);
+		xsc_send_destroy_eq(eq);
 		xsc_free_buffer(&fn->xdev, eq->ring);
 	}
 	kfree(eqs->queues);

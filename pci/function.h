@@ -3,6 +3,7 @@
 #ifndef XSC_FUNCTION_H
 #define XSC_FUNCTION_H
 
+#include <linux/idr.h>
 #include <linux/mutex.h>
 #include <linux/workqueue.h>
 #include <linux/xarray.h>
@@ -24,6 +25,15 @@ enum xsc_adev_kind {
 	XSC_ADEV_KIND_ETH,
 	XSC_ADEV_KIND_RDMA,
 	XSC_ADEV_KINDS
+};
+
+enum xsc_object_kind {
+	XSC_OBJECT_EQ,
+	XSC_OBJECT_CQ,
+	XSC_OBJECT_QP,
+	XSC_OBJECT_PD,
+	XSC_OBJECT_KEY,
+	XSC_OBJECT_KINDS
 };
 
 struct xsc_eqs {
@@ -92,7 +102,7 @@ struct xsc_function {
 	struct xsc_stats *stats;
 	struct xsc_reserve pds;
 	struct xsc_reserve keys;
-	atomic_t holds_pd_zero;
+	struct ida numbers[XSC_OBJECT_KINDS];
 	bool lacks_create_cq_ex;
 	bool shared_doorbells;
 };
@@ -166,6 +176,12 @@ bool xsc_has_failed(struct xsc_device *xdev);
 /* memory.c */
 void xsc_release_held(struct xsc_function *fn);
 
+/* numbers.c */
+void xsc_numbers_init(struct xsc_function *fn);
+int xsc_claim_numbers(struct xsc_function *fn, enum xsc_object_kind kind, u32 first, u32 count);
+void xsc_disclaim_number(struct xsc_function *fn, enum xsc_object_kind kind, u32 number);
+bool xsc_holds_number(struct xsc_function *fn, enum xsc_object_kind kind, u32 number);
+
 /* eq.c */
 void xsc_eqs_init(struct xsc_function *fn);
 int xsc_eqs_start(struct xsc_function *fn);
@@ -190,7 +206,9 @@ void xsc_keys_init(struct xsc_function *fn);
 void xsc_keys_start(struct xsc_function *fn);
 void xsc_keys_stop(struct xsc_function *fn);
 
-/* qp.c: writes the description that CREATE_QP and CREATE_MULTI_QP take, and returns its end. */
+/* qp.c */
+int xsc_adopt_qps(struct xsc_device *xdev, u32 first, u32 count);
+/* Writes the description that CREATE_QP and CREATE_MULTI_QP take, and returns its end. */
 void *xsc_describe_qp(struct xsc_device *xdev, void *at, const struct xsc_qp_desc *desc);
 
 /* port.c */

@@ -39,17 +39,20 @@ static int xsc_get_pdn(struct xsc_device *xdev, u32 *pdn)
 
 	do {
 		err = xsc_simple_call(xdev, XSC_OP_ALLOC_PD, 0, pdn);
-		*pdn &= XSC_NUMBER;
-		if (err || *pdn)
+		if (err)
 			return err;
-	} while (!atomic_xchg(&fn->holds_pd_zero, true));
+		*pdn &= XSC_NUMBER;
+		err = xsc_claim_numbers(fn, XSC_OBJECT_PD, *pdn, 1);
+	} while (!err && !*pdn);
 
-	xsc_fail(xdev, "firmware gave out a PD number twice");
-	return -EIO;
+	if (err == -ENOMEM)
+		xsc_release_object(xdev, XSC_OP_DEALLOC_PD, *pdn);
+	return err;
 }
 
 static void xsc_put_pdn(struct xsc_device *xdev, u32 pdn)
 {
+	xsc_disclaim_number(xsc_function_of(xdev), XSC_OBJECT_PD, pdn);
 	xsc_release_object(xdev, XSC_OP_DEALLOC_PD, pdn);
 }
 
@@ -75,7 +78,8 @@ EXPORT_SYMBOL_GPL(xsc_free_pd);
 
 static int xsc_get_key(struct xsc_device *xdev, u32 *key)
 {
-	unsigned int shift = xsc_function_of(xdev)->chip->key_index_shift;
+	struct xsc_function *fn = xsc_function_of(xdev);
+	unsigned int shift = fn->chip->key_index_shift;
 	u32 index;
 	int err;
 
@@ -90,11 +94,17 @@ static int xsc_get_key(struct xsc_device *xdev, u32 *key)
 		return -EIO;
 	}
 	*key = index << shift | get_random_u8();
-	return 0;
+	err = xsc_claim_numbers(fn, XSC_OBJECT_KEY, index, 1);
+	if (err == -ENOMEM)
+		xsc_release_object(xdev, XSC_OP_DESTROY_MKEY, *key);
+	return err;
 }
 
 static void xsc_put_key(struct xsc_device *xdev, u32 key)
 {
+	struct xsc_function *fn = xsc_function_of(xdev);
+
+	xsc_disclaim_number(fn, XSC_OBJECT_KEY, key >> fn->chip->key_index_shift);
 	xsc_release_object(xdev, XSC_OP_DESTROY_MKEY, key);
 }
 
@@ -194,6 +204,6 @@ void xsc_keys_stop(struct xsc_function *fn)
 {
 	xsc_reserve_empty(&fn->keys);
 	xsc_reserve_empty(&fn->pds);
-	if (atomic_xchg(&fn->holds_pd_zero, false))
+	if (xsc_holds_number(fn, XSC_OBJECT_PD, 0))
 		xsc_put_pdn(&fn->xdev, 0);
 }

@@ -50,6 +50,7 @@ static void xsc_init_function(struct xsc_function *fn, struct pci_dev *pdev,
 	fn->xdev.gsi_sl = XSC_GSI_SL_AUTO;
 	INIT_LIST_HEAD(&fn->board_node);
 	mutex_init(&fn->vfs.lock);
+	xsc_numbers_init(fn);
 	xsc_eqs_init(fn);
 	xsc_events_init(fn);
 	xsc_keys_init(fn);

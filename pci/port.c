@@ -212,7 +212,7 @@ int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32
 		xsc_fail(xdev, "firmware gave impossible numbers to receive queues");
 		return -EIO;
 	}
-	return 0;
+	return xsc_adopt_qps(xdev, rqs->first, count);
 }
 EXPORT_SYMBOL_GPL(xsc_create_rqs);
 

@@ -102,6 +102,18 @@ void *xsc_describe_qp(struct xsc_device *xdev, void *at, const struct xsc_qp_des
 	return raw->pages + desc->pages.count;
 }
 
+/* Takes charge of QPs that firmware has just made. */
+int xsc_adopt_qps(struct xsc_device *xdev, u32 first, u32 count)
+{
+	int err = -ENOMEM;
+
+	if (first + count <= XSC_MAX_QUEUES)
+		err = xsc_claim_numbers(xsc_function_of(xdev), XSC_OBJECT_QP, first, count);
+	for (u32 i = 0; err == -ENOMEM && i < count; i++)
+		xsc_release_object(xdev, XSC_OP_DESTROY_QP, first + i);
+	return err;
+}
+
 int xsc_create_qp(struct xsc_device *xdev, const struct xsc_qp_desc *desc, u32 *qpn)
 {
 	size_t len = sizeof(struct xsc_request_header) +
@@ -124,10 +136,9 @@ int xsc_create_qp(struct xsc_device *xdev, const struct xsc_qp_desc *desc, u32 *
 		return err;
 
 	*qpn = be32_get_bits(reply.value, XSC_NUMBER);
-	if (*qpn >= XSC_MAX_QUEUES) {
-		xsc_destroy_qp(xdev, *qpn);
-		return -ENOMEM;
-	}
+	err = xsc_adopt_qps(xdev, *qpn, 1);
+	if (err)
+		return err;
 	/* Events for the number's last holder must find nobody. */
 	xsc_drain_eqs(fn);
 	return 0;
@@ -244,6 +255,7 @@ EXPORT_SYMBOL_GPL(xsc_query_qp_psns);
 
 void xsc_destroy_qp(struct xsc_device *xdev, u32 qpn)
 {
+	xsc_disclaim_number(xsc_function_of(xdev), XSC_OBJECT_QP, qpn);
 	xsc_release_object(xdev, XSC_OP_DESTROY_QP, qpn);
 }
 EXPORT_SYMBOL_GPL(xsc_destroy_qp);

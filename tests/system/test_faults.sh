@@ -20,6 +20,10 @@ test_refused_commands() {
 	survive refused_commands exhausted_card last_keys_and_pds
 }
 
+test_reissued_pds_and_keys() {
+	survive reissued_pds_and_keys
+}
+
 test_failed_allocations() {
 	allow_failed_allocations
 	survive failed_allocations

@@ -60,22 +60,6 @@ test_function_without_rdma() {
 	[[ -e $function/net && ! -e $function/infiniband ]]
 }
 
-# with_firmware KEY=VALUE...: until the test ends.
-with_firmware() {
-	local setting
-
-	start_unbound
-	for setting; do
-		model_set $address "$setting"
-	done
-	defer unbind
-	rebind
-}
-
-count_of() {
-	xsc-model $address get command_counts | sed -n "s/^$1 //p"
-}
-
 test_oldest_firmware() {
 	local extended plain
 

@@ -185,3 +185,19 @@ flap_link() {
 	done
 	expect_traffic
 }
+
+# with_firmware KEY=VALUE...: until the test ends.
+with_firmware() {
+	local setting
+
+	start_unbound
+	for setting; do
+		model_set $address "$setting"
+	done
+	defer unbind
+	rebind
+}
+
+count_of() {
+	xsc-model $address get command_counts | sed -n "s/^$1 //p"
+}

@@ -325,6 +325,17 @@ static void last_keys_and_pds(void)
 	model_set(device_a(), "pd_limit=32768");
 }
 
+/* Such a number only names something, so the driver can do without it. */
+static void reissued_pds_and_keys(void)
+{
+	static const struct command_fault faults[] = {
+		{ CASE(try_many_pds), "reissue" ALLOC_PD ":count=all", EIO },
+		{ CASE(try_many_regions), "reissue" CREATE_MKEY ":count=all", EIO },
+	};
+
+	inject(faults, ARRAY_SIZE(faults));
+}
+
 /* The first few PDs and keys need neither ALLOC_PD nor CREATE_MKEY. */
 static void reserves_spare_the_wait(void)
 {
@@ -371,6 +382,7 @@ int main(int argc, char **argv)
 		CASE(lost_interrupts),
 		CASE(unfetched_requests),
 		CASE(last_keys_and_pds),
+		CASE(reissued_pds_and_keys),
 		CASE(reserves_spare_the_wait),
 		CASE(pages_are_written_together),
 		CASE(more_cqs_than_events),

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * The numbers that firmware has given to the function. One that it gives twice
+ * must go no further, since any command that names it would hit its first holder.
+ */
+#include "function.h"
+
+/*
+ * Making a queue hands its ring to the card, which may have put it in place of
+ * the first holder's. Only a reset takes it back. A PD or a key is just a name
+ * at this point, and can be done without.
+ */
+static const struct {
+	const char *message;
+	bool needs_reset;
+} xsc_repeats[XSC_OBJECT_KINDS] = {
+	[XSC_OBJECT_EQ]		= { "firmware gave out an EQ number twice", true },
+	[XSC_OBJECT_CQ]		= { "firmware gave out a CQ number twice", true },
+	[XSC_OBJECT_QP]		= { "firmware gave out a QP number twice", true },
+	[XSC_OBJECT_PD]		= { "firmware gave out a PD number twice" },
+	[XSC_OBJECT_KEY]	= { "firmware gave out a key index twice" },
+};
+
+static int xsc_refuse_repeat(struct xsc_function *fn, enum xsc_object_kind kind)
+{
+	if (xsc_repeats[kind].needs_reset)
+		xsc_fail(&fn->xdev, xsc_repeats[kind].message);
+	else
+		dev_warn_ratelimited(xsc_dev(fn), "%s\n", xsc_repeats[kind].message);
+	return -EIO;
+}
+
+/*
+ * Claims all of them or none. After -ENOMEM the objects are the caller's to
+ * destroy. After -EIO they are not: one of the numbers is somebody else's.
+ */
+int xsc_claim_numbers(struct xsc_function *fn, enum xsc_object_kind kind, u32 first, u32 count)
+{
+	struct ida *held = &fn->numbers[kind];
+
+	if (ida_find_first_range(held, first, first + count - 1) >= 0)
+		return xsc_refuse_repeat(fn, kind);
+
+	for (u32 number = first; number < first + count; number++) {
+		int ret = ida_alloc_range(held, number, number, GFP_KERNEL);
+
+		if (ret >= 0)
+			continue;
+		while (number > first)
+			ida_free(held, --number);
+		return ret == -ENOMEM ? ret : xsc_refuse_repeat(fn, kind);
+	}
+	return 0;
+}
+
+/* Comes before the command that destroys the object, which frees the number for others. */
+void xsc_disclaim_number(struct xsc_function *fn, enum xsc_object_kind kind, u32 number)
+{
+	ida_free(&fn->numbers[kind], number);
+}
+
+bool xsc_holds_number(struct xsc_function *fn, enum xsc_object_kind kind, u32 number)
+{
+	return ida_exists(&fn->numbers[kind], number);
+}
+
+void xsc_numbers_init(struct xsc_function *fn)
+{
+	for (int kind = 0; kind < XSC_OBJECT_KINDS; kind++)
+		ida_init(&fn->numbers[kind]);
+}
