@@ -6,6 +6,16 @@
 
 #include "xsc_ib.h"
 
+/* Precedes the clients, at registration and again after a move between namespaces. */
+static int xsc_ib_enable(struct ib_device *ibdev)
+{
+	struct xsc_ib_dev *dev = to_xsc_dev(ibdev);
+
+	WRITE_ONCE(dev->departing, false);
+	WRITE_ONCE(dev->doorbells_mapped, false);
+	return 0;
+}
+
 static const struct ib_device_ops xsc_ib_ops = {
 	.owner = THIS_MODULE,
 	.driver_id = RDMA_DRIVER_XSC,
@@ -31,6 +41,7 @@ static const struct ib_device_ops xsc_ib_ops = {
 	.destroy_srq = xsc_ib_destroy_srq,
 	.device_group = &xsc_ib_device_group,
 	.disassociate_ucontext = xsc_ib_disassociate_ucontext,
+	.enable_driver = xsc_ib_enable,
 	.fill_res_qp_entry = xsc_ib_fill_res_qp_entry,
 	.get_dev_fw_str = xsc_ib_get_fw_str,
 	.get_dma_mr = xsc_ib_get_dma_mr,
@@ -196,11 +207,6 @@ static void xsc_ib_remove(struct auxiliary_device *adev)
 {
 	struct xsc_ib_dev *dev = auxiliary_get_drvdata(adev);
 
-	/* Pairs with xsc_ib_mmap(): either it sees this, or this sees its mapping. */
-	smp_store_mb(dev->departing, true);
-	/* The core would revoke them only after destroying the queues that they ring. */
-	if (READ_ONCE(dev->doorbells_mapped))
-		rdma_user_mmap_disassociate(&dev->ibdev);
 	ib_unregister_device(&dev->ibdev);
 	xsc_stats_watch_optional(dev->xdev, false);
 	free_device(dev);
@@ -217,7 +223,54 @@ static struct auxiliary_driver xsc_ib_driver = {
 	.remove = xsc_ib_remove,
 	.id_table = xsc_ib_ids,
 };
-module_auxiliary_driver(xsc_ib_driver);
+
+static int watch_own_device(struct ib_device *ibdev)
+{
+	return ibdev->ops.enable_driver == xsc_ib_enable ? 0 : -EOPNOTSUPP;
+}
+
+static void on_departure(struct ib_device *ibdev, void *unused)
+{
+	struct xsc_ib_dev *dev = to_xsc_dev(ibdev);
+
+	/* Pairs with xsc_ib_mmap(): either it sees this, or this sees its mapping. */
+	smp_store_mb(dev->departing, true);
+	/* The core would revoke them only after destroying the queues that they ring. */
+	if (READ_ONCE(dev->doorbells_mapped))
+		rdma_user_mmap_disassociate(ibdev);
+}
+
+/*
+ * A removal and a move between namespaces both take the device from its users,
+ * and only clients hear of the second. The core runs one of them at a time and
+ * removes the newest client first, so uverbs still has the device when this does.
+ */
+static struct ib_client departure_watcher = {
+	.name = KBUILD_MODNAME,
+	.add = watch_own_device,
+	.remove = on_departure,
+	.no_kverbs_req = true,
+};
+
+static int __init xsc_ib_init(void)
+{
+	int err = ib_register_client(&departure_watcher);
+
+	if (err)
+		return err;
+	err = auxiliary_driver_register(&xsc_ib_driver);
+	if (err)
+		ib_unregister_client(&departure_watcher);
+	return err;
+}
+module_init(xsc_ib_init);
+
+static void __exit xsc_ib_exit(void)
+{
+	auxiliary_driver_unregister(&xsc_ib_driver);
+	ib_unregister_client(&departure_watcher);
+}
+module_exit(xsc_ib_exit);
 
 MODULE_DESCRIPTION("Yunsilicon XSC RDMA driver");
 MODULE_LICENSE("Dual BSD/GPL");

@@ -71,7 +71,7 @@ int xsc_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma)
 	if (!entry)
 		return -EINVAL;
 
-	/* Pairs with xsc_ib_remove(). */
+	/* Pairs with on_departure(). */
 	smp_store_mb(dev->doorbells_mapped, true);
 	/* Asked again: the descriptor may have passed to a less privileged process. */
 	if (!READ_ONCE(dev->departing) && xsc_may_map_doorbells(dev->xdev))
