@@ -84,7 +84,8 @@ static u8 nak_for(enum memory_result result)
 static enum memory_result remote_access(struct qp *qp, const struct segment *segment, u32 offset,
 					const void *buf, u32 length, enum access access)
 {
-	if (length && !(qp->rsp.access & access))
+	/* An empty request needs no key, but it does need the QP's consent. */
+	if (!(qp->rsp.access & access))
 		return MEMORY_DENIED;
 	return memory_access(qp, segment, offset, (void *)buf, length, access);
 }

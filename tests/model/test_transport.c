@@ -200,6 +200,17 @@ TEST(remote_access_is_checked)
 	expect_remote_access_error(WR(.work = WRITE, .length = 1));
 }
 
+TEST(an_empty_write_needs_the_right_of_the_qp_but_no_key)
+{
+	connect_pair(&a, &b, "");
+	b.key ^= 1;
+	post(&a, &b, WR(.work = WRITE));
+	CHECK_EQ(next_cqe(&a.cq).error, 0);
+
+	CHECK_EQ(transition(&b.qp, 0x505, FIELDS({ 6, 2, 1 }, { 112, 4, 1 })), 0);
+	expect_remote_access_error(WR(.work = WRITE));
+}
+
 TEST(a_region_need_not_begin_on_a_page)
 {
 	connect_pair(&a, &b, "");
