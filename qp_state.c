@@ -228,10 +228,14 @@ static void merge_attr(struct ib_qp_attr *to, const struct ib_qp_attr *from, int
  * Rights to operations that it lacks grant nothing, and applications ask for them freely.
  */
 static void apply_attr(struct xsc_qp *qp, struct xsc_qp_context *context,
-		       const struct ib_qp_attr *attr)
+		       const struct ib_qp_attr *attr, enum ib_qp_state to)
 {
 	bool atomics = to_xsc_dev(qp->ibqp.device)->geometry.flags & XSC_IB_GEOMETRY_ATOMICS;
 	int access = attr->qp_access_flags;
+
+	/* To the card, a depth of 0 is its default. INIT has none yet, and serves nothing. */
+	if (!attr->max_dest_rd_atomic && to != IB_QPS_INIT)
+		access &= ~(IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_ATOMIC);
 
 	context->remote_qpn = attr->dest_qp_num;
 	context->send_psn = attr->sq_psn;
@@ -239,7 +243,7 @@ static void apply_attr(struct xsc_qp *qp, struct xsc_qp_context *context,
 	context->mtu_4096 = attr->path_mtu == IB_MTU_4096;
 	context->retry_count = attr->retry_cnt;
 	context->rnr_retry = attr->rnr_retry;
-	context->max_reads_as_requester = attr->max_rd_atomic;
+	context->max_reads_as_requester = attr->max_rd_atomic ?: 1;
 	context->max_reads_as_responder = attr->max_dest_rd_atomic;
 	context->access = (access & IB_ACCESS_REMOTE_READ ? XSC_QP_REMOTE_READ : 0) |
 			  (access & IB_ACCESS_REMOTE_WRITE ? XSC_QP_REMOTE_WRITE : 0) |
@@ -273,14 +277,15 @@ int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	merged = qp->attr;
 	merge_attr(&merged, attr, mask);
 	context = qp->context;
-	apply_attr(qp, &context, &merged);
+	apply_attr(qp, &context, &merged, to);
 	if (mask & IB_QP_AV) {
 		xsc_ib_apply_path(&context, &path);
 		context.udp_sport = rdma_get_udp_sport(path.flow_label, ibqp->qp_num,
 						       merged.dest_qp_num);
 	}
 
-	err = move_card(qp, to, &context, mask & IB_QP_ACCESS_FLAGS);
+	err = move_card(qp, to, &context,
+			mask & IB_QP_ACCESS_FLAGS || context.access != qp->context.access);
 	if (err)
 		return err;
 

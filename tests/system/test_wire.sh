@@ -123,3 +123,9 @@ test_rxe_with_loss() {
 rxe_atomics() {
 	both_ways_with_rxe atomics values_are_right each_addition_happens_once
 }
+
+test_rxe_refuses_the_same_requests() {
+	both_ways_with_rxe states responder_depth_0_serves_no_read_or_atomic \
+		later_rights_do_not_override_depth_0
+	DEVICE_B=rxe0 states empty_requests_need_the_right_to_write
+}

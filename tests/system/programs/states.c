@@ -215,6 +215,135 @@ static void access_can_be_withdrawn_in_rts(void)
 	check(next_completion(pair.a.qp->send_cq).status != IBV_WC_SUCCESS);
 }
 
+static void post_remote(struct pair *pair, enum ibv_wr_opcode opcode, u32 length)
+{
+	struct request request;
+
+	prepare(&request, pair, opcode, length, 1);
+	if (opcode == IBV_WR_ATOMIC_FETCH_AND_ADD) {
+		request.wr.wr.atomic.compare_add = 1;
+		request.wr.wr.atomic.rkey = pair->b.mr->rkey;
+	}
+	post(&pair->a, &request.wr);
+}
+
+/* Cards differ in which NAK they send. */
+static void check_not_served(struct pair *pair, enum ibv_wr_opcode opcode, u32 length)
+{
+	enum ibv_wc_status status;
+
+	memset(pair->a.buffer, 0xaa, 8);
+	memset(pair->b.buffer, 0xbb, 8);
+	post_remote(pair, opcode, length);
+	status = next_completion(pair->a.qp->send_cq).status;
+	check(status == IBV_WC_REM_ACCESS_ERR || status == IBV_WC_REM_INV_REQ_ERR);
+	check(is_filled(pair->a.buffer, 8, 0xaa) && is_filled(pair->b.buffer, 8, 0xbb));
+}
+
+static void check_served(struct pair *pair, enum ibv_wr_opcode opcode, u32 length)
+{
+	post_remote(pair, opcode, length);
+	expect_sent(&pair->a, 1);
+}
+
+static struct pair pair_with_responder_depth(u8 depth)
+{
+	struct pair pair = new_unconnected_pair((struct options) {});
+
+	pair.b.attr.max_dest_rd_atomic = depth;
+	connect_ends(&pair.a, &pair.b);
+	return pair;
+}
+
+static void change_responder_depth(struct end *end, u8 depth)
+{
+	move_to(end, IBV_QPS_SQD);
+	end->attr.max_dest_rd_atomic = depth;
+	check_equal(ibv_modify_qp(end->qp, &end->attr, IBV_QP_STATE | IBV_QP_MAX_DEST_RD_ATOMIC),
+		    0);
+	end->attr.qp_state = IBV_QPS_RTS;
+	check_equal(ibv_modify_qp(end->qp, &end->attr, IBV_QP_STATE), 0);
+}
+
+static void responder_depth_0_serves_no_read_or_atomic(void)
+{
+	struct pair pair = pair_with_responder_depth(0);
+	struct ibv_qp_init_attr init;
+	struct ibv_qp_attr attr;
+
+	check_equal(ibv_query_qp(pair.b.qp, &attr, IBV_QP_ACCESS_FLAGS, &init), 0);
+	check_equal(attr.qp_access_flags, pair.b.attr.qp_access_flags);
+	check_served(&pair, IBV_WR_RDMA_WRITE, 8);
+	check_not_served(&pair, IBV_WR_RDMA_READ, 8);
+
+	if (device_a()->limits.atomic_cap && device_b()->limits.atomic_cap) {
+		pair = pair_with_responder_depth(1);
+		check_served(&pair, IBV_WR_ATOMIC_FETCH_AND_ADD, 8);
+		pair = pair_with_responder_depth(0);
+		check_not_served(&pair, IBV_WR_ATOMIC_FETCH_AND_ADD, 8);
+	}
+}
+
+static void later_rights_do_not_override_depth_0(void)
+{
+	struct pair pair = pair_with_responder_depth(0);
+
+	check_equal(ibv_modify_qp(pair.b.qp, &pair.b.attr, IBV_QP_ACCESS_FLAGS), 0);
+	check_not_served(&pair, IBV_WR_RDMA_READ, 8);
+}
+
+static void responder_depth_can_change_in_sqd(void)
+{
+	struct pair pair = pair_with_responder_depth(0);
+
+	change_responder_depth(&pair.b, 1);
+	check_served(&pair, IBV_WR_RDMA_READ, 8);
+	change_responder_depth(&pair.b, 0);
+	check_not_served(&pair, IBV_WR_RDMA_READ, 8);
+}
+
+static void later_depth_does_not_override_rights(void)
+{
+	struct pair pair = pair_with_responder_depth(0);
+
+	pair.b.attr.qp_access_flags = IBV_ACCESS_REMOTE_WRITE;
+	check_equal(ibv_modify_qp(pair.b.qp, &pair.b.attr, IBV_QP_ACCESS_FLAGS), 0);
+	change_responder_depth(&pair.b, 1);
+	check_not_served(&pair, IBV_WR_RDMA_READ, 8);
+}
+
+static void requester_depth_0_reads_one_at_a_time(void)
+{
+	struct pair pair = new_unconnected_pair((struct options) { .buffer_size = 256 * KIB });
+	struct request chain[16];
+
+	pair.a.attr.max_rd_atomic = 0;
+	pair.b.attr.max_dest_rd_atomic = 1;
+	connect_ends(&pair.a, &pair.b);
+	for (size_t id = 0; id < ARRAY_SIZE(chain); id++)
+		prepare(&chain[id], &pair, IBV_WR_RDMA_READ, 128 * KIB, id);
+	post(&pair.a, link_requests(chain, ARRAY_SIZE(chain)));
+	for (size_t id = 0; id < ARRAY_SIZE(chain); id++)
+		expect_sent(&pair.a, id);
+}
+
+/* An empty READ is among them, since it goes out as a WRITE. */
+static void empty_requests_need_the_right_to_write(void)
+{
+	static const enum ibv_wr_opcode opcodes[] = { IBV_WR_RDMA_WRITE, IBV_WR_RDMA_READ };
+
+	for_each(opcode, opcodes) {
+		struct pair pair = new_pair((struct options) {});
+
+		trying("opcode %d", *opcode);
+		check_served(&pair, *opcode, 0);
+		pair.b.attr.qp_access_flags = IBV_ACCESS_REMOTE_READ;
+		check_equal(ibv_modify_qp(pair.b.qp, &pair.b.attr, IBV_QP_ACCESS_FLAGS), 0);
+		check_served(&pair, IBV_WR_RDMA_READ, 8);
+		check_not_served(&pair, *opcode, 0);
+	}
+}
+
 static void qp_works_again_after_error_and_reset(void)
 {
 	struct pair pair = new_pair((struct options) {});
@@ -242,6 +371,12 @@ int main(int argc, char **argv)
 		CASE(receive_posted_in_init_works_in_rtr),
 		CASE(sqd_holds_sends_until_rts),
 		CASE(access_can_be_withdrawn_in_rts),
+		CASE(responder_depth_0_serves_no_read_or_atomic),
+		CASE(later_rights_do_not_override_depth_0),
+		CASE(responder_depth_can_change_in_sqd),
+		CASE(later_depth_does_not_override_rights),
+		CASE(requester_depth_0_reads_one_at_a_time),
+		CASE(empty_requests_need_the_right_to_write),
 		CASE(qp_works_again_after_error_and_reset),
 	};
 
