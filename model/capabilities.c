@@ -119,7 +119,9 @@ static void put_limits(struct request *req)
 	reply(req, 58, 1, min(set->log_queue_depth, 10));
 	reply(req, 59, 1, set->log_read_depth);
 	reply(req, 60, 2, xsc_model_pci(fn).total_vfs);
+	reply(req, 62, 2, MAX_OBJECTS - 1);		/* raweth_qp_id_end */
 	reply(req, 66, 2, MAX_OBJECTS);
+	reply(req, 68, 2, FIRST_RAW_QPN);
 	reply(req, 71, 1, 14);				/* local_ca_ack_delay */
 	reply(req, 72, 1, 255);				/* max_num_eqs */
 	reply(req, 73, 1, 1);				/* num_ports */

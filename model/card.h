@@ -17,6 +17,8 @@
 #define MAX_VFS			8
 #define VF_VECTORS		5
 #define MAX_OBJECTS		32768
+/* QP numbers from here on are for raw queues. */
+#define FIRST_RAW_QPN		0x6000
 #define MAX_MTT			((1 << 20) + 64)
 #define COMMAND_SLOTS		32
 #define COMMAND_TYPES		128
@@ -287,7 +289,10 @@ static inline bool has_feature(const struct xsc_model *fn, enum feature feature)
 u32 bitmap_find(const u64 *bitmap, u32 first, u32 end, u32 run);
 void bitmap_fill(u64 *bitmap, u32 first, u32 run, bool value);
 void *object_add(struct xsc_model *fn, enum object_type type, u32 number, size_t size);
-void *object_new(struct xsc_model *fn, enum object_type type, u32 first, u32 end, size_t size);
+u32 number_find(const struct xsc_model *fn, enum object_type type, u32 lowest, u32 preferred,
+		u32 end);
+void *object_new(struct xsc_model *fn, enum object_type type, u32 lowest, u32 preferred, u32 end,
+		 size_t size);
 void *object_find(const struct xsc_model *fn, enum object_type type, u64 number);
 const struct object *object_newest(const struct xsc_model *fn, enum object_type type);
 void *object_named(struct xsc_model *fn, enum object_type type, u64 number, const char *by);

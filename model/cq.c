@@ -117,7 +117,7 @@ u8 create_cq(struct request *req)
 
 	if (fn->live[OBJ_CQ] >= fn->set->cq_limit)
 		return STATUS_NO_CQN;
-	cq = object_new(fn, OBJ_CQ, fn->set->low_numbers ? 0 : FIRST_CQN, MAX_OBJECTS, sizeof(*cq));
+	cq = object_new(fn, OBJ_CQ, 0, FIRST_CQN, MAX_OBJECTS, sizeof(*cq));
 	if (!cq)
 		return STATUS_NO_CQN;
 	cq->pages = in_pieces ? zalloc(pages * sizeof(u64)) : page_list_copy(req, list, pages);

@@ -104,7 +104,7 @@ u8 create_eq(struct request *req)
 	if (!own_function(req, 14) || !page_list_ok(req, 24, pages, PAGE_SIZE))
 		return STATUS_BAD_PARAM;
 
-	eq = object_new(fn, OBJ_EQ, fn->set->low_numbers ? 0 : FIRST_EQN, EQ_NUMBERS, sizeof(*eq));
+	eq = object_new(fn, OBJ_EQ, 0, FIRST_EQN, EQ_NUMBERS, sizeof(*eq));
 	if (!eq)
 		return STATUS_NO_EQN;
 	eq->pages = page_list_copy(req, 24, pages);

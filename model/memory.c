@@ -14,7 +14,7 @@ u8 alloc_pd(struct request *req)
 	struct pd *pd = NULL;
 
 	if (fn->live[OBJ_PD] < fn->set->pd_limit)
-		pd = object_new(fn, OBJ_PD, 0, MAX_OBJECTS, sizeof(*pd));
+		pd = object_new(fn, OBJ_PD, 0, 0, MAX_OBJECTS, sizeof(*pd));
 	if (!pd)
 		return STATUS_NO_PDN;
 	reply(req, 8, 4, pd->object.number);
@@ -47,8 +47,7 @@ u8 create_mkey(struct request *req)
 	struct key *key = NULL;
 
 	if (fn->live[OBJ_KEY] < fn->set->key_limit)
-		key = object_new(fn, OBJ_KEY, fn->set->low_numbers ? 1 : FIRST_KEY_INDEX,
-				 MAX_OBJECTS, sizeof(*key));
+		key = object_new(fn, OBJ_KEY, 1, FIRST_KEY_INDEX, MAX_OBJECTS, sizeof(*key));
 	if (!key)
 		return STATUS_NO_MPT;
 	reply(req, 8, 4, key->object.number);

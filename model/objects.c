@@ -40,9 +40,20 @@ void *object_add(struct xsc_model *fn, enum object_type type, u32 number, size_t
 	return object;
 }
 
-void *object_new(struct xsc_model *fn, enum object_type type, u32 first, u32 end, size_t size)
+/* Numbers below the preferred one trip fewer drivers, so they are given out last. */
+u32 number_find(const struct xsc_model *fn, enum object_type type, u32 lowest, u32 preferred,
+		u32 end)
 {
-	u32 number = bitmap_find(fn->card->numbers_used[type], first, end, 1);
+	const u64 *used = fn->card->numbers_used[type];
+	u32 number = fn->set->low_numbers ? NO_NUMBER : bitmap_find(used, preferred, end, 1);
+
+	return number == NO_NUMBER ? bitmap_find(used, lowest, end, 1) : number;
+}
+
+void *object_new(struct xsc_model *fn, enum object_type type, u32 lowest, u32 preferred, u32 end,
+		 size_t size)
+{
+	u32 number = number_find(fn, type, lowest, preferred, end);
 
 	return number == NO_NUMBER ? NULL : object_add(fn, type, number, size);
 }

@@ -6,7 +6,6 @@
 
 #define DESCRIPTION_SIZE	24
 #define FIRST_RC_QPN		0x123
-#define FIRST_RAW_SQ		0x6000
 #define RAW_RQ_NUMBERS		0x400
 /* What stands in log_sq_sz when there is no send queue. */
 #define LOG_NO_SQ		7
@@ -116,14 +115,13 @@ static void use_resources(struct qp *qp, int change)
 static u32 find_numbers(struct xsc_model *fn, enum qp_type type, u32 run)
 {
 	const struct settings *set = fn->set;
-	u32 first = FIRST_RAW_SQ, end = MAX_OBJECTS;
+	u32 first = FIRST_RAW_QPN, end = MAX_OBJECTS;
 
 	if (fn->live[OBJ_QP] + run > set->qp_limit || (type == QP_MAD && fn->mad_qp))
 		return NO_NUMBER;
-	if (type == QP_RC) {
-		first = set->low_numbers ? 2 : FIRST_RC_QPN;
-		end = FIRST_RAW_SQ;
-	} else if (type == QP_MAD) {
+	if (type == QP_RC)
+		return number_find(fn, OBJ_QP, 2, FIRST_RC_QPN, FIRST_RAW_QPN);
+	if (type == QP_MAD) {
 		first = set->mad_qpn;
 	} else if (type == QP_RAW) {
 		first = set->rss_base + !set->low_numbers * 3;

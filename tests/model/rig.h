@@ -115,6 +115,8 @@ struct node *plug(const char *settings, struct node *first_port);
 struct node *plug_vf(struct node *pf, unsigned int index);
 void unplug_all(void);
 void *dma_pages(size_t size);
+/* Frees these pages, and all that were taken after them. */
+void dma_give_back(void *first);
 u64 bus_address(const void *memory);
 void settle(void);
 void pass_time(u64 nanoseconds);

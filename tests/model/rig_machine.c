@@ -51,6 +51,14 @@ void *dma_pages(size_t size)
 	return pages;
 }
 
+void dma_give_back(void *first)
+{
+	size_t kept = (u8 *)first - memory;
+
+	memset(first, 0, memory_used - kept);
+	memory_used = kept;
+}
+
 u64 bus_address(const void *pointer)
 {
 	return MEMORY_BASE + ((const u8 *)pointer - memory);

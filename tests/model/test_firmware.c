@@ -213,6 +213,34 @@ TEST(a_full_translation_table_is_refused_until_a_region_goes)
 	CHECK_TEXT(get(node, "object_counts"), "eq=2 cq=1 qp=1 pd=1 key=2 mr=1 mtt=37");
 }
 
+static u32 count_until_refused(struct node *node, u16 opcode, const struct field *fields)
+{
+	void *blocks = dma_pages(0);
+	u32 count = 0;
+
+	for (; !command(node, opcode, 40, fields); count++)
+		dma_give_back(blocks);
+	return count;
+}
+
+TEST(every_object_in_the_capabilities_can_be_made)
+{
+	struct node *node = boot(plug("", NULL));
+	u64 id = cap(node, 284, 4), page = bus_address(dma_pages(PAGE));
+	u32 raw_qps = cap(node, 62, 2) + 1 - cap(node, 68, 2);
+	u32 cq = make_cq(node, 1).number;
+	const struct field *small_cq = FIELDS({ 8, 2, node->completion_eq }, { 10, 2, 1 },
+					      { 12, 2, id }, { 16, 8, page });
+	const struct field *small_qp = FIELDS({ 10, 2, 1 }, { 13, 1, 2 }, { 20, 2, cq },
+					      { 24, 2, id }, { 32, 8, page });
+
+	CHECK_EQ(count_until_refused(node, 0x800, NO_FIELDS), cap(node, 380, 4));
+	CHECK_EQ(count_until_refused(node, 0x400, small_cq) + 1, cap(node, 376, 4));
+	/* Key index 0 is never handed out, and nor are QP numbers 0 and 1. */
+	CHECK_EQ(count_until_refused(node, 0x200, NO_FIELDS) + 1, BIT(cap(node, 45, 1)));
+	CHECK_EQ(count_until_refused(node, 0x500, small_qp) + 2, cap(node, 372, 4) - raw_qps);
+}
+
 TEST(a_reset_takes_every_object_and_forgives_their_users)
 {
 	struct node *node = boot(plug("", NULL));
