@@ -147,16 +147,31 @@ static void xsc_sweep(struct work_struct *work)
 	queue_delayed_work(system_dfl_wq, &fn->eqs.sweep, round_jiffies_relative(HZ));
 }
 
+/*
+ * One for each CPU, or as many as it takes to hold @cqs. No card is known to let
+ * EQs share a vector, and the chip's vectors are too few for VFs to have spare ones.
+ */
+unsigned int xsc_wanted_eqs(struct xsc_function *fn, u32 cqs)
+{
+	return max(num_online_cpus(), fn->chip->is_vf ? 0 : DIV_ROUND_UP(cqs, XSC_CQS_PER_EQ));
+}
+
+static struct xsc_eq *xsc_completion_eq(struct xsc_function *fn, unsigned int vector)
+{
+	return &fn->eqs.queues[1 + vector];
+}
+
 /* Makes room for a CQ, on *@vector if it can, and returns the EQ's number. */
 int xsc_join_eq(struct xsc_function *fn, unsigned int *vector)
 {
-	unsigned int vectors = fn->xdev.comp_vectors;
+	unsigned int vectors = fn->eqs.count - 1;
 
 	for (unsigned int i = 0; i < vectors; i++) {
-		struct xsc_eq *eq = &fn->eqs.queues[(*vector + i) % vectors];
+		unsigned int candidate = (*vector + i) % vectors;
+		struct xsc_eq *eq = xsc_completion_eq(fn, candidate);
 
 		if (atomic_add_unless(&eq->cq_count, 1, XSC_CQS_PER_EQ)) {
-			*vector = eq - fn->eqs.queues;
+			*vector = candidate;
 			return eq->eqn;
 		}
 	}
@@ -165,7 +180,7 @@ int xsc_join_eq(struct xsc_function *fn, unsigned int *vector)
 
 void xsc_leave_eq(struct xsc_function *fn, unsigned int vector)
 {
-	atomic_dec(&fn->eqs.queues[vector].cq_count);
+	atomic_dec(&xsc_completion_eq(fn, vector)->cq_count);
 }
 
 void xsc_listen_qps(struct xsc_device *xdev, struct notifier_block *nb)
@@ -268,26 +283,28 @@ void xsc_eqs_stop(struct xsc_function *fn)
 
 int xsc_eqs_start(struct xsc_function *fn)
 {
-	unsigned int vectors = fn->xdev.comp_vectors;
 	struct xsc_caps *caps = &fn->xdev.caps;
 	struct xsc_eqs *eqs = &fn->eqs;
 
-	eqs->queues = kzalloc_objs(*eqs->queues, vectors + 1);
+	eqs->queues = kzalloc_objs(*eqs->queues, 1 + eqs->vectors);
 	if (!eqs->queues)
 		return -ENOMEM;
 
-	for (; eqs->count <= vectors; eqs->count++) {
-		unsigned int entry = eqs->count == vectors ? XSC_VECTOR_ASYNC :
-				     fn->chip->first_comp_vector + eqs->count;
+	for (; eqs->count <= eqs->vectors; eqs->count++) {
+		unsigned int entry = eqs->count ? fn->chip->first_comp_vector + eqs->count - 1 :
+						  XSC_VECTOR_ASYNC;
 		int err = xsc_create_eq(fn, &eqs->queues[eqs->count], entry);
 
+		/* A spare one only makes room for more CQs. */
+		if (err == -ENOMEM && eqs->count > fn->xdev.comp_vectors)
+			break;
 		if (err) {
 			xsc_eqs_stop(fn);
 			return err;
 		}
 	}
 
-	caps->max_cq = min(caps->max_cq, vectors * XSC_CQS_PER_EQ);
+	caps->max_cq = min(caps->max_cq, (eqs->count - 1) * XSC_CQS_PER_EQ);
 	queue_delayed_work(system_dfl_wq, &eqs->sweep, HZ);
 	return 0;
 }

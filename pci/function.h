@@ -37,8 +37,9 @@ enum xsc_object_kind {
 };
 
 struct xsc_eqs {
-	struct xsc_eq *queues;		/* the completion EQs, then the asynchronous one */
+	struct xsc_eq *queues;		/* the asynchronous EQ, then the completion EQs */
 	unsigned int count;
+	unsigned int vectors;		/* for completion EQs: one for each CPU, then spare ones */
 	u32 doorbell;
 	struct xarray cqs;
 	struct atomic_notifier_head qp_listeners;
@@ -183,6 +184,7 @@ void xsc_disclaim_number(struct xsc_function *fn, enum xsc_object_kind kind, u32
 bool xsc_holds_number(struct xsc_function *fn, enum xsc_object_kind kind, u32 number);
 
 /* eq.c */
+unsigned int xsc_wanted_eqs(struct xsc_function *fn, u32 cqs);
 void xsc_eqs_init(struct xsc_function *fn);
 int xsc_eqs_start(struct xsc_function *fn);
 void xsc_eqs_stop(struct xsc_function *fn);

@@ -57,11 +57,12 @@ static int xsc_check_version(struct xsc_function *fn)
 	return 0;
 }
 
+/* Firmware is said to offer a vector for each CPU that it is told of. */
 static int xsc_read_caps(struct xsc_function *fn)
 {
 	struct xsc_short_request request = {
 		.header = XSC_REQUEST(XSC_OP_QUERY_HCA_CAP, 0),
-		.value = be32_encode_bits(num_online_cpus(), XSC_SHORT_VALUE),
+		.value = be32_encode_bits(xsc_wanted_eqs(fn, XSC_MAX_QUEUES), XSC_SHORT_VALUE),
 	};
 	u8 *reply __free(kfree) = kmalloc(XSC_CAPS_LEN, GFP_KERNEL);
 	struct xsc_device *xdev = &fn->xdev;
