@@ -1,20 +1,56 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What the device and its port report. None of it costs a firmware command. */
 #include <linux/ethtool.h>
+#include <linux/xsc/port.h>
 #include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
 
 #include "xsc_ib.h"
 
-/* The card has no GID table, and an SRQ is only memory. */
+/* The card has no GID table. */
 #define XSC_GIDS	256
-#define XSC_MAX_SRQS	XSC_MAX_QUEUES
+
+/* No RC QP is numbered 0 or 1. */
+#define XSC_SPECIAL_QPNS	2
+
+struct xsc_object_counts {
+	u32 pds, mrs, cqs, qps;
+};
+
+/* The MAD layer's PD with its key, and its CQ; and the queues of gsi_wire.c. */
+static const struct xsc_object_counts qp1_share = { .pds = 1, .mrs = 1, .cqs = 3, .qps = 3 };
+
+static u32 left_of(u32 total, u32 taken)
+{
+	return total - min(taken, total);
+}
+
+/* What is left for consumers, once QP1 and the Ethernet port have all that they can take. */
+static void report_counts(struct xsc_device *xdev, struct ib_device_attr *attr)
+{
+	const struct xsc_caps *caps = &xdev->caps;
+	u32 port_queues = xsc_max_port_queues(xdev);
+	struct xsc_object_counts qp1 = {};
+
+	if (caps->features & XSC_FEATURE_RDMA_CM)
+		qp1 = qp1_share;
+
+	attr->max_pd = left_of(caps->max_pd, qp1.pds);
+	attr->max_mr = min(left_of(caps->max_mr, qp1.mrs), caps->max_mtt);
+	attr->max_cq = left_of(caps->max_cq, qp1.cqs + port_queues);
+	/* The port's send queues may have a range of their own, which is not reported. */
+	attr->max_qp = left_of(caps->max_qp,
+			       caps->raw_qps + XSC_SPECIAL_QPNS + qp1.qps + port_queues);
+	/* An SRQ is only memory, and of no use without a QP. */
+	attr->max_srq = attr->max_qp;
+	attr->max_res_rd_atom = caps->max_reads_as_responder * attr->max_qp;
+}
 
 int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 			struct ib_udata *udata)
 {
 	const struct xsc_ib_geometry *geometry = &to_xsc_dev(ibdev)->geometry;
-	const struct xsc_device *xdev = xsc_card(ibdev);
+	struct xsc_device *xdev = xsc_card(ibdev);
 	const struct xsc_caps *caps = &xdev->caps;
 
 	*attr = (struct ib_device_attr){
@@ -25,28 +61,23 @@ int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.hw_ver = caps->hw_rev,
 		.device_cap_flags = IB_DEVICE_PORT_ACTIVE_EVENT | IB_DEVICE_SYS_IMAGE_GUID |
 				    IB_DEVICE_RC_RNR_NAK_GEN,
-		.max_pd = caps->max_pd,
-		.max_mr = caps->max_mr,
 		.max_mr_size = caps->max_mr_size,
 		.page_size_cap = caps->mr_page_sizes,
-		.max_cq = caps->max_cq,
 		.max_cqe = xsc_max_cqe(geometry),
-		.max_qp = caps->max_qp,
 		.max_qp_wr = geometry->max_qp_depth,
 		.max_send_sge = xsc_max_send_sge(geometry),
 		.max_recv_sge = geometry->recv_segs,
 		.max_sge_rd = 1,
 		.max_qp_rd_atom = caps->max_reads_as_responder,
 		.max_qp_init_rd_atom = caps->max_reads_as_requester,
-		.max_res_rd_atom = caps->max_reads_as_responder * caps->max_qp,
 		.atomic_cap = geometry->flags & XSC_IB_GEOMETRY_ATOMICS ? IB_ATOMIC_HCA :
 									  IB_ATOMIC_NONE,
-		.max_srq = XSC_MAX_SRQS,
 		.max_srq_wr = xsc_max_srq_wr(geometry),
 		.max_srq_sge = geometry->recv_segs,
 		.max_pkeys = 1,
 		.local_ca_ack_delay = caps->ack_delay,
 	};
+	report_counts(xdev, attr);
 	return ib_no_udata_io(udata);
 }
 

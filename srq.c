@@ -2,7 +2,7 @@
 /* Shared receive queues. A process's pool is in the provider, and needs only events from here. */
 #include "xsc_ib.h"
 
-int xsc_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
+static int set_up(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
 {
 	struct xsc_srq *srq = to_xsc_srq(ibsrq);
 	int err;
@@ -21,13 +21,29 @@ int xsc_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 	return 0;
 }
 
+int xsc_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
+{
+	struct xsc_ib_dev *dev = to_xsc_dev(ibsrq->device);
+	int err;
+
+	if (!atomic_add_unless(&dev->srqs, 1, dev->ibdev.attrs.max_srq))
+		return -ENOMEM;
+	err = set_up(ibsrq, init, udata);
+	if (err)
+		atomic_dec(&dev->srqs);
+	return err;
+}
+
 int xsc_ib_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 {
 	int err = ib_no_udata_io(udata);
 
-	if (!err)
-		kvfree(to_xsc_srq(ibsrq)->memory);
-	return err;
+	if (err)
+		return err;
+
+	kvfree(to_xsc_srq(ibsrq)->memory);
+	atomic_dec(&to_xsc_dev(ibsrq->device)->srqs);
+	return 0;
 }
 
 int xsc_ib_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,

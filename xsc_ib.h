@@ -21,6 +21,7 @@ struct xsc_ib_dev {
 	struct xsc_device *xdev;
 	struct xsc_ib_geometry geometry;
 	struct xarray qps;
+	atomic_t srqs;
 	struct workqueue_struct *wq;
 	struct notifier_block device_events;
 	struct notifier_block qp_events;

@@ -121,6 +121,7 @@ static int xsc_prepare_queue(struct xsc_queue *queue, u32 vector, struct xsc_qp_
 	queue->completed = 0;
 	queue->cq = (struct xsc_hw_cq){
 		.vector = vector,
+		.for_port = true,
 		.complete = xsc_cq_complete,
 		.error = xsc_cq_error,
 	};

@@ -26,6 +26,9 @@ enum {
 	XSC_CAP_LOG_RAW_DEPTH	= 58,
 	XSC_CAP_LOG_READS_IN	= 59,
 	XSC_CAP_VFS		= 60,
+	XSC_CAP_LAST_RAW_QPN	= 62,
+	XSC_CAP_TPE_QPS		= 64,
+	XSC_CAP_FIRST_RAW_QPN	= 68,
 	XSC_CAP_ACK_DELAY	= 71,
 	XSC_CAP_PORTS		= 73,
 	XSC_CAP_MAC_PORT	= 75,
@@ -181,6 +184,16 @@ static const char *xsc_parse_firmware(const u8 *reply, struct xsc_firmware *fw)
 	return NULL;
 }
 
+/* Each type of QP has a range of numbers to itself. */
+static u32 xsc_count_raw_qps(const u8 *reply, u32 max_qp)
+{
+	u32 first = xsc_cap16(reply, XSC_CAP_FIRST_RAW_QPN);
+	u32 last = xsc_cap16(reply, XSC_CAP_LAST_RAW_QPN);
+	u32 ethernet = last > first ? min(last + 1, max_qp) - min(first, max_qp) : 0;
+
+	return min(ethernet + xsc_cap16(reply, XSC_CAP_TPE_QPS), max_qp);
+}
+
 static const char *xsc_parse_queues(const u8 *reply, struct xsc_caps *caps,
 				    struct xsc_firmware *fw)
 {
@@ -202,6 +215,7 @@ static const char *xsc_parse_queues(const u8 *reply, struct xsc_caps *caps,
 	fw->max_raw_depth = xsc_power(reply[XSC_CAP_LOG_RAW_DEPTH], depth);
 	caps->max_cq_depth = xsc_power(reply[XSC_CAP_LOG_CQ_DEPTH], XSC_MAX_CQ_ENTRIES);
 	caps->max_qp = xsc_count(reply, XSC_CAP_QPS, reply[XSC_CAP_LOG_QP] & 0x1f, XSC_MAX_QUEUES);
+	caps->raw_qps = xsc_count_raw_qps(reply, caps->max_qp);
 	caps->max_cq = xsc_count(reply, XSC_CAP_CQS, reply[XSC_CAP_LOG_CQ] & 0x1f, XSC_MAX_QUEUES);
 
 	if (fw->max_raw_depth < XSC_MIN_QP_DEPTH || caps->max_cq_depth < XSC_MIN_CQ_DEPTH)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Firmware commands for completion queues. */
 #include <linux/slab.h>
+#include <linux/xsc/port.h>
 
 #include "function.h"
 
@@ -97,6 +98,20 @@ static int xsc_publish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
 	return xa_insert(&fn->eqs.cqs, cq->cqn, cq, GFP_KERNEL);
 }
 
+static void xsc_uncount_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
+{
+	if (!cq->for_port)
+		atomic_dec(&fn->eqs.rdma_cqs);
+}
+
+/* The port makes its CQs anew at every change, and must find them still to be had. */
+static bool xsc_count_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
+{
+	u32 total = fn->xdev.caps.max_cq, kept = min(xsc_max_port_queues(&fn->xdev), total);
+
+	return cq->for_port || atomic_add_unless(&fn->eqs.rdma_cqs, 1, total - kept);
+}
+
 int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xsc_pages *pages,
 		  u32 entries, bool ignore_overrun)
 {
@@ -113,9 +128,13 @@ int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xs
 	struct xsc_cq_reply reply;
 	int eqn, err;
 
+	if (!xsc_count_cq(fn, cq))
+		return -ENOMEM;
 	eqn = xsc_join_eq(fn, &cq->vector);
-	if (eqn < 0)
-		return eqn;
+	if (eqn < 0) {
+		err = eqn;
+		goto uncount;
+	}
 	request.eqn = cpu_to_be16(eqn);
 
 	err = large ? xsc_create_large_cq(xdev, &request, &reply) :
@@ -140,6 +159,8 @@ destroy_cq:
 	xsc_release_cq(fn, cq->cqn);
 leave_eq:
 	xsc_leave_eq(fn, cq->vector);
+uncount:
+	xsc_uncount_cq(fn, cq);
 	return err;
 }
 EXPORT_SYMBOL_GPL(xsc_create_cq);
@@ -153,5 +174,6 @@ void xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq)
 	xsc_drain_eqs(fn);
 	xsc_release_cq(fn, cq->cqn);
 	xsc_leave_eq(fn, cq->vector);
+	xsc_uncount_cq(fn, cq);
 }
 EXPORT_SYMBOL_GPL(xsc_destroy_cq);

@@ -42,6 +42,7 @@ struct xsc_eqs {
 	unsigned int vectors;		/* for completion EQs: one for each CPU, then spare ones */
 	u32 doorbell;
 	struct xarray cqs;
+	atomic_t rdma_cqs;
 	struct atomic_notifier_head qp_listeners;
 	struct delayed_work sweep;
 };

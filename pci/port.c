@@ -177,6 +177,15 @@ void xsc_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps)
 }
 EXPORT_SYMBOL_GPL(xsc_get_port_caps);
 
+u32 xsc_max_port_queues(struct xsc_device *xdev)
+{
+	struct xsc_port_caps caps;
+
+	xsc_get_port_caps(xdev, &caps);
+	return 2 * caps.max_channels;
+}
+EXPORT_SYMBOL_GPL(xsc_max_port_queues);
+
 int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32 count,
 		   struct xsc_rq_range *rqs)
 {

@@ -31,6 +31,7 @@ static inline void check_promises(const struct xsc_parsed_caps *parsed,
 	PROMISE(fw->max_raw_depth >= 64 && fw->max_raw_depth * caps->recv_segs <= 4096);
 	PROMISE(fw->max_request <= 10240 && fw->max_reply <= 2048 && fw->max_reply >= 512);
 	PROMISE(caps->max_qp <= 32768 && caps->max_cq <= 32768 && caps->max_pd < 1 << 24);
+	PROMISE(caps->raw_qps <= caps->max_qp);
 	PROMISE((u64)caps->max_mr << chip->key_index_shift <= U32_MAX);
 	PROMISE(!(caps->max_mr_size >> chip->region_length_bits));
 	PROMISE(caps->max_reads_as_requester && caps->max_reads_as_responder);

@@ -24,6 +24,7 @@ static const struct field good_fields[] = {
 	{ 336, 8, 0x0102030405060708 }, { 360, 8, 0x123456789a }, { 368, 2, 8192 },
 	{ 370, 2, 1024 }, { 372, 4, 1001 }, { 376, 4, 1002 }, { 380, 4, 1003 }, { 384, 4, 100004 },
 	{ 488, 1, 5 }, { 489, 1, 6 }, { 490, 2, 0x0708 }, { 496, 2, 0x0a0b },
+	{ 62, 2, 1100 }, { 64, 2, 7 }, { 68, 2, 901 },
 };
 
 struct rig {
@@ -68,6 +69,7 @@ static void newest_level_is_read(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, caps->cqe_size, 64);
 	KUNIT_EXPECT_EQ(test, caps->max_qp_depth, 1024);
 	KUNIT_EXPECT_EQ(test, caps->max_qp, 1001);
+	KUNIT_EXPECT_EQ(test, caps->raw_qps, 100 + 7);
 	KUNIT_EXPECT_EQ(test, caps->max_cq, 1002);
 	KUNIT_EXPECT_EQ(test, caps->max_pd, 1002);
 	KUNIT_EXPECT_EQ(test, caps->max_mr, 32767);

@@ -28,6 +28,7 @@ struct xsc_caps {
 	u32 max_qp_depth;	/* WQEs of an RC send or receive queue, at least 64 */
 	u32 max_cq_depth;	/* at least 256 */
 	u32 max_qp;
+	u32 raw_qps;		/* those of max_qp whose numbers only raw queues get */
 	u32 max_cq;
 	u32 max_pd;
 	u32 max_mr;

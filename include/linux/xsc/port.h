@@ -22,6 +22,9 @@ struct xsc_port_caps {
 
 void xsc_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps);
 
+/* The most QPs, and the most CQs, that the port has at once. */
+u32 xsc_max_port_queues(struct xsc_device *xdev);
+
 /* Receive queues with consecutive numbers, over which the card spreads flows. */
 struct xsc_rq_range {
 	u32 first;

@@ -27,6 +27,7 @@ static inline struct xsc_pages xsc_buffer_pages(const struct xsc_buffer *buffer)
 struct xsc_hw_cq {
 	u32 cqn;
 	unsigned int vector;
+	bool for_port;		/* comes from the share that is kept for the Ethernet port */
 	void (*complete)(struct xsc_hw_cq *cq);
 	void (*error)(struct xsc_hw_cq *cq);
 };

@@ -201,3 +201,13 @@ with_firmware() {
 count_of() {
 	xsc-model $address get command_counts | sed -n "s/^$1 //p"
 }
+
+# reported LIMIT: as query_device gives it, such as max_cq.
+reported() {
+	ibv_devinfo -v -d xscale_0 | sed -n "s/^\t$1:\t*//p"
+}
+
+# Ethernet then has the most queues that it can.
+use_every_channel() {
+	ethtool -L xsc0 combined "$(ethtool -l xsc0 | awk '/^Combined/ && !seen++ { print $2 }')"
+}
