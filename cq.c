@@ -1,64 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Completion queues and their events. */
+/* Completion queues. */
 #include "gsi.h"
 #include "queue/poll.h"
 #include "xsc_ib.h"
 
-/* The card and software both raise events, and the consumer gets one per arming. */
-static void raise_event(struct xsc_cq *cq)
+int xsc_host_ring_cq(struct xsc_completions *completions, u32 consumed, enum xsc_arm arm)
 {
-	guard(spinlock_irqsave)(&cq->event_lock);
-	if (xchg(&cq->ring.notice->armed, XSC_ARM_NONE) && !cq->silenced && cq->ibcq.comp_handler)
-		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
-}
-
-static void on_completion(struct xsc_hw_cq *hw)
-{
-	raise_event(container_of(hw, struct xsc_cq, hw));
-}
-
-static void wake_work(struct work_struct *work)
-{
-	raise_event(container_of(work, struct xsc_cq, wake_work));
-}
-
-/* Deferred, because a consumer's handler must not run inside its own call to post or arm. */
-void xsc_host_wake(struct xsc_cq_ring *ring)
-{
-	struct xsc_cq *cq = container_of(ring, struct xsc_cq, ring);
-
-	queue_work(to_xsc_dev(cq->ibcq.device)->wq, &cq->wake_work);
-}
-
-/* The card leaves the QPs of an overrun CQ running, though their completions are lost. */
-static void on_error(struct xsc_hw_cq *hw)
-{
-	struct xsc_cq *cq = container_of(hw, struct xsc_cq, hw);
-	struct ib_cq *ibcq = &cq->ibcq;
-	struct ib_event event = {
-		.device = ibcq->device,
-		.element.cq = ibcq,
-		.event = IB_EVENT_CQ_ERR,
-	};
-	struct xsc_queues *queues;
-	unsigned long qpn;
-
-	guard(spinlock_irqsave)(&cq->event_lock);
-	if (!cq->overrun && !cq->silenced && ibcq->event_handler)
-		ibcq->event_handler(&event, ibcq->cq_context);
-	cq->overrun = true;
-
-	xa_lock(&cq->ring.host.queues);
-	xa_for_each(&cq->ring.host.queues, qpn, queues)
-		xsc_ib_fail_qp(to_xsc_qp(queues->host.qp), XSC_FAILED_FATAL);
-	xa_unlock(&cq->ring.host.queues);
-}
-
-void xsc_host_ring_cq(struct xsc_cq_ring *ring, u32 consumed, enum xsc_arm arm)
-{
-	struct xsc_cq *cq = container_of(ring, struct xsc_cq, ring);
+	struct xsc_cq *cq = container_of(completions, struct xsc_cq, completions);
 
 	xsc_ring_cq(xsc_card(cq->ibcq.device), cq->hw.cqn, consumed, arm);
+	return 0;
+}
+
+/* An EQ has room for one event from each CQ, and every arming that reaches the card can add one. */
+void xsc_ib_ring_user_cq(struct xsc_cq *cq, u32 consumed, enum xsc_arm arm)
+{
+	if (arm) {
+		u32 before = xchg(&cq->card_armed, arm);
+
+		/* Either the card is still armed so, or its event is on the way. */
+		if (before == arm)
+			return;
+		if (before) {
+			xsc_deliver_events(xsc_card(cq->ibcq.device));
+			WRITE_ONCE(cq->card_armed, arm);
+		}
+	}
+	xsc_host_ring_cq(&cq->completions, consumed, arm);
 }
 
 static int check_attr(struct ib_device *ibdev, const struct ib_cq_init_attr *attr)
@@ -68,22 +36,36 @@ static int check_attr(struct ib_device *ibdev, const struct ib_cq_init_attr *att
 	return attr->comp_vector < ibdev->num_comp_vectors ? 0 : -EINVAL;
 }
 
+static void stop(struct xsc_cq *cq)
+{
+	disable_work_sync(&cq->wake_work);
+	disable_work_sync(&cq->error_work);
+	xsc_destroy_cq(xsc_card(cq->ibcq.device), &cq->hw);
+}
+
 /* Releases the CQ's memory on failure. */
-static int start(struct xsc_cq *cq, const struct ib_cq_init_attr *attr, u32 entries)
+static int start(struct xsc_cq *cq, const struct ib_cq_init_attr *attr)
 {
 	int err;
 
-	spin_lock_init(&cq->event_lock);
-	xa_init_flags(&cq->ring.host.queues, XA_FLAGS_LOCK_IRQ);
-	INIT_WORK(&cq->wake_work, wake_work);
+	xa_init_flags(&cq->completions.host.queues, XA_FLAGS_LOCK_IRQ);
+	xsc_ib_init_cq_events(cq);
 	cq->hw.vector = attr->comp_vector;
-	cq->hw.complete = on_completion;
-	cq->hw.error = on_error;
 
-	err = xsc_create_cq(xsc_card(cq->ibcq.device), &cq->hw, &cq->memory.pages, entries,
+	err = xsc_create_cq(xsc_card(cq->ibcq.device), &cq->hw, &cq->memory.pages,
+			    cq->completions.buffer.entries,
 			    attr->flags & IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN);
 	if (err)
-		xsc_ib_release_ring(cq->ibcq.device, &cq->memory);
+		goto err_release;
+	err = xsc_ib_watch_cq(cq);
+	if (err)
+		goto err_stop;
+	return 0;
+
+err_stop:
+	stop(cq);
+err_release:
+	xsc_ib_release_queue(cq->ibcq.device, &cq->memory);
 	return err;
 }
 
@@ -99,13 +81,34 @@ int xsc_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	if (!ibcq->cqe)
 		return -EINVAL;
 	err = check_attr(ibcq->device, attr) ?:
-	      xsc_ib_alloc_ring(ibcq->device, &cq->memory, entries * geometry->cqe_size);
+	      xsc_ib_alloc_queue(ibcq->device, &cq->memory, entries * geometry->cqe_size);
 	if (err)
 		return err;
 
-	xsc_cq_init(&cq->ring, geometry, cq->memory.buffer->cpu, entries, ibcq->cqe);
-	cq->ring.notice = &cq->kernel_notice;
-	return start(cq, attr, entries);
+	xsc_cq_init(&cq->completions, geometry, cq->memory.buffer->cpu, entries, ibcq->cqe);
+	return start(cq, attr);
+}
+
+static int pin_user_buffer(struct xsc_cq *cq, const struct xsc_ib_create_cq *req)
+{
+	struct xsc_cq_buffer *buffer = &cq->completions.buffer;
+	struct ib_device *ibdev = cq->ibcq.device;
+	int err;
+
+	buffer->entries = req->entries;
+	buffer->cqe_size = to_xsc_dev(ibdev)->geometry.cqe_size;
+	err = xsc_ib_pin_queue(ibdev, &cq->memory, req->buffer, buffer->entries * buffer->cqe_size,
+			       req->status);
+	if (err)
+		return err;
+
+	buffer->status = cq->memory.status + offset_in_page(req->status);
+	buffer->cqes = xsc_ib_map_queue(&cq->memory);
+	if (!buffer->cqes) {
+		xsc_ib_release_queue(ibdev, &cq->memory);
+		return -ENOMEM;
+	}
+	return 0;
 }
 
 int xsc_ib_create_user_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
@@ -123,17 +126,12 @@ int xsc_ib_create_user_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr
 	if (err)
 		return err;
 	if (!xsc_fit_cq(geometry, attr->cqe, &least) || req.reserved || req.entries < least ||
-	    req.entries > geometry->max_cq_depth || !is_power_of_2(req.entries))
+	    req.entries > geometry->max_cq_depth || !is_power_of_2(req.entries) ||
+	    !xsc_ib_is_status_address(req.status, sizeof(struct xsc_ib_cq_status)))
 		return -EINVAL;
 
-	err = xsc_ib_pin_ring(ibcq->device, &cq->memory, req.ring, req.entries * geometry->cqe_size,
-			      sizeof(struct xsc_ib_cq_notice));
-	if (err)
-		return err;
-
 	ibcq->cqe = attr->cqe;
-	cq->ring.notice = cq->memory.notice;
-	err = start(cq, attr, req.entries);
+	err = pin_user_buffer(cq, &req) ?: start(cq, attr);
 	if (err)
 		return err;
 
@@ -144,15 +142,6 @@ int xsc_ib_create_user_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr
 	return err;
 }
 
-int xsc_ib_silence_cq(struct ib_cq *ibcq)
-{
-	struct xsc_cq *cq = to_xsc_cq(ibcq);
-
-	guard(spinlock_irqsave)(&cq->event_lock);
-	cq->silenced = true;
-	return 0;
-}
-
 int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 {
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
@@ -161,43 +150,54 @@ int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	if (err)
 		return err;
 
-	disable_work_sync(&cq->wake_work);
-	xsc_destroy_cq(xsc_card(ibcq->device), &cq->hw);
-	xsc_ib_release_ring(ibcq->device, &cq->memory);
-	xa_destroy(&cq->ring.host.queues);
+	xsc_ib_unwatch_cq(cq);
+	stop(cq);
+	xsc_ib_release_queue(ibcq->device, &cq->memory);
+	xa_destroy(&cq->completions.host.queues);
 	return 0;
 }
 
 int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc)
 {
-	enum xsc_poll_result result = XSC_POLL_FOUND;
+	enum xsc_shortcut result = XSC_SHORTCUT_FOUND;
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
-	struct xsc_cq_ring *ring = &cq->ring;
+	struct xsc_completions *completions = &cq->completions;
+	struct xsc_gsi *gsi;
 	int found = 0;
 
-	xsc_lock(&ring->lock);
-	if (unlikely(cq->gsi))
-		found = xsc_gsi_poll(cq->gsi, ibcq, count, wc);
-	while (found < count && result == XSC_POLL_FOUND) {
-		result = xsc_poll_usual(ring->format, ring, wc + found);
-		found += result == XSC_POLL_FOUND;
+	xsc_lock(&completions->lock);
+	gsi = READ_ONCE(cq->gsi);
+	if (unlikely(gsi))
+		found = xsc_gsi_poll(gsi, ibcq, count, wc);
+	while (found < count && result == XSC_SHORTCUT_FOUND) {
+		result = xsc_poll_shortcut(completions->format, completions, wc + found);
+		found += result == XSC_SHORTCUT_FOUND;
 	}
-	if (result == XSC_POLL_UNUSUAL)
-		found += xsc_poll_general(ring, count - found, wc + found);
-	xsc_unlock(&ring->lock);
+	if (result == XSC_SHORTCUT_CLOSED)
+		found += xsc_poll(completions, count - found, wc + found);
+	xsc_unlock(&completions->lock);
 	return found;
+}
+
+static bool gsi_has_completions(struct xsc_cq *cq)
+{
+	struct xsc_gsi *gsi;
+	bool waiting;
+
+	xsc_lock(&cq->completions.doorbell_lock);
+	gsi = READ_ONCE(cq->gsi);
+	waiting = gsi && xsc_gsi_has_completions(gsi, &cq->ibcq);
+	xsc_unlock(&cq->completions.doorbell_lock);
+	return waiting;
 }
 
 int xsc_ib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
 	bool solicited = (flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED;
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
-	bool waiting;
 
-	xsc_lock(&cq->ring.lock);
-	waiting = xsc_cq_arm(&cq->ring, solicited ? XSC_ARM_SOLICITED : XSC_ARM_ANY);
-	if (cq->gsi && xsc_gsi_has_completions(cq->gsi, ibcq))
-		waiting = true;
-	xsc_unlock(&cq->ring.lock);
-	return waiting && flags & IB_CQ_REPORT_MISSED_EVENTS;
+	xsc_cq_arm(&cq->completions, solicited ? XSC_ARM_SOLICITED : XSC_ARM_ANY);
+	return flags & IB_CQ_REPORT_MISSED_EVENTS &&
+	       (xsc_cq_may_have_completions(&cq->completions) ||
+		(READ_ONCE(cq->gsi) && gsi_has_completions(cq)));
 }

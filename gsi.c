@@ -66,7 +66,7 @@ static void finish(struct xsc_gsi *gsi, struct gsi_queue *queue, enum ib_wc_stat
 {
 	scoped_guard(spinlock_irqsave, &gsi->lock)
 		request_at(queue, queue->done++)->wc.status = status;
-	xsc_host_wake(&queue->cq->ring);
+	xsc_host_wake(&queue->cq->completions.buffer);
 }
 
 /* Verbs wants 40 bytes before the MAD that end with the IP header. */
@@ -195,10 +195,10 @@ void xsc_gsi_enter(struct xsc_gsi *gsi, enum ib_qp_state state)
 static struct gsi_request *append(struct xsc_gsi *gsi, struct gsi_queue *queue, u64 wr_id,
 				  enum ib_wc_opcode opcode, const struct ib_sge *sges, int count)
 {
-	u32 room = gsi->state == IB_QPS_ERR ? queue->depth + 1 : queue->depth;
+	u32 capacity = gsi->state == IB_QPS_ERR ? queue->depth + 1 : queue->depth;
 	struct gsi_request *request = request_at(queue, queue->posted);
 
-	if (queue->posted - queue->polled == room)
+	if (queue->posted - queue->polled == capacity)
 		return NULL;
 
 	*request = (struct gsi_request){
@@ -325,9 +325,17 @@ bool xsc_gsi_has_completions(struct xsc_gsi *gsi, struct ib_cq *ibcq)
 
 static void attach(struct xsc_cq *cq, struct xsc_gsi *gsi)
 {
-	xsc_lock(&cq->ring.lock);
-	cq->gsi = gsi;
-	xsc_unlock(&cq->ring.lock);
+	/* A poller that finds QP1 finds it complete. */
+	smp_store_release(&cq->gsi, gsi);
+}
+
+static void detach(struct xsc_cq *cq)
+{
+	xsc_lock(&cq->completions.lock);
+	xsc_lock(&cq->completions.doorbell_lock);
+	WRITE_ONCE(cq->gsi, NULL);
+	xsc_unlock(&cq->completions.doorbell_lock);
+	xsc_unlock(&cq->completions.lock);
 }
 
 static int alloc_queue(struct gsi_queue *queue, u32 depth, struct ib_cq *ibcq)
@@ -384,8 +392,8 @@ int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init)
 void xsc_gsi_destroy(struct xsc_gsi *gsi)
 {
 	disable_work_sync(&gsi->work);
-	attach(gsi->rq.cq, NULL);
-	attach(gsi->sq.cq, NULL);
+	detach(gsi->rq.cq);
+	detach(gsi->sq.cq);
 	xsc_wire_destroy(gsi->wire);
 	free_gsi(gsi);
 }

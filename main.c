@@ -80,19 +80,19 @@ static const struct ib_device_ops xsc_ib_ops = {
 static int on_qp_event(struct notifier_block *nb, unsigned long event, void *data)
 {
 	struct xsc_ib_dev *dev = container_of(nb, struct xsc_ib_dev, qp_events);
-	enum xsc_failure failure = XSC_FAILED_FATAL;
+	enum xsc_qp_report report = XSC_REPORT_FATAL;
 	unsigned long flags;
 	struct xsc_qp *qp;
 
 	if (event == XSC_QP_EVENT_REQUEST)
-		failure = XSC_FAILED_REQUEST;
+		report = XSC_REPORT_REQUEST;
 	else if (event == XSC_QP_EVENT_ACCESS)
-		failure = XSC_FAILED_ACCESS;
+		report = XSC_REPORT_ACCESS;
 
 	xa_lock_irqsave(&dev->qps, flags);
 	qp = xa_load(&dev->qps, *(u32 *)data);
 	if (qp)
-		xsc_ib_fail_qp(qp, failure);
+		xsc_ib_fail_qp(qp, report);
 	xa_unlock_irqrestore(&dev->qps, flags);
 	return NOTIFY_OK;
 }
@@ -104,7 +104,7 @@ static void fail_all_qps(struct xsc_ib_dev *dev)
 
 	xa_lock_irq(&dev->qps);
 	xa_for_each(&dev->qps, qpn, qp)
-		xsc_ib_fail_qp(qp, XSC_FAILED_QUIETLY);
+		xsc_ib_fail_qp(qp, XSC_REPORT_NOTHING);
 	xa_unlock_irq(&dev->qps);
 }
 
@@ -161,6 +161,7 @@ static void free_device(struct xsc_ib_dev *dev)
 {
 	xsc_unlisten(dev->xdev, &dev->device_events);
 	xsc_unlisten_qps(dev->xdev, &dev->qp_events);
+	disable_delayed_work_sync(&dev->watch);
 	destroy_workqueue(dev->wq);
 	ib_dealloc_device(&dev->ibdev);
 }
@@ -185,6 +186,7 @@ static int xsc_ib_probe(struct auxiliary_device *adev, const struct auxiliary_de
 	dev->xdev = xdev;
 	xa_init_flags(&dev->qps, XA_FLAGS_LOCK_IRQ);
 	describe(dev);
+	xsc_ib_start_watch(dev);
 	dev->qp_events.notifier_call = on_qp_event;
 	xsc_listen_qps(xdev, &dev->qp_events);
 	dev->device_events.notifier_call = on_device_event;

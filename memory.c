@@ -58,62 +58,86 @@ dma_addr_t *xsc_ib_list_pages(struct ib_umem *umem, unsigned long page_size)
 	return pages;
 }
 
-static void *map_notice(struct ib_umem *umem, size_t offset)
+/* Aligned, because the kernel's atomic operations on it must not lock the bus. */
+bool xsc_ib_is_status_address(u64 addr, size_t bytes)
 {
-	struct sg_page_iter iter;
-	struct page *page;
-	void *mapped;
-
-	__sg_page_iter_start(&iter, umem->sgt_append.sgt.sgl, umem->sgt_append.sgt.orig_nents,
-			     offset >> PAGE_SHIFT);
-	__sg_page_iter_next(&iter);
-	page = sg_page_iter_page(&iter);
-
-	mapped = vmap(&page, 1, VM_MAP, PAGE_KERNEL);
-	return mapped ? mapped + offset_in_page(offset) : NULL;
+	return IS_ALIGNED(addr, sizeof(u32)) && offset_in_page(addr) + bytes <= PAGE_SIZE &&
+	       !overflows_type(addr, unsigned long);
 }
 
-int xsc_ib_pin_ring(struct ib_device *ibdev, struct xsc_ring *ring, u64 addr, size_t bytes,
-		    size_t notice_bytes)
+/* Not a umem: the card is not to have this page. */
+static int pin_status(struct xsc_queue_memory *memory, unsigned long addr)
+{
+	int pinned = pin_user_pages_fast(addr & PAGE_MASK, 1, FOLL_WRITE | FOLL_LONGTERM,
+					 &memory->status_page);
+
+	if (pinned != 1)
+		return pinned ?: -EFAULT;
+	memory->status = vmap(&memory->status_page, 1, VM_MAP, PAGE_KERNEL);
+	return memory->status ? 0 : -ENOMEM;
+}
+
+int xsc_ib_pin_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory, u64 addr,
+		     size_t bytes, u64 status_addr)
 {
 	struct xsc_pinned *pinned;
+	int err;
 
 	if (!PAGE_ALIGNED(addr) || overflows_type(addr, unsigned long))
 		return -EINVAL;
 
-	pinned = xsc_ib_hold(ib_umem_get_va(ibdev, addr, bytes + notice_bytes,
-					    IB_ACCESS_LOCAL_WRITE));
+	pinned = xsc_ib_hold(ib_umem_get_va(ibdev, addr, bytes, IB_ACCESS_LOCAL_WRITE));
 	if (IS_ERR(pinned))
 		return PTR_ERR(pinned);
 
-	ring->pinned = pinned;
-	ring->pages.count = DIV_ROUND_UP(bytes, XSC_PAGE_SIZE);
-	ring->pages.list = xsc_ib_list_pages(pinned->umem, XSC_PAGE_SIZE);
-	ring->notice = map_notice(pinned->umem, bytes);
-	if (!ring->pages.list || !ring->notice) {
-		xsc_ib_release_ring(ibdev, ring);
+	memory->pinned = pinned;
+	memory->pages.count = DIV_ROUND_UP(bytes, XSC_PAGE_SIZE);
+	memory->pages.list = xsc_ib_list_pages(pinned->umem, XSC_PAGE_SIZE);
+	err = memory->pages.list ? pin_status(memory, status_addr) : -ENOMEM;
+	if (err)
+		xsc_ib_release_queue(ibdev, memory);
+	return err;
+}
+
+/* Lets the kernel read a process's buffer. Returns NULL if memory is short. */
+void *xsc_ib_map_queue(struct xsc_queue_memory *memory)
+{
+	struct ib_umem *umem = memory->pinned->umem;
+	struct sg_page_iter iter;
+	struct page **pages;
+	size_t count = 0;
+
+	pages = kvmalloc_objs(*pages, ib_umem_num_pages(umem));
+	if (!pages)
+		return NULL;
+
+	for_each_sgtable_page(&umem->sgt_append.sgt, &iter, 0)
+		pages[count++] = sg_page_iter_page(&iter);
+	memory->mapped = vmap(pages, count, VM_MAP, PAGE_KERNEL);
+	kvfree(pages);
+	return memory->mapped;
+}
+
+int xsc_ib_alloc_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory, size_t bytes)
+{
+	memory->buffer = xsc_alloc_buffer(xsc_card(ibdev), bytes);
+	if (!memory->buffer)
 		return -ENOMEM;
-	}
+
+	memory->pages = xsc_buffer_pages(memory->buffer);
 	return 0;
 }
 
-int xsc_ib_alloc_ring(struct ib_device *ibdev, struct xsc_ring *ring, size_t bytes)
+void xsc_ib_release_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory)
 {
-	ring->buffer = xsc_alloc_buffer(xsc_card(ibdev), bytes);
-	if (!ring->buffer)
-		return -ENOMEM;
-
-	ring->pages = xsc_buffer_pages(ring->buffer);
-	return 0;
-}
-
-void xsc_ib_release_ring(struct ib_device *ibdev, struct xsc_ring *ring)
-{
-	if (ring->buffer) {
-		xsc_free_buffer(xsc_card(ibdev), ring->buffer);
+	if (memory->buffer) {
+		xsc_free_buffer(xsc_card(ibdev), memory->buffer);
 		return;
 	}
-	vunmap(PTR_ALIGN_DOWN(ring->notice, PAGE_SIZE));
-	kvfree(ring->pages.list);
-	xsc_ib_unpin(ring->pinned);
+	vunmap(memory->mapped);
+	vunmap(memory->status);
+	if (memory->status_page)
+		unpin_user_pages_dirty_lock(&memory->status_page, 1, true);
+	kvfree(memory->pages.list);
+	xsc_ib_unpin(memory->pinned);
 }

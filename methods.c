@@ -30,7 +30,7 @@ static int UVERBS_HANDLER(XSC_IB_METHOD_QP_FAIL)(struct uverbs_attr_bundle *attr
 {
 	struct ib_qp *ibqp = uverbs_attr_get_obj(attrs, XSC_IB_ATTR_HANDLE);
 
-	xsc_ib_fail_qp(to_xsc_qp(ibqp), XSC_FAILED_QUIETLY);
+	xsc_ib_fail_qp(to_xsc_qp(ibqp), XSC_REPORT_NOTHING);
 	return 0;
 }
 
@@ -45,8 +45,7 @@ static int UVERBS_HANDLER(XSC_IB_METHOD_CQ_RING)(struct uverbs_attr_bundle *attr
 	if (db.kind >= XSC_ARM_COUNT)
 		return -EINVAL;
 
-	xsc_host_ring_cq(&to_xsc_cq(ibcq)->ring, db.index,
-			 array_index_nospec(db.kind, XSC_ARM_COUNT));
+	xsc_ib_ring_user_cq(to_xsc_cq(ibcq), db.index, array_index_nospec(db.kind, XSC_ARM_COUNT));
 	return 0;
 }
 
@@ -54,7 +53,7 @@ static int UVERBS_HANDLER(XSC_IB_METHOD_CQ_WAKE)(struct uverbs_attr_bundle *attr
 {
 	struct ib_cq *ibcq = uverbs_attr_get_obj(attrs, XSC_IB_ATTR_HANDLE);
 
-	xsc_host_wake(&to_xsc_cq(ibcq)->ring);
+	xsc_host_wake(&to_xsc_cq(ibcq)->completions.buffer);
 	return 0;
 }
 
@@ -62,7 +61,7 @@ static int UVERBS_HANDLER(XSC_IB_METHOD_SRQ_LIMIT)(struct uverbs_attr_bundle *at
 {
 	struct ib_srq *ibsrq = uverbs_attr_get_obj(attrs, XSC_IB_ATTR_HANDLE);
 
-	xsc_host_srq_limit(&to_xsc_srq(ibsrq)->pool);
+	xsc_host_srq_limit(&to_xsc_srq(ibsrq)->shared);
 	return 0;
 }
 

@@ -4,19 +4,12 @@
 #include "queue/post.h"
 #include "xsc_ib.h"
 
-static void ring(struct xsc_wq *wq, enum xsc_doorbell db)
+void xsc_host_ring_wq(struct xsc_wq *wq)
 {
 	struct xsc_queues *queues = wq->queues;
 
-	if (unlikely(wq->state == XSC_WQ_STOPPED))
-		xsc_wq_flush_later(wq);
-	else
-		xsc_ring_wq(xsc_card(queues->host.qp->device), db, queues->qpn, wq->head);
-}
-
-void xsc_host_ring_rq(struct xsc_wq *rq)
-{
-	ring(rq, XSC_DB_RECV);
+	xsc_ring_wq(xsc_card(queues->host.qp->device),
+		    xsc_wq_is_recv(wq) ? XSC_DB_RECV : XSC_DB_SEND, queues->qpn, wq->status.head);
 }
 
 int xsc_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
@@ -33,7 +26,7 @@ int xsc_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	xsc_lock(&queues->sq.lock);
 	err = xsc_post_sends(queues->format, queues, bad_wr);
 	if (*bad_wr != wr)
-		ring(&queues->sq, XSC_DB_SEND);
+		xsc_announce_requests(&queues->sq);
 	xsc_unlock(&queues->sq.lock);
 	return err;
 }
@@ -48,13 +41,11 @@ int xsc_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	*bad_wr = wr;
 	if (unlikely(qp->gsi))
 		return xsc_gsi_post_recv(qp->gsi, bad_wr);
-	if (unlikely(ibqp->srq))
-		return -EINVAL;
 
 	xsc_lock(&queues->rq.lock);
 	err = xsc_post_recvs(queues->format, &queues->rq, bad_wr);
 	if (*bad_wr != wr)
-		ring(&queues->rq, XSC_DB_RECV);
+		xsc_announce_requests(&queues->rq);
 	xsc_unlock(&queues->rq.lock);
 	return err;
 }

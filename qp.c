@@ -19,7 +19,7 @@ static int check_init(struct ib_qp *ibqp, const struct ib_qp_init_attr *init, bo
 	return init->send_cq && init->recv_cq ? 0 : -EINVAL;
 }
 
-static bool is_ring_size(const struct xsc_ib_dev *dev, u32 wqes, u32 least)
+static bool is_queue_size(const struct xsc_ib_dev *dev, u32 wqes, u32 least)
 {
 	return wqes >= least && wqes <= dev->geometry.max_qp_depth && is_power_of_2(wqes);
 }
@@ -33,14 +33,23 @@ static int pin_user_queues(struct xsc_qp *qp, struct xsc_qp_shape *shape, struct
 	err = ib_copy_validate_udata_in(udata, req, sq_wqes) ?: ib_respond_empty_udata(udata);
 	if (err)
 		return err;
-	if (!is_ring_size(dev, req.rq_wqes, shape->rq_wqes) ||
-	    !is_ring_size(dev, req.sq_wqes, shape->sq_wqes))
+	if (!is_queue_size(dev, req.rq_wqes, shape->rq_wqes) ||
+	    !is_queue_size(dev, req.sq_wqes, shape->sq_wqes) ||
+	    !xsc_ib_is_status_address(req.rq_status, sizeof(*qp->rq.status)) ||
+	    !xsc_ib_is_status_address(req.sq_status, sizeof(*qp->sq.status)) ||
+	    req.rq_status >> PAGE_SHIFT != req.sq_status >> PAGE_SHIFT)
 		return -EINVAL;
 
 	shape->rq_wqes = req.rq_wqes;
 	shape->sq_wqes = req.sq_wqes;
-	return xsc_ib_pin_ring(&dev->ibdev, &qp->memory, req.ring, xsc_qp_bytes(shape),
-			       sizeof(struct xsc_ib_qp_notice));
+	err = xsc_ib_pin_queue(&dev->ibdev, &qp->memory, req.buffer, xsc_qp_buffer_bytes(shape),
+			       req.sq_status);
+	if (err)
+		return err;
+
+	qp->sq.status = qp->memory.status + offset_in_page(req.sq_status);
+	qp->rq.status = qp->memory.status + offset_in_page(req.rq_status);
+	return 0;
 }
 
 static int alloc_kernel_queues(struct xsc_qp *qp, struct xsc_qp_shape *shape,
@@ -54,61 +63,72 @@ static int alloc_kernel_queues(struct xsc_qp *qp, struct xsc_qp_shape *shape,
 	if (init->qp_type == XSC_QPT_WIRE && format->raw_recv_segs)
 		shape->rq_stride = format->raw_recv_segs;
 
-	qp->requests = kvzalloc_objs(*qp->requests, xsc_request_count(shape));
-	if (!qp->requests)
+	qp->records = kvzalloc(xsc_qp_record_bytes(shape), GFP_KERNEL);
+	if (!qp->records)
 		return -ENOMEM;
-	err = xsc_ib_alloc_ring(&dev->ibdev, &qp->memory, xsc_qp_bytes(shape));
+	err = xsc_ib_alloc_queue(&dev->ibdev, &qp->memory, xsc_qp_buffer_bytes(shape));
 	if (err) {
-		kvfree(qp->requests);
+		kvfree(qp->records);
 		return err;
 	}
 
 	xsc_queues_init(queues, &dev->geometry, shape, &init->cap, qp->signal_all,
-			qp->memory.buffer->cpu, qp->requests);
-	queues->sq.cq = &to_xsc_cq(init->send_cq)->ring;
-	queues->rq.cq = &to_xsc_cq(init->recv_cq)->ring;
+			qp->memory.buffer->cpu, qp->records);
+	qp->sq.status = &queues->sq.status;
+	qp->rq.status = &queues->rq.status;
+	queues->sq.cq = &to_xsc_cq(init->send_cq)->completions;
+	queues->rq.cq = &to_xsc_cq(init->recv_cq)->completions;
 	if (init->srq)
-		queues->rq.pool = &to_xsc_srq(init->srq)->pool;
+		queues->rq.srq = &to_xsc_srq(init->srq)->shared;
 	if (init->qp_type == XSC_QPT_WIRE)
 		FIELD_MODIFY(XSC_CTRL_OPCODE, &queues->ctrl_ops[IB_WR_SEND], format->mad_opcode);
 	return 0;
 }
 
-static void unpublish_from(struct xsc_qp *qp, struct ib_cq *ibcq)
+static void init_control(struct xsc_qp *qp, struct xsc_wq_control *wq, struct ib_cq *ibcq,
+			 u32 wqes, u32 stride)
 {
-	struct xsc_cq_ring *ring = &to_xsc_cq(ibcq)->ring;
+	wq->cq = to_xsc_cq(ibcq);
+	wq->capacity = wqes * stride;
+	wq->stopped = (wqes + (qp->ibqp.uobject ? 0 : XSC_DRAIN_MARKERS)) * stride;
+}
 
-	xa_erase_irq(&ring->host.queues, qp->queues.qpn);
-	if (ibcq->uobject)
+static void unpublish_from(struct xsc_qp *qp, struct xsc_cq *cq)
+{
+	xa_erase_irq(&cq->completions.host.queues, qp->queues.qpn);
+	if (cq->ibcq.uobject)
 		return;
 
 	/* A poller that has found the QP uses it for as long as it holds this lock. */
-	xsc_lock(&ring->lock);
-	xsc_unlock(&ring->lock);
+	xsc_lock(&cq->completions.lock);
+	xsc_unlock(&cq->completions.lock);
 }
 
 static void unpublish(struct xsc_qp *qp)
 {
 	xa_erase_irq(&to_xsc_dev(qp->ibqp.device)->qps, qp->queues.qpn);
-	unpublish_from(qp, qp->ibqp.send_cq);
-	unpublish_from(qp, qp->ibqp.recv_cq);
-	disable_work_sync(&qp->fail_work);
+	unpublish_from(qp, qp->sq.cq);
+	unpublish_from(qp, qp->rq.cq);
+	disable_work_sync(&qp->failure_work);
+	disable_work_sync(&qp->event_work);
+}
+
+static int publish_to(struct xsc_qp *qp, struct xsc_cq *cq)
+{
+	return xa_insert_irq(&cq->completions.host.queues, qp->queues.qpn, &qp->queues, GFP_KERNEL);
 }
 
 static int publish(struct xsc_qp *qp)
 {
-	struct xsc_cq *send_cq = to_xsc_cq(qp->ibqp.send_cq);
-	struct xsc_cq *recv_cq = to_xsc_cq(qp->ibqp.recv_cq);
-	struct xsc_queues *queues = &qp->queues;
 	int err;
 
-	err = xa_insert_irq(&to_xsc_dev(qp->ibqp.device)->qps, queues->qpn, qp, GFP_KERNEL);
+	err = xa_insert_irq(&to_xsc_dev(qp->ibqp.device)->qps, qp->queues.qpn, qp, GFP_KERNEL);
 	if (err)
 		return err;
 
-	err = xa_insert_irq(&send_cq->ring.host.queues, queues->qpn, queues, GFP_KERNEL);
-	if (!err && recv_cq != send_cq)
-		err = xa_insert_irq(&recv_cq->ring.host.queues, queues->qpn, queues, GFP_KERNEL);
+	err = publish_to(qp, qp->sq.cq);
+	if (!err && qp->rq.cq != qp->sq.cq)
+		err = publish_to(qp, qp->rq.cq);
 	if (err)
 		unpublish(qp);
 	return err;
@@ -116,8 +136,8 @@ static int publish(struct xsc_qp *qp)
 
 static void release_queues(struct xsc_qp *qp)
 {
-	xsc_ib_release_ring(qp->ibqp.device, &qp->memory);
-	kvfree(qp->requests);
+	xsc_ib_release_queue(qp->ibqp.device, &qp->memory);
+	kvfree(qp->records);
 }
 
 static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struct ib_udata *udata)
@@ -134,13 +154,19 @@ static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struc
 	if (err)
 		return err;
 
+	init_control(qp, &qp->sq, init->send_cq, shape.sq_wqes, shape.sq_stride);
+	init_control(qp, &qp->rq, init->recv_cq, shape.rq_wqes, shape.rq_stride);
+	/* Only the SRQ posts to it. */
+	if (init->srq)
+		qp->rq.capacity = 0;
+
 	desc = (struct xsc_qp_desc){
 		.type = init->qp_type == IB_QPT_RC ? XSC_QP_RC : XSC_QP_MAD,
 		.sq_segs = shape.sq_wqes * shape.sq_stride,
 		.rq_segs = shape.rq_wqes * shape.rq_stride,
 		.pdn = to_xsc_pd(qp->ibqp.pd)->pdn,
-		.send_cqn = to_xsc_cq(init->send_cq)->hw.cqn,
-		.recv_cqn = to_xsc_cq(init->recv_cq)->hw.cqn,
+		.send_cqn = qp->sq.cq->hw.cqn,
+		.recv_cqn = qp->rq.cq->hw.cqn,
 		.pages = qp->memory.pages,
 	};
 	err = xsc_create_qp(dev->xdev, &desc, &qp->queues.qpn);
@@ -174,7 +200,8 @@ int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	/* QP1's is held while its work is waited for, which locks the QPs underneath. */
 	if (init->qp_type == IB_QPT_GSI)
 		lockdep_set_class(&qp->mutex, &gsi_mutex_class);
-	INIT_WORK(&qp->fail_work, xsc_ib_fail_work);
+	INIT_WORK(&qp->failure_work, xsc_ib_failure_work);
+	xsc_ib_init_qp_events(qp);
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
 	err = init->qp_type == IB_QPT_GSI ? xsc_gsi_create(qp, init) :
 					    create_on_card(qp, init, udata);
@@ -196,9 +223,6 @@ int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	}
 
 	xsc_ib_reset_qp(qp);
-	/* The process lives on without its device, and is owed the flushes. */
-	if (ibqp->uobject && READ_ONCE(dev->departing))
-		xsc_ib_tell_provider(qp);
 	unpublish(qp);
 	xsc_destroy_qp(dev->xdev, qp->queues.qpn);
 	release_queues(qp);
@@ -208,8 +232,8 @@ int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 static int put_wq(struct sk_buff *msg, const struct xsc_wq *wq, const char *posted,
 		  const char *outstanding)
 {
-	return rdma_nl_put_driver_u32(msg, posted, READ_ONCE(wq->head) / wq->stride) ?:
-	       rdma_nl_put_driver_u32(msg, outstanding, xsc_wq_used(wq) / wq->stride);
+	return rdma_nl_put_driver_u32(msg, posted, xsc_read_head(wq) / wq->stride) ?:
+	       rdma_nl_put_driver_u32(msg, outstanding, xsc_wq_outstanding(wq));
 }
 
 static int put_details(struct sk_buff *msg, struct xsc_qp *qp)
@@ -221,7 +245,7 @@ static int put_details(struct sk_buff *msg, struct xsc_qp *qp)
 	      rdma_nl_put_driver_u32(msg, "send_cq", to_xsc_cq(qp->ibqp.send_cq)->hw.cqn) ?:
 	      rdma_nl_put_driver_u32(msg, "recv_cq", to_xsc_cq(qp->ibqp.recv_cq)->hw.cqn) ?:
 	      rdma_nl_put_driver_u32(msg, "udp_sport", READ_ONCE(qp->context.udp_sport));
-	if (err || !qp->requests)
+	if (err || !qp->records)
 		return err;
 
 	return put_wq(msg, &qp->queues.sq, "sq_posted", "sq_outstanding") ?:

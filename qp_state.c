@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The state of a queue pair: transitions that a consumer asks for, and failures. */
+/* The state of a queue pair: its transitions, and the attributes that they set. */
 #include "gsi.h"
 #include "xsc_ib.h"
 
@@ -7,38 +7,9 @@
 #define XSC_MAX_RETRIES		7
 #define XSC_MAX_TIMER		31
 
-static void raise_event(struct xsc_qp *qp, enum ib_event_type type)
-{
-	struct ib_qp *ibqp = &qp->ibqp;
-	struct ib_event event = { .device = ibqp->device, .element.qp = ibqp, .event = type };
-
-	ibqp->event_handler(&event, ibqp->qp_context);
-}
-
-static void tell_poller(struct ib_cq *ibcq)
-{
-	struct xsc_cq_ring *ring = &to_xsc_cq(ibcq)->ring;
-
-	/* Publishes the QP's notice, and pairs with the barrier in xsc_cq_arm(). */
-	xchg(&ring->notice->qp_stopped, 1);
-	xsc_host_wake(ring);
-}
-
-/* Lets the provider flush a user QP that the card has let go of. */
-void xsc_ib_tell_provider(struct xsc_qp *qp)
-{
-	struct xsc_ib_qp_notice *notice = qp->memory.notice;
-
-	WRITE_ONCE(notice->stopped, 1);
-	tell_poller(qp->ibqp.send_cq);
-	if (qp->ibqp.recv_cq != qp->ibqp.send_cq)
-		tell_poller(qp->ibqp.recv_cq);
-}
-
-/* Follows the card into @state. The provider does that for a user QP's queues. */
+/* Follows the card into @state. The provider resets a user QP's queues itself. */
 static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 {
-	struct xsc_ib_qp_notice *notice = qp->memory.notice;
 	enum ib_qp_state old = qp->attr.qp_state;
 
 	qp->attr.qp_state = state;
@@ -47,15 +18,15 @@ static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 		qp->context = (struct xsc_qp_context){};
 	}
 
-	if (qp->gsi)
+	if (qp->gsi) {
 		xsc_gsi_enter(qp->gsi, state);
-	else if (!notice)
+		return;
+	}
+	xsc_ib_control_queues(qp, state);
+	if (!qp->ibqp.uobject)
 		xsc_queues_enter(&qp->queues, state);
-	else if (state == IB_QPS_RESET)
-		WRITE_ONCE(notice->stopped, 0);
-
 	if (state == IB_QPS_ERR && old != IB_QPS_ERR && qp->ibqp.srq)
-		raise_event(qp, IB_EVENT_QP_LAST_WQE_REACHED);
+		xsc_ib_raise_qp_event(qp, XSC_REPORT_LAST_WQE);
 }
 
 static enum xsc_qp_transition transition(enum ib_qp_state from, enum ib_qp_state to)
@@ -92,67 +63,24 @@ static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp
 	return 0;
 }
 
-/* Acts on failures reported since the last call. Those from before a reset are void. */
-static void settle(struct xsc_qp *qp)
+/* For ERR and RESET. Needs the QP's mutex. */
+void xsc_ib_halt_qp(struct xsc_qp *qp, enum ib_qp_state state)
 {
-	static const enum ib_event_type events[] = {
-		[XSC_FAILED_FATAL] = IB_EVENT_QP_FATAL,
-		[XSC_FAILED_REQUEST] = IB_EVENT_QP_REQ_ERR,
-		[XSC_FAILED_ACCESS] = IB_EVENT_QP_ACCESS_ERR,
-	};
-	unsigned long failures = xchg(&qp->failures, 0);
-	bool running = qp->attr.qp_state != IB_QPS_ERR;
-	unsigned int failure = XSC_FAILED_FATAL;
-
-	if (!failures || qp->attr.qp_state == IB_QPS_RESET)
-		return;
-
-	/* Even a QP that the card has stopped by itself needs the flush handshake. */
-	move_card(qp, IB_QPS_ERR, NULL, false);
-	if (!running)
-		__clear_bit(XSC_FAILED_FATAL, &failures);
-	for_each_set_bit_from(failure, &failures, ARRAY_SIZE(events))
-		raise_event(qp, events[failure]);
-	if (!running)
-		return;
-
-	if (qp->memory.notice)
-		xsc_ib_tell_provider(qp);
-	enter(qp, IB_QPS_ERR);
-}
-
-void xsc_ib_fail_work(struct work_struct *work)
-{
-	struct xsc_qp *qp = container_of(work, struct xsc_qp, fail_work);
-
-	guard(mutex)(&qp->mutex);
-	settle(qp);
-}
-
-/* For any context. */
-void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_failure failure)
-{
-	set_bit(failure, &qp->failures);
-	queue_work(to_xsc_dev(qp->ibqp.device)->wq, &qp->fail_work);
-}
-
-void xsc_host_fail(struct xsc_queues *queues)
-{
-	xsc_ib_fail_qp(to_xsc_qp(queues->host.qp), XSC_FAILED_QUIETLY);
+	move_card(qp, state, NULL, false);
+	enter(qp, state);
 }
 
 void xsc_ib_reset_qp(struct xsc_qp *qp)
 {
 	guard(mutex)(&qp->mutex);
-	move_card(qp, IB_QPS_RESET, NULL, false);
-	enter(qp, IB_QPS_RESET);
+	xsc_ib_halt_qp(qp, IB_QPS_RESET);
 }
 
 /* Takes one of the driver's own QPs from RESET to RTS. */
 int xsc_ib_connect_qp(struct xsc_qp *qp, const struct xsc_qp_context *context)
 {
 	guard(mutex)(&qp->mutex);
-	settle(qp);
+	xsc_ib_handle_failures(qp);
 
 	for (enum ib_qp_state to = IB_QPS_INIT; to <= IB_QPS_RTS; to++) {
 		bool set_access = to == IB_QPS_INIT && qp->ibqp.qp_type == IB_QPT_RC;
@@ -266,7 +194,7 @@ int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 		return err;
 
 	guard(mutex)(&qp->mutex);
-	settle(qp);
+	xsc_ib_handle_failures(qp);
 	from = qp->attr.qp_state;
 	to = mask & IB_QP_STATE ? attr->qp_state : from;
 	if ((mask & IB_QP_CUR_STATE && attr->cur_qp_state != from) ||
@@ -301,7 +229,7 @@ int xsc_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
 
 	guard(mutex)(&qp->mutex);
-	settle(qp);
+	xsc_ib_handle_failures(qp);
 	*attr = qp->attr;
 	attr->cur_qp_state = attr->qp_state;
 	attr->ah_attr.type = RDMA_AH_ATTR_TYPE_ROCE;

@@ -3,11 +3,10 @@
 #ifndef XSC_QUEUE_HOST_H
 #define XSC_QUEUE_HOST_H
 
+#include <linux/list.h>
 #include <linux/spinlock.h>
 #include <linux/xarray.h>
 #include <rdma/ib_verbs.h>
-
-#include "queue/send.h"
 
 #define VERB(name)	IB_##name
 #define REFUSAL(error)	(-(error))
@@ -21,11 +20,30 @@
 #define verbs_wc	ib_wc
 #define verbs_wc_status	ib_wc_status
 
+#define xsc_wr_imm(wr)		((wr)->ex.imm_data)
+#define xsc_wr_atomic		atomic_wr
+#define xsc_wr_rdma		rdma_wr
+
+/* The structure of any other request ends before those fields. */
+static inline bool xsc_wr_has_rdma(const struct ib_send_wr *wr)
+{
+	return wr->opcode != IB_WR_SEND && wr->opcode != IB_WR_SEND_WITH_IMM;
+}
+
 /* ib_drain_qp() posts a marker, even to a queue that is full. */
-#define XSC_HOST_DRAINS	1
+#define XSC_DRAIN_MARKERS	1
 
 /* A completion for a request that is not outstanding would have a freed wr_cqe called. */
-#define XSC_HOST_DOUBTS_CQES	1
+#define XSC_CHECK_EVERY_CQE	true
+
+#define xsc_list				list_head
+#define xsc_list_node				list_head
+#define xsc_list_init				INIT_LIST_HEAD
+#define xsc_list_node_init			INIT_LIST_HEAD
+#define xsc_list_first				list_first_entry_or_null
+#define xsc_list_append(list, node)		list_add_tail(node, list)
+#define xsc_list_insert(list, node, before)	list_add_tail(node, before)
+#define xsc_is_listed(node)			(!list_empty(node))
 
 struct xsc_lock {
 	spinlock_t lock;	/* covers what its container says */
@@ -63,10 +81,6 @@ static inline struct xsc_queues *xsc_host_find(struct xsc_cq_host *host, u32 qpn
 	return xa_load(&host->queues, qpn);
 }
 
-static inline void xsc_host_follow_state(struct xsc_wq_host *host, bool stopped)
-{
-}
-
 static inline void xsc_host_set_wc_qp(struct ib_wc *wc, const struct xsc_queues_host *host)
 {
 	wc->qp = host->qp;
@@ -75,30 +89,6 @@ static inline void xsc_host_set_wc_qp(struct ib_wc *wc, const struct xsc_queues_
 static inline void xsc_host_set_wc_imm(struct ib_wc *wc, __be32 imm)
 {
 	wc->ex.imm_data = imm;
-}
-
-static inline void xsc_host_read_send(struct xsc_send *send, const struct ib_send_wr *wr,
-				      bool atomics)
-{
-	send->imm = wr->ex.imm_data;
-
-	switch (wr->opcode) {
-	case IB_WR_RDMA_WRITE:
-	case IB_WR_RDMA_WRITE_WITH_IMM:
-	case IB_WR_RDMA_READ:
-		send->remote_addr = rdma_wr(wr)->remote_addr;
-		send->rkey = rdma_wr(wr)->rkey;
-		break;
-	case IB_WR_ATOMIC_CMP_AND_SWP:
-	case IB_WR_ATOMIC_FETCH_AND_ADD:
-		send->remote_addr = atomic_wr(wr)->remote_addr;
-		send->rkey = atomic_wr(wr)->rkey;
-		send->compare_add = atomic_wr(wr)->compare_add;
-		send->swap = atomic_wr(wr)->swap;
-		break;
-	default:
-		break;
-	}
 }
 
 #endif

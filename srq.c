@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Shared receive queues. A process's pool is in the provider, and needs only events from here. */
+/* Shared receive queues. A process's is in the provider, and needs only events from here. */
 #include "xsc_ib.h"
 
 static int set_up(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata)
@@ -10,14 +10,19 @@ static int set_up(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib
 	if (init->srq_type != IB_SRQT_BASIC)
 		return -EOPNOTSUPP;
 	err = xsc_fit_srq(&to_xsc_dev(ibsrq->device)->geometry, &init->attr);
-	if (err || udata)
-		return err ?: ib_no_udata_io(udata);
+	if (err)
+		return err;
 
-	srq->memory = kvzalloc(xsc_pool_bytes(&init->attr), GFP_KERNEL);
+	srq->max_wr = init->attr.max_wr;
+	xsc_ib_init_srq_events(srq);
+	if (udata)
+		return ib_no_udata_io(udata);
+
+	srq->memory = kvzalloc(xsc_srq_bytes(&init->attr), GFP_KERNEL);
 	if (!srq->memory)
 		return -ENOMEM;
 
-	xsc_pool_init(&srq->pool, &init->attr, srq->memory);
+	xsc_srq_init(&srq->shared, &init->attr, srq->memory);
 	return 0;
 }
 
@@ -41,6 +46,7 @@ int xsc_ib_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 	if (err)
 		return err;
 
+	disable_work_sync(&to_xsc_srq(ibsrq)->event_work);
 	kvfree(to_xsc_srq(ibsrq)->memory);
 	atomic_dec(&to_xsc_dev(ibsrq->device)->srqs);
 	return 0;
@@ -49,9 +55,16 @@ int xsc_ib_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata)
 int xsc_ib_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,
 		      struct ib_udata *udata)
 {
-	if (ibsrq->uobject)
-		return -EOPNOTSUPP;
-	return xsc_pool_modify(&to_xsc_srq(ibsrq)->pool, attr, mask);
+	struct xsc_srq *srq = to_xsc_srq(ibsrq);
+	int err = ib_no_udata_io(udata) ?: xsc_srq_check_modify(srq->max_wr, attr, mask);
+
+	if (err || !mask)
+		return err;
+
+	WRITE_ONCE(srq->armed, attr->srq_limit > 0);
+	if (!ibsrq->uobject)
+		xsc_srq_set_limit(&srq->shared, attr->srq_limit);
+	return 0;
 }
 
 int xsc_ib_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
@@ -59,7 +72,7 @@ int xsc_ib_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr)
 	if (ibsrq->uobject)
 		return -EOPNOTSUPP;
 
-	xsc_pool_query(&to_xsc_srq(ibsrq)->pool, attr);
+	xsc_srq_query(&to_xsc_srq(ibsrq)->shared, attr);
 	return 0;
 }
 
@@ -67,18 +80,5 @@ int xsc_ib_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
 			 const struct ib_recv_wr **bad_wr)
 {
 	*bad_wr = wr;
-	return xsc_pool_post(xsc_card(ibsrq->device)->format, &to_xsc_srq(ibsrq)->pool, bad_wr);
-}
-
-void xsc_host_srq_limit(struct xsc_pool *pool)
-{
-	struct ib_srq *ibsrq = &container_of(pool, struct xsc_srq, pool)->ibsrq;
-	struct ib_event event = {
-		.device = ibsrq->device,
-		.element.srq = ibsrq,
-		.event = IB_EVENT_SRQ_LIMIT_REACHED,
-	};
-
-	if (ibsrq->event_handler)
-		ibsrq->event_handler(&event, ibsrq->srq_context);
+	return xsc_srq_post(xsc_card(ibsrq->device)->format, &to_xsc_srq(ibsrq)->shared, bad_wr);
 }

@@ -21,6 +21,9 @@ struct xsc_ib_dev {
 	struct xsc_device *xdev;
 	struct xsc_ib_geometry geometry;
 	struct xarray qps;
+	struct xarray cqs;
+	struct mutex watch_mutex;	/* keeps alive the CQ that the watch has come to */
+	struct delayed_work watch;
 	atomic_t srqs;
 	struct workqueue_struct *wq;
 	struct notifier_block device_events;
@@ -46,54 +49,79 @@ struct xsc_pinned {
 	struct xsc_held held;
 };
 
-/* The memory of a CQ or QP: a process's, with the notice that follows it, or the kernel's. */
-struct xsc_ring {
-	struct xsc_pinned *pinned;
-	void *notice;
-	struct xsc_buffer *buffer;
+/* The card's buffer for a CQ or QP. A process's comes with the page that holds its status. */
+struct xsc_queue_memory {
 	struct xsc_pages pages;
+	struct xsc_buffer *buffer;	/* the kernel's, or else the rest */
+	struct xsc_pinned *pinned;
+	struct page *status_page;
+	void *status;			/* the start of that page */
+	void *mapped;			/* a CQ's entries */
 };
 
 struct xsc_cq {
 	struct ib_cq ibcq;
 	struct xsc_hw_cq hw;
-	struct xsc_ring memory;
-	struct xsc_cq_ring ring;	/* of a user CQ, only the notice and the QPs */
-	struct xsc_ib_cq_notice kernel_notice;
-	struct xsc_gsi *gsi;		/* under the ring's lock */
+	struct xsc_queue_memory memory;
+	struct xsc_completions completions;	/* of a user CQ, only the buffer and the host */
+	struct xsc_gsi *gsi;			/* stays while either lock of those is held */
+
+	struct mutex scan_mutex;		/* the position below */
+	u32 scanned;
+	u32 card_armed;				/* as a process has last had the kernel arm it */
+
 	struct work_struct wake_work;
-	spinlock_t event_lock;		/* the consumer's handlers run one at a time */
+	struct work_struct error_work;
+	spinlock_t event_lock;			/* the consumer's handlers run one at a time */
 	bool silenced;
 	bool overrun;
+};
+
+/* How the kernel opens, stops and closes a work queue, whether a process has it or not. */
+struct xsc_wq_control {
+	struct xsc_ib_wq_status *status;
+	struct xsc_cq *cq;
+	u16 capacity;			/* what the status gets while the QP runs */
+	u16 stopped;			/* and once it has failed */
+};
+
+enum xsc_qp_report {
+	XSC_REPORT_FATAL,
+	XSC_REPORT_REQUEST,
+	XSC_REPORT_ACCESS,
+	XSC_REPORT_LAST_WQE,
+	XSC_QP_EVENTS,
+	/* A failure that the consumer learns of in some other way */
+	XSC_REPORT_NOTHING = XSC_QP_EVENTS,
 };
 
 struct xsc_qp {
 	struct ib_qp ibqp;
 	struct xsc_queues queues;	/* of a user QP, only the number and the host */
-	struct xsc_ring memory;
-	struct xsc_request *requests;
-	struct xsc_gsi *gsi;		/* QP1 has this in place of the three above */
+	struct xsc_wq_control sq;
+	struct xsc_wq_control rq;
+	struct xsc_queue_memory memory;
+	void *records;
+	struct xsc_gsi *gsi;		/* QP1 has this in place of all the above */
 
 	struct mutex mutex;		/* the state, and what follows it here */
 	struct ib_qp_attr attr;
 	struct xsc_qp_context context;
 	bool signal_all;
 
-	unsigned long failures;		/* bits of enum xsc_failure, not yet acted on */
-	struct work_struct fail_work;
-};
-
-enum xsc_failure {
-	XSC_FAILED_QUIETLY,		/* the consumer learns of it some other way */
-	XSC_FAILED_FATAL,
-	XSC_FAILED_REQUEST,
-	XSC_FAILED_ACCESS,
+	unsigned long failures;		/* bits of enum xsc_qp_report, not yet acted on */
+	struct work_struct failure_work;
+	atomic_t events[XSC_QP_EVENTS];	/* not yet delivered */
+	struct work_struct event_work;
 };
 
 struct xsc_srq {
 	struct ib_srq ibsrq;
-	struct xsc_pool pool;		/* a user SRQ's is in the provider */
+	struct xsc_shared_rq shared;	/* a user SRQ's is in the provider */
 	void *memory;
+	u32 max_wr;
+	u32 armed;
+	struct work_struct event_work;
 };
 
 /* An address vector, resolved to what goes into a packet's headers. */
@@ -143,10 +171,10 @@ int xsc_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		     struct uverbs_attr_bundle *attrs);
 int xsc_ib_create_user_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 			  struct uverbs_attr_bundle *attrs);
-int xsc_ib_silence_cq(struct ib_cq *ibcq);
 int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
 int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc);
 int xsc_ib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
+void xsc_ib_ring_user_cq(struct xsc_cq *cq, u32 consumed, enum xsc_arm arm);
 
 /* device.c */
 int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
@@ -159,14 +187,32 @@ int xsc_ib_get_port_immutable(struct ib_device *ibdev, u32 port,
 enum rdma_link_layer xsc_ib_get_link_layer(struct ib_device *ibdev, u32 port);
 int xsc_ib_query_pkey(struct ib_device *ibdev, u32 port, u16 index, u16 *pkey);
 
+/* events.c */
+void xsc_ib_init_cq_events(struct xsc_cq *cq);
+int xsc_ib_silence_cq(struct ib_cq *ibcq);
+void xsc_ib_init_qp_events(struct xsc_qp *qp);
+void xsc_ib_init_srq_events(struct xsc_srq *srq);
+void xsc_ib_raise_qp_event(struct xsc_qp *qp, enum xsc_qp_report event);
+
+/* failure.c */
+void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_qp_report report);
+void xsc_ib_handle_failures(struct xsc_qp *qp);
+void xsc_ib_failure_work(struct work_struct *work);
+void xsc_ib_control_queues(struct xsc_qp *qp, enum ib_qp_state state);
+int xsc_ib_watch_cq(struct xsc_cq *cq);
+void xsc_ib_unwatch_cq(struct xsc_cq *cq);
+void xsc_ib_start_watch(struct xsc_ib_dev *dev);
+
 /* memory.c */
 struct xsc_pinned *xsc_ib_hold(struct ib_umem *umem);
 void xsc_ib_unpin(struct xsc_pinned *pinned);
 dma_addr_t *xsc_ib_list_pages(struct ib_umem *umem, unsigned long page_size);
-int xsc_ib_pin_ring(struct ib_device *ibdev, struct xsc_ring *ring, u64 addr, size_t bytes,
-		    size_t notice_bytes);
-int xsc_ib_alloc_ring(struct ib_device *ibdev, struct xsc_ring *ring, size_t bytes);
-void xsc_ib_release_ring(struct ib_device *ibdev, struct xsc_ring *ring);
+bool xsc_ib_is_status_address(u64 addr, size_t bytes);
+int xsc_ib_pin_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory, u64 addr,
+		     size_t bytes, u64 status_addr);
+void *xsc_ib_map_queue(struct xsc_queue_memory *memory);
+int xsc_ib_alloc_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory, size_t bytes);
+void xsc_ib_release_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory);
 
 /* mr.c */
 int xsc_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
@@ -197,9 +243,7 @@ int xsc_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		    struct ib_qp_init_attr *init);
 int xsc_ib_connect_qp(struct xsc_qp *qp, const struct xsc_qp_context *context);
 void xsc_ib_reset_qp(struct xsc_qp *qp);
-void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_failure failure);
-void xsc_ib_fail_work(struct work_struct *work);
-void xsc_ib_tell_provider(struct xsc_qp *qp);
+void xsc_ib_halt_qp(struct xsc_qp *qp, enum ib_qp_state state);
 
 /* srq.c */
 int xsc_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata);

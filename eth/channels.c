@@ -32,7 +32,7 @@ static int xsc_poll(struct napi_struct *napi, int budget)
 	return done;
 }
 
-static void xsc_cq_complete(struct xsc_hw_cq *cq)
+static void xsc_cq_complete(struct xsc_hw_cq *cq, bool interrupted)
 {
 	napi_schedule(&container_of(cq, struct xsc_queue, cq)->channel->napi);
 }
@@ -40,7 +40,7 @@ static void xsc_cq_complete(struct xsc_hw_cq *cq)
 static void xsc_cq_error(struct xsc_hw_cq *cq)
 {
 	WRITE_ONCE(container_of(cq, struct xsc_queue, cq)->channel->broken, true);
-	xsc_cq_complete(cq);
+	xsc_cq_complete(cq, false);
 }
 
 static int xsc_alloc_rings(struct xsc_channel *channel, struct xsc_queue *queue, u32 depth,

@@ -94,7 +94,7 @@ static void xsc_release_cq(struct xsc_function *fn, u32 cqn)
 static int xsc_publish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
 {
 	/* Events for the number's last holder must find nobody. */
-	xsc_drain_eqs(fn);
+	xsc_deliver_events(&fn->xdev);
 	return xa_insert(&fn->eqs.cqs, cq->cqn, cq, GFP_KERNEL);
 }
 
@@ -171,7 +171,7 @@ void xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq)
 
 	/* A handler that is still running may ring the CQ's doorbell. */
 	xa_erase(&fn->eqs.cqs, cq->cqn);
-	xsc_drain_eqs(fn);
+	xsc_deliver_events(xdev);
 	xsc_release_cq(fn, cq->cqn);
 	xsc_leave_eq(fn, cq->vector);
 	xsc_uncount_cq(fn, cq);

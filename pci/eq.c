@@ -69,7 +69,7 @@ static void xsc_ring_eq(struct xsc_eq *eq, bool arm)
 			   word << bits | (eq->consumed & GENMASK(bits - 1, 0)));
 }
 
-static void xsc_deliver(struct xsc_eq *eq, const struct xsc_eqe *eqe)
+static void xsc_deliver(struct xsc_eq *eq, const struct xsc_eqe *eqe, bool interrupted)
 {
 	u32 number = le16_get_bits(eqe->queue, XSC_EQE_QUEUE);
 	struct xsc_eqs *eqs = &eq->fn->eqs;
@@ -83,7 +83,7 @@ static void xsc_deliver(struct xsc_eq *eq, const struct xsc_eqe *eqe)
 		/* Destroying a CQ takes every EQ's lock, so this one needs no reference. */
 		cq = xa_load(&eqs->cqs, number);
 		if (cq)
-			cq->complete(cq);
+			cq->complete(cq, interrupted);
 		break;
 	case XSC_EQE_CQ_ERROR:
 		cq = xa_load(&eqs->cqs, number);
@@ -112,7 +112,7 @@ static void xsc_service_eq(struct xsc_eq *eq, bool interrupted)
 			break;
 		/* Read the entry after its owner bit. */
 		dma_rmb();
-		xsc_deliver(eq, eqe);
+		xsc_deliver(eq, eqe, interrupted);
 		eq->consumed++;
 		if ((count + 1) % XSC_EQ_REPORT_EVERY == 0)
 			xsc_ring_eq(eq, false);
@@ -127,22 +127,24 @@ static irqreturn_t xsc_eq_interrupt(int irq, void *eq)
 	return IRQ_HANDLED;
 }
 
-/* On return, every event that the card had written has been delivered in full. */
-void xsc_drain_eqs(struct xsc_function *fn)
+void xsc_deliver_events(struct xsc_device *xdev)
 {
+	struct xsc_function *fn = xsc_function_of(xdev);
+
 	/* Handlers raise softirqs, which are to run as this ends. */
 	local_bh_disable();
 	for (unsigned int i = 0; i < fn->eqs.count; i++)
 		xsc_service_eq(&fn->eqs.queues[i], false);
 	local_bh_enable();
 }
+EXPORT_SYMBOL_GPL(xsc_deliver_events);
 
 /* An EQ whose interrupt was lost would never be armed again. */
 static void xsc_sweep(struct work_struct *work)
 {
 	struct xsc_function *fn = container_of(work, struct xsc_function, eqs.sweep.work);
 
-	xsc_drain_eqs(fn);
+	xsc_deliver_events(&fn->xdev);
 	xsc_check_health(fn);
 	queue_delayed_work(system_dfl_wq, &fn->eqs.sweep, round_jiffies_relative(HZ));
 }

@@ -189,7 +189,6 @@ unsigned int xsc_wanted_eqs(struct xsc_function *fn, u32 cqs);
 void xsc_eqs_init(struct xsc_function *fn);
 int xsc_eqs_start(struct xsc_function *fn);
 void xsc_eqs_stop(struct xsc_function *fn);
-void xsc_drain_eqs(struct xsc_function *fn);
 int xsc_join_eq(struct xsc_function *fn, unsigned int *vector);
 void xsc_leave_eq(struct xsc_function *fn, unsigned int vector);
 

@@ -140,7 +140,7 @@ int xsc_create_qp(struct xsc_device *xdev, const struct xsc_qp_desc *desc, u32 *
 	if (err)
 		return err;
 	/* Events for the number's last holder must find nobody. */
-	xsc_drain_eqs(fn);
+	xsc_deliver_events(xdev);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(xsc_create_qp);
@@ -234,7 +234,7 @@ void xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transi
 {
 	if (xsc_flush_qp(xdev, qpn, transition))
 		xsc_fail(xdev, "firmware will not stop a QP");
-	xsc_drain_eqs(xsc_function_of(xdev));
+	xsc_deliver_events(xdev);
 }
 EXPORT_SYMBOL_GPL(xsc_stop_qp);
 

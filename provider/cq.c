@@ -23,9 +23,10 @@ static int create_in_kernel(struct ibv_context *context, struct xsc_cq *cq,
 	struct xsc_create_cq_cmd cmd = {};
 	int err;
 
-	cmd.ring = (uintptr_t)cq->memory.memory;
-	cmd.entries = cq->ring.entries;
-	attr.cqe = cq->ring.entries - cq->ring.interval;
+	cmd.buffer = (uintptr_t)cq->buffer.memory;
+	cmd.status = (uintptr_t)&cq->completions.status;
+	cmd.entries = cq->completions.buffer.entries;
+	attr.cqe = cmd.entries - cq->completions.interval;
 	attr.comp_mask &= ~IBV_CQ_INIT_ATTR_MASK_PD;
 	err = ibv_cmd_create_cq_ex(context, &attr, &cq->vcq, &cmd.ibv_cmd, sizeof(cmd),
 				   &resp.ibv_resp, sizeof(resp), 0);
@@ -40,7 +41,6 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 	struct xsc_context *ctx = to_xsc_context(context);
 	u32 capacity, entries;
 	struct xsc_cq *cq;
-	size_t bytes;
 	int err;
 
 	capacity = xsc_fit_cq(&ctx->geometry, attr->cqe, &entries);
@@ -52,29 +52,26 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 	if (!cq)
 		return NULL;
 
-	bytes = entries * ctx->geometry.cqe_size;
-	err = xsc_alloc_ring(&cq->memory, pd, bytes + sizeof(*cq->ring.notice));
+	err = xsc_alloc_buffer(&cq->buffer, pd, entries * ctx->geometry.cqe_size);
 	if (err)
 		goto err_free;
 
-	xsc_cq_init(&cq->ring, &ctx->geometry, cq->memory.memory, entries, capacity);
-	cq->ring.notice = cq->memory.memory + bytes;
-	cq->ring.host.table = ctx->table;
-	cq->ring.lock.unshared = flags & IBV_CREATE_CQ_ATTR_SINGLE_THREADED ||
-				 (pd && xsc_is_unshared(pd));
-	list_head_init(&cq->queues);
+	xsc_cq_init(&cq->completions, &ctx->geometry, cq->buffer.memory, entries, capacity);
+	cq->completions.host.table = ctx->table;
+	cq->completions.lock.unshared = flags & IBV_CREATE_CQ_ATTR_SINGLE_THREADED ||
+					(pd && xsc_is_unshared(pd));
 
 	err = create_in_kernel(context, cq, *attr);
 	if (err)
-		goto err_free_ring;
+		goto err_free_buffer;
 
 	xsc_set_poll_ex_ops(&cq->vcq.cq_ex, ctx->geometry.generation);
 	return &cq->vcq.cq_ex;
 
-err_free_ring:
-	xsc_free_ring(&cq->memory);
+err_free_buffer:
+	xsc_free_buffer(&cq->buffer);
 err_free:
-	free(cq);
+	xsc_free_object(cq, sizeof(*cq));
 	return xsc_refuse(err);
 }
 
@@ -98,17 +95,13 @@ int xsc_destroy_cq(struct ibv_cq *ibcq)
 	if (err)
 		return err;
 
-	xsc_free_ring(&cq->memory);
-	free(cq);
+	xsc_free_buffer(&cq->buffer);
+	xsc_free_object(cq, sizeof(*cq));
 	return 0;
 }
 
 int xsc_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
 {
-	struct xsc_cq_ring *ring = &to_xsc_cq(ibcq)->ring;
-
-	xsc_lock(&ring->lock);
-	xsc_cq_arm(ring, solicited_only ? XSC_ARM_SOLICITED : XSC_ARM_ANY);
-	xsc_unlock(&ring->lock);
-	return 0;
+	return xsc_cq_arm(&to_xsc_cq(ibcq)->completions,
+			  solicited_only ? XSC_ARM_SOLICITED : XSC_ARM_ANY);
 }

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <linux/types.h>
 #include <ccan/container_of.h>
+#include <ccan/list.h>
 #include <ccan/minmax.h>
 #include <util/compiler.h>
 #include <util/udma_barrier.h>
@@ -31,47 +32,13 @@ typedef __u64 u64;
 
 #define READ_ONCE(x)		__atomic_load_n(&(x), __ATOMIC_RELAXED)
 #define WRITE_ONCE(x, v)	__atomic_store_n(&(x), v, __ATOMIC_RELAXED)
+#define data_race(x)		(x)
 /* Acquire, release and full barriers between CPUs */
 #define smp_load_acquire(p)	__atomic_load_n(p, __ATOMIC_ACQUIRE)
 #define smp_store_release(p, v)	__atomic_store_n(p, v, __ATOMIC_RELEASE) /* release */
 #define smp_mb()		__atomic_thread_fence(__ATOMIC_SEQ_CST) /* full */
 #define dma_rmb()		udma_from_device_barrier()
-
-struct hlist_node {
-	struct hlist_node *next;
-	struct hlist_node **link;	/* the pointer to this node, or NULL off a list */
-};
-
-struct hlist_head {
-	struct hlist_node *first;
-};
-
-static inline bool hlist_empty(const struct hlist_head *head)
-{
-	return !READ_ONCE(head->first);
-}
-
-static inline bool hlist_unhashed(const struct hlist_node *node)
-{
-	return !node->link;
-}
-
-static inline void hlist_add_head(struct hlist_node *node, struct hlist_head *head)
-{
-	*node = (struct hlist_node){ head->first, &head->first };
-	if (node->next)
-		node->next->link = &node->next;
-	WRITE_ONCE(head->first, node);
-}
-
-static inline void hlist_del_init(struct hlist_node *node)
-{
-	if (hlist_unhashed(node))
-		return;
-	if (node->next)
-		node->next->link = node->link;
-	WRITE_ONCE(*node->link, node->next);
-	node->link = NULL;
-}
+#define xchg(p, v)		__atomic_exchange_n(p, v, __ATOMIC_SEQ_CST)
+#define cmpxchg(p, old, new)	__sync_val_compare_and_swap(p, old, new)
 
 #endif

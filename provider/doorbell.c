@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The two routes to a doorbell, and the other calls that the data path makes to the kernel. */
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 #include <rdma/ib_user_ioctl_cmds.h>
@@ -35,15 +36,22 @@ void xsc_unmap_doorbells(struct xsc_context *ctx)
 }
 
 /* Fails only once the device has gone, and then every request completes by a flush. */
-static void call(struct ibv_context *context, u16 object, u16 method, u32 handle,
-		 const struct xsc_ib_doorbell *doorbell)
+static int call(struct ibv_context *context, u16 object, u16 method, u32 handle,
+		const struct xsc_ib_doorbell *doorbell)
 {
-	DECLARE_COMMAND_BUFFER(cmd, object, method, 2);
+	for (;;) {
+		DECLARE_COMMAND_BUFFER(cmd, object, method, 2);
+		int err;
 
-	fill_attr_in_obj(cmd, XSC_IB_ATTR_HANDLE, handle);
-	if (doorbell)
-		fill_attr_in_ptr(cmd, XSC_IB_ATTR_DOORBELL, doorbell);
-	execute_ioctl(context, cmd);
+		fill_attr_in_obj(cmd, XSC_IB_ATTR_HANDLE, handle);
+		if (doorbell)
+			fill_attr_in_ptr(cmd, XSC_IB_ATTR_DOORBELL, doorbell);
+		err = execute_ioctl(context, cmd);
+		/* Another thread's destroy has the object to itself until it is refused. */
+		if (likely(err != EBUSY))
+			return err;
+		sched_yield();
+	}
 }
 
 static void call_qp(struct xsc_queues *queues, u16 method, const struct xsc_ib_doorbell *doorbell)
@@ -53,61 +61,55 @@ static void call_qp(struct xsc_queues *queues, u16 method, const struct xsc_ib_d
 	call(qp->context, UVERBS_OBJECT_QP, method, qp->handle, doorbell);
 }
 
-static void ring(struct xsc_wq *wq)
+void xsc_host_ring_wq(struct xsc_wq *wq)
 {
-	struct xsc_queues *queues = wq->queues;
-	enum xsc_doorbell db = wq == &queues->sq ? XSC_DB_SEND : XSC_DB_RECV;
+	enum xsc_doorbell db = xsc_wq_is_recv(wq) ? XSC_DB_RECV : XSC_DB_SEND;
+	u32 head = wq->status.head;
 
-	if (wq->state == XSC_WQ_STOPPED)
-		xsc_wq_flush_later(wq);
-	else if (wq->host.doorbell)
-		xsc_ring_mapped(queues->format, wq, db, wq->head);
+	if (wq->host.doorbell)
+		xsc_ring_mapped(wq->queues->format, wq, db, head);
 	else
-		call_qp(queues, XSC_IB_METHOD_QP_RING, &(struct xsc_ib_doorbell){ db, wq->head });
+		call_qp(wq->queues, XSC_IB_METHOD_QP_RING, &(struct xsc_ib_doorbell){ db, head });
 }
 
-/* The tail of xsc_ring_and_unlock(), out of line so that the fast path makes no call. */
-int xsc_ring_indirectly(struct xsc_wq *wq, int err)
+/* The tail of xsc_end_post(), out of line so that posting itself makes no call. */
+int xsc_announce_and_unlock(struct xsc_wq *wq, int err)
 {
-	ring(wq);
+	xsc_announce_requests(wq);
 	xsc_unlock(&wq->lock);
 	return err;
 }
 
-void xsc_host_ring_rq(struct xsc_wq *rq)
-{
-	ring(rq);
-}
-
-void xsc_host_fail(struct xsc_queues *queues)
+void xsc_host_report_failure(struct xsc_queues *queues)
 {
 	call_qp(queues, XSC_IB_METHOD_QP_FAIL, NULL);
 }
 
-void xsc_host_ring_cq(struct xsc_cq_ring *ring, u32 consumed, enum xsc_arm arm)
+int xsc_host_ring_cq(struct xsc_completions *completions, u32 consumed, enum xsc_arm arm)
 {
-	struct xsc_cq *cq = container_of(ring, struct xsc_cq, ring);
+	struct xsc_cq *cq = container_of(completions, struct xsc_cq, completions);
 	struct ibv_cq *ibcq = &cq->vcq.cq;
 	void *doorbell = to_xsc_context(ibcq->context)->doorbells[xsc_cq_doorbell(arm)];
 
-	if (doorbell)
-		xsc_write_doorbell(ring->format, doorbell,
-				   xsc_cq_doorbell_word(ring->format, cq->cqn, consumed, arm));
-	else
-		call(ibcq->context, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_RING, ibcq->handle,
-		     &(struct xsc_ib_doorbell){ arm, consumed });
+	if (!doorbell)
+		return call(ibcq->context, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_RING, ibcq->handle,
+			    &(struct xsc_ib_doorbell){ arm, consumed });
+
+	xsc_write_doorbell(completions->format, doorbell,
+			   xsc_cq_doorbell_word(completions->format, cq->cqn, consumed, arm));
+	return 0;
 }
 
-void xsc_host_wake(struct xsc_cq_ring *ring)
+void xsc_host_wake(struct xsc_cq_buffer *buffer)
 {
-	struct ibv_cq *cq = &container_of(ring, struct xsc_cq, ring)->vcq.cq;
+	struct ibv_cq *cq = &container_of(buffer, struct xsc_cq, completions.buffer)->vcq.cq;
 
 	call(cq->context, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_WAKE, cq->handle, NULL);
 }
 
-void xsc_host_srq_limit(struct xsc_pool *pool)
+void xsc_host_srq_limit(struct xsc_shared_rq *shared)
 {
-	struct ibv_srq *srq = &container_of(pool, struct xsc_srq, pool)->vsrq.srq;
+	struct ibv_srq *srq = &container_of(shared, struct xsc_srq, shared)->vsrq.srq;
 
 	call(srq->context, UVERBS_OBJECT_SRQ, XSC_IB_METHOD_SRQ_LIMIT, srq->handle, NULL);
 }

@@ -5,68 +5,38 @@
 
 #define to_xsc_cq_ex(ptr)	container_of(ptr, struct xsc_cq, vcq.cq_ex)
 
-/* Finds the QPs that the kernel has stopped since the last look. */
-static void read_notices(struct xsc_cq *cq)
-{
-	u32 *qp_stopped = &cq->ring.notice->qp_stopped;
-	struct xsc_member *member;
-
-	if (!READ_ONCE(*qp_stopped) || !__atomic_exchange_n(qp_stopped, 0, __ATOMIC_SEQ_CST))
-		return;
-
-	list_for_each(&cq->queues, member, node) {
-		struct xsc_wq *wq = member->wq;
-		struct xsc_qp *qp = container_of(wq->queues, struct xsc_qp, queues);
-
-		if (wq->state == XSC_WQ_STOPPED || !READ_ONCE(qp->notice->stopped))
-			continue;
-		/* The holder may be this very thread, inside an ibv_wr_*() batch. */
-		if (!xsc_trylock(&wq->lock)) {
-			WRITE_ONCE(*qp_stopped, 1);
-			continue;
-		}
-		xsc_wq_stop(wq);
-		xsc_unlock(&wq->lock);
-	}
-}
-
-static int poll_general(struct xsc_cq *cq, int count, struct ibv_wc *wc)
-{
-	read_notices(cq);
-	return xsc_poll_general(&cq->ring, count, wc);
-}
-
+/* Entered with the lock held. @left of the @count completions are still wanted, from @wc on. */
 static __attribute__((noinline)) int poll_rest(struct xsc_cq *cq, int count, struct ibv_wc *wc,
-					       int found)
+					       int left)
 {
-	found += poll_general(cq, count - found, wc);
-	xsc_unlock(&cq->ring.lock);
-	return found;
+	left -= xsc_poll(&cq->completions, left, wc);
+	xsc_unlock(&cq->completions.lock);
+	return count - left;
 }
 
 static __attribute__((noinline)) int poll_contended(struct xsc_cq *cq, int count, struct ibv_wc *wc)
 {
-	xsc_lock(&cq->ring.lock);
-	return poll_rest(cq, count, wc, 0);
+	xsc_lock(&cq->completions.lock);
+	return poll_rest(cq, count, wc, count);
 }
 
 static __always_inline int poll_cq(const struct xsc_format *format, struct xsc_cq *cq, int count,
 				   struct ibv_wc *wc)
 {
-	int found;
+	int left;
 
-	if (unlikely(!xsc_trylock(&cq->ring.lock)))
+	if (unlikely(!xsc_trylock(&cq->completions.lock)))
 		return poll_contended(cq, count, wc);
-	for (found = 0; found < count; found++, wc++) {
-		enum xsc_poll_result result = xsc_poll_usual(format, &cq->ring, wc);
+	for (left = count; left > 0; left--, wc++) {
+		enum xsc_shortcut result = xsc_poll_shortcut(format, &cq->completions, wc);
 
-		if (result == XSC_POLL_EMPTY)
+		if (result == XSC_SHORTCUT_EMPTY)
 			break;
-		if (result == XSC_POLL_UNUSUAL)
-			return poll_rest(cq, count, wc, found);
+		if (result == XSC_SHORTCUT_CLOSED)
+			return poll_rest(cq, count, wc, left);
 	}
-	xsc_unlock(&cq->ring.lock);
-	return found;
+	xsc_unlock(&cq->completions.lock);
+	return count - left;
 }
 
 /* A batch that fails to start is not ended, so it gives up the lock itself. */
@@ -78,22 +48,22 @@ static __always_inline int end_step(struct xsc_cq *cq, bool found, bool starting
 		return 0;
 	}
 	if (starting)
-		xsc_unlock(&cq->ring.lock);
+		xsc_unlock(&cq->completions.lock);
 	return ENOENT;
 }
 
-static __attribute__((noinline)) int step_general(struct xsc_cq *cq, bool starting)
+static __attribute__((noinline)) int step_in_full(struct xsc_cq *cq, bool starting)
 {
-	return end_step(cq, poll_general(cq, 1, &cq->current), starting);
+	return end_step(cq, xsc_poll(&cq->completions, 1, &cq->current), starting);
 }
 
 static __always_inline int step(const struct xsc_format *format, struct xsc_cq *cq, bool starting)
 {
-	enum xsc_poll_result result = xsc_poll_usual(format, &cq->ring, &cq->current);
+	enum xsc_shortcut result = xsc_poll_shortcut(format, &cq->completions, &cq->current);
 
-	if (result == XSC_POLL_UNUSUAL)
-		return step_general(cq, starting);
-	return end_step(cq, result == XSC_POLL_FOUND, starting);
+	if (result == XSC_SHORTCUT_CLOSED)
+		return step_in_full(cq, starting);
+	return end_step(cq, result == XSC_SHORTCUT_FOUND, starting);
 }
 
 static __always_inline int start_poll(const struct xsc_format *format, struct xsc_cq *cq,
@@ -102,13 +72,13 @@ static __always_inline int start_poll(const struct xsc_format *format, struct xs
 	if (unlikely(attr->comp_mask))
 		return EINVAL;
 
-	xsc_lock(&cq->ring.lock);
+	xsc_lock(&cq->completions.lock);
 	return step(format, cq, true);
 }
 
 static void end_poll(struct ibv_cq_ex *cq)
 {
-	xsc_unlock(&to_xsc_cq_ex(cq)->ring.lock);
+	xsc_unlock(&to_xsc_cq_ex(cq)->completions.lock);
 }
 
 /* Compiled once per generation, with its format as a constant. */

@@ -28,59 +28,57 @@ static int check_attr(const struct xsc_context *ctx, const struct ibv_qp_init_at
 	return 0;
 }
 
-static void init_wq(struct xsc_qp *qp, struct xsc_wq *wq, enum xsc_doorbell db, struct ibv_cq *cq,
-		    bool unshared)
+static void init_wq(struct xsc_wq *wq, enum xsc_doorbell db, struct ibv_cq *cq, bool unshared)
 {
-	qp->members[db].wq = wq;
-	wq->cq = &to_xsc_cq(cq)->ring;
+	wq->cq = &to_xsc_cq(cq)->completions;
 	wq->lock.unshared = unshared;
-	wq->host.mapped = to_xsc_context(cq->context)->doorbells[db];
-	wq->host.word = xsc_doorbell_word(qp->queues.format, db, qp->queues.qpn, 0);
-	wq->host.one_segment = wq->stride == 1 && !wq->pool;
-	xsc_host_follow_state(&wq->host, false);
+	wq->host.doorbell = to_xsc_context(cq->context)->doorbells[db];
+	wq->host.word = xsc_doorbell_word(wq->queues->format, db, wq->queues->qpn, 0);
 }
 
-static void init_queues(struct xsc_context *ctx, struct xsc_qp *qp,
-			const struct xsc_qp_shape *shape, const struct ibv_qp_init_attr_ex *attr)
+static void set_visible(struct xsc_qp *qp, bool visible)
+{
+	struct xsc_context *ctx = to_xsc_context(qp->vqp.qp.context);
+
+	/* A poller that finds the QP finds it complete. */
+	smp_store_release(&ctx->table[qp->queues.qpn], visible ? &qp->queues : NULL);
+}
+
+static int create_in_kernel(struct ibv_context *context, struct xsc_qp *qp,
+			    const struct xsc_qp_shape *shape, struct ibv_qp_init_attr_ex *attr)
 {
 	struct xsc_queues *queues = &qp->queues;
+	struct xsc_create_qp_cmd_resp resp;
+	struct xsc_create_qp_cmd cmd = {};
+	int err;
 
-	xsc_queues_init(queues, &ctx->geometry, shape, &attr->cap, attr->sq_sig_all,
-			qp->memory.memory, qp->requests);
+	cmd.buffer = (uintptr_t)qp->buffer.memory;
+	cmd.rq_status = (uintptr_t)&queues->rq.status;
+	cmd.sq_status = (uintptr_t)&queues->sq.status;
+	cmd.rq_wqes = shape->rq_wqes;
+	cmd.sq_wqes = shape->sq_wqes;
+	err = ibv_cmd_create_qp_ex(context, &qp->vqp, attr, &cmd.ibv_cmd, sizeof(cmd),
+				   &resp.ibv_resp, sizeof(resp));
+	if (err)
+		return err;
+
 	queues->qpn = qp->vqp.qp.qp_num;
 	queues->host.qp_num = queues->qpn;
 	if (attr->srq)
-		queues->rq.pool = &to_xsc_srq(attr->srq)->pool;
-	init_wq(qp, &queues->sq, XSC_DB_SEND, attr->send_cq, xsc_is_unshared(attr->pd));
-	init_wq(qp, &queues->rq, XSC_DB_RECV, attr->recv_cq, xsc_is_unshared(attr->pd));
-	qp->notice = qp->memory.memory + xsc_qp_bytes(shape);
-}
-
-/* Shows the QP to the pollers of its CQs, or hides it and waits for those that are using it. */
-static void set_visible(struct xsc_context *ctx, struct xsc_qp *qp, bool visible)
-{
-	WRITE_ONCE(ctx->table[qp->queues.qpn], visible ? &qp->queues : NULL);
-
-	for (struct xsc_member *member = qp->members; member < qp->members + 2; member++) {
-		struct xsc_cq *cq = container_of(member->wq->cq, struct xsc_cq, ring);
-
-		xsc_lock(&cq->ring.lock);
-		if (visible)
-			list_add_tail(&cq->queues, &member->node);
-		else
-			list_del(&member->node);
-		xsc_unlock(&cq->ring.lock);
-	}
+		queues->rq.srq = &to_xsc_srq(attr->srq)->shared;
+	init_wq(&queues->sq, XSC_DB_SEND, attr->send_cq, xsc_is_unshared(attr->pd));
+	init_wq(&queues->rq, XSC_DB_RECV, attr->recv_cq, xsc_is_unshared(attr->pd));
+	set_visible(qp, true);
+	return 0;
 }
 
 struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *user_attr)
 {
 	struct xsc_context *ctx = to_xsc_context(context);
 	struct ibv_qp_init_attr_ex attr = {};
-	struct xsc_create_qp_cmd_resp resp;
-	struct xsc_create_qp_cmd cmd = {};
 	struct xsc_qp_shape shape;
 	struct xsc_qp *qp;
+	size_t bytes;
 	int err;
 
 	err = check_attr(ctx, user_attr);
@@ -94,36 +92,31 @@ struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_
 	if (err)
 		return xsc_refuse(err);
 
-	qp = xsc_alloc_object(sizeof(*qp) + xsc_request_count(&shape) * sizeof(*qp->requests));
+	bytes = sizeof(*qp) + xsc_qp_record_bytes(&shape);
+	qp = xsc_alloc_object(bytes);
 	if (!qp)
 		return NULL;
-	err = xsc_alloc_ring(&qp->memory, attr.pd, xsc_qp_bytes(&shape) + sizeof(*qp->notice));
+	qp->bytes = bytes;
+	err = xsc_alloc_buffer(&qp->buffer, attr.pd, xsc_qp_buffer_bytes(&shape));
 	if (err)
 		goto err_free;
 
 	qp->vqp.qp_ex = xsc_wr_ops[ctx->geometry.generation];
-	cmd.ring = (uintptr_t)qp->memory.memory;
-	cmd.rq_wqes = shape.rq_wqes;
-	cmd.sq_wqes = shape.sq_wqes;
-	err = ibv_cmd_create_qp_ex(context, &qp->vqp, &attr, &cmd.ibv_cmd, sizeof(cmd),
-				   &resp.ibv_resp, sizeof(resp));
+	xsc_queues_init(&qp->queues, &ctx->geometry, &shape, &attr.cap, attr.sq_sig_all,
+			qp->buffer.memory, qp->records);
+	err = create_in_kernel(context, qp, &shape, &attr);
 	if (err)
-		goto err_free_ring;
+		goto err_free_buffer;
 
-	init_queues(ctx, qp, &shape, &attr);
 	if (user_attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
 		qp->vqp.comp_mask |= VERBS_QP_EX;
-
-	pthread_rwlock_wrlock(&ctx->numbers);
-	set_visible(ctx, qp, true);
-	pthread_rwlock_unlock(&ctx->numbers);
 	user_attr->cap = attr.cap;
 	return &qp->vqp.qp;
 
-err_free_ring:
-	xsc_free_ring(&qp->memory);
+err_free_buffer:
+	xsc_free_buffer(&qp->buffer);
 err_free:
-	free(qp);
+	xsc_free_object(qp, bytes);
 	return xsc_refuse(err);
 }
 
@@ -159,33 +152,32 @@ int xsc_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
 	return ibv_cmd_query_qp(ibqp, attr, mask, init, &cmd, sizeof(cmd));
 }
 
+/*
+ * The QP leaves its CQs and the table first. The kernel may then give its number
+ * to another at once, and the wait for its events to be acknowledged holds no lock.
+ */
 int xsc_destroy_qp(struct ibv_qp *ibqp)
 {
-	struct xsc_context *ctx = to_xsc_context(ibqp->context);
+	struct ibv_qp_attr reset = { .qp_state = IBV_QPS_RESET };
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
-	struct xsc_wq *rq = &qp->queues.rq;
-	bool fed = rq->fed;
-	int err;
+	int err = xsc_modify_qp(ibqp, &reset, IBV_QP_STATE);
 
-	/* Nothing may use the QP's number or handle once the kernel can reuse them. */
-	pthread_rwlock_rdlock(&ctx->numbers);
-	set_visible(ctx, qp, false);
-	if (fed)
-		xsc_pool_feed(rq, false);
-
-	err = ibv_cmd_destroy_qp(ibqp);
-	if (!err) {
-		xsc_queues_enter(&qp->queues, IBV_QPS_RESET);
-	} else {
-		set_visible(ctx, qp, true);
-		if (fed)
-			xsc_pool_feed(rq, true);
-	}
-	pthread_rwlock_unlock(&ctx->numbers);
-	if (err)
+	if (err && err != EIO)
 		return err;
 
-	xsc_free_ring(&qp->memory);
-	free(qp);
+	/* Without the device nothing has stopped the card: discard, hide, and discard what came. */
+	if (err)
+		xsc_queues_enter(&qp->queues, IBV_QPS_RESET);
+	set_visible(qp, false);
+	if (err)
+		xsc_queues_enter(&qp->queues, IBV_QPS_RESET);
+
+	err = ibv_cmd_destroy_qp(ibqp);
+	if (err) {
+		set_visible(qp, true);
+		return err;
+	}
+	xsc_free_buffer(&qp->buffer);
+	xsc_free_object(qp, qp->bytes);
 	return 0;
 }

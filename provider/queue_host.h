@@ -6,7 +6,6 @@
 #include <infiniband/verbs.h>
 
 #include "dialect.h"
-#include "queue/send.h"
 
 #define VERB(name)	IBV_##name
 #define REFUSAL(error)	(error)
@@ -20,8 +19,29 @@
 #define verbs_wc	ibv_wc
 #define verbs_wc_status	ibv_wc_status
 
-#define XSC_HOST_DRAINS		0
-#define XSC_HOST_DOUBTS_CQES	0
+#define xsc_wr_imm(wr)		((wr)->imm_data)
+#define xsc_wr_atomic(request)	(&(request)->wr.atomic)
+#define xsc_wr_rdma(request)	(&(request)->wr.rdma)
+/* Every request has those fields, and to copy them costs less than to ask. */
+#define xsc_wr_has_rdma(wr)	true
+
+#define XSC_DRAIN_MARKERS	0
+
+/* A success that the card invents harms only this process, and the check costs a fifth more. */
+#define XSC_CHECK_EVERY_CQE	false
+
+#define xsc_list				list_head
+#define xsc_list_node				list_node
+#define xsc_list_init				list_head_init
+#define xsc_list_node_init			list_node_init
+#define xsc_list_first				list_top
+#define xsc_list_append				list_add_tail
+#define xsc_list_insert(list, node, before)	list_add_before(list, before, node)
+
+static inline bool xsc_is_listed(const struct list_node *node)
+{
+	return node->next != node;
+}
 
 /* A spinlock that is inlined: the calls to pthread's cost more than posting a receive. */
 struct xsc_lock {
@@ -57,11 +77,8 @@ static __always_inline void xsc_unlock(struct xsc_lock *lock)
 }
 
 struct xsc_wq_host {
-	void *doorbell;		/* NULL if the kernel rings it, or the queue has stopped */
-	void *mapped;
+	void *doorbell;		/* NULL if the kernel rings it */
 	u64 word;		/* the doorbell's, with an index of 0 */
-	int lone_sge;		/* the SGE count that the short path of post_recv takes */
-	bool one_segment;
 };
 
 struct xsc_queues_host {
@@ -77,12 +94,6 @@ static __always_inline struct xsc_queues *xsc_host_find(struct xsc_cq_host *host
 	return host->table[qpn];
 }
 
-static inline void xsc_host_follow_state(struct xsc_wq_host *host, bool stopped)
-{
-	host->doorbell = stopped ? NULL : host->mapped;
-	host->lone_sge = host->doorbell && host->one_segment ? 1 : INT_MIN;
-}
-
 static __always_inline void xsc_host_set_wc_qp(struct ibv_wc *wc,
 					       const struct xsc_queues_host *host)
 {
@@ -92,21 +103,6 @@ static __always_inline void xsc_host_set_wc_qp(struct ibv_wc *wc,
 static __always_inline void xsc_host_set_wc_imm(struct ibv_wc *wc, __be32 imm)
 {
 	wc->imm_data = imm;
-}
-
-static __always_inline void xsc_host_read_send(struct xsc_send *send, const struct ibv_send_wr *wr,
-					       bool atomics)
-{
-	send->imm = wr->imm_data;
-	send->remote_addr = wr->wr.rdma.remote_addr;
-	send->rkey = wr->wr.rdma.rkey;
-
-	if (atomics && unlikely(send->opcode >= IBV_WR_ATOMIC_CMP_AND_SWP)) {
-		send->remote_addr = wr->wr.atomic.remote_addr;
-		send->rkey = wr->wr.atomic.rkey;
-		send->compare_add = wr->wr.atomic.compare_add;
-		send->swap = wr->wr.atomic.swap;
-	}
 }
 
 #endif

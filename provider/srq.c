@@ -14,11 +14,11 @@ struct ibv_srq *xsc_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init
 	if (err)
 		return xsc_refuse(err);
 
-	srq = xsc_alloc_object(sizeof(*srq) + xsc_pool_bytes(&fitted.attr));
+	srq = calloc(1, sizeof(*srq) + xsc_srq_bytes(&fitted.attr));
 	if (!srq)
 		return NULL;
-	xsc_pool_init(&srq->pool, &fitted.attr, srq->memory);
-	srq->pool.wq.lock.unshared = xsc_is_unshared(pd);
+	/* Locked in a thread domain too, since whoever polls its QPs' CQs uses it. */
+	xsc_srq_init(&srq->shared, &fitted.attr, srq->memory);
 
 	err = ibv_cmd_create_srq(pd, &srq->vsrq.srq, &fitted, &cmd, sizeof(cmd), &resp,
 				 sizeof(resp));
@@ -32,12 +32,17 @@ struct ibv_srq *xsc_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init
 
 int xsc_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask)
 {
-	return xsc_pool_modify(&to_xsc_srq(ibsrq)->pool, attr, mask);
+	struct ibv_modify_srq cmd;
+	int err = ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
+
+	if (!err && mask & IBV_SRQ_LIMIT)
+		xsc_srq_set_limit(&to_xsc_srq(ibsrq)->shared, attr->srq_limit);
+	return err;
 }
 
 int xsc_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr)
 {
-	xsc_pool_query(&to_xsc_srq(ibsrq)->pool, attr);
+	xsc_srq_query(&to_xsc_srq(ibsrq)->shared, attr);
 	return 0;
 }
 
@@ -56,7 +61,7 @@ int xsc_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *first, struct i
 	const struct ibv_recv_wr *wr = first;
 	int err;
 
-	err = xsc_pool_post(xsc_format_of(generation), &to_xsc_srq(ibsrq)->pool, &wr);
+	err = xsc_srq_post(xsc_format_of(generation), &to_xsc_srq(ibsrq)->shared, &wr);
 	if (err)
 		*bad_wr = (struct ibv_recv_wr *)wr;
 	return err;

@@ -7,13 +7,17 @@
 
 #define to_xsc_qp_ex(ptr)	container_of(ptr, struct xsc_qp, vqp.qp_ex)
 
+/* The opcode of a request that did not fit. Its setter has nowhere to write. */
+#define NO_WQE			XSC_SEND_OPS
+
 static void wr_start(struct ibv_qp_ex *ibqp)
 {
 	struct xsc_qp *qp = to_xsc_qp_ex(ibqp);
 
 	xsc_lock(&qp->queues.sq.lock);
-	qp->cursor = qp->queues.sq.head;
-	qp->error = 0;
+	qp->batch_head = qp->queues.sq.status.head;
+	qp->batch_end = xsc_wq_end(&qp->queues.sq);
+	qp->batch_error = 0;
 }
 
 static void wr_abort(struct ibv_qp_ex *ibqp)
@@ -24,42 +28,50 @@ static void wr_abort(struct ibv_qp_ex *ibqp)
 static __always_inline int wr_complete(const struct xsc_format *format, struct xsc_qp *qp)
 {
 	struct xsc_wq *sq = &qp->queues.sq;
-	int err = qp->error;
+	u32 head = qp->batch_head;
+	int err = qp->batch_error;
 
-	if (unlikely(err || qp->cursor == sq->head)) {
+	if (unlikely(err || head == sq->status.head)) {
 		xsc_unlock(&sq->lock);
 		return err;
 	}
-	xsc_wq_publish(sq, qp->cursor);
-	return xsc_ring_and_unlock(format, sq, XSC_DB_SEND, qp->cursor, 0);
+	xsc_set_head(sq, head);
+	return xsc_end_post(format, sq, XSC_DB_SEND, head, 0);
 }
 
-static void fail_batch(struct xsc_qp *qp, int err)
-{
-	qp->error = qp->error ?: err;
-}
+/* What a builder is given. */
+struct operation {
+	u32 opcode;
+	__be32 imm;
+	u32 rkey;
+	u64 addr;
+	u64 compare_add;
+	u64 swap;
+};
 
-static __always_inline void begin(enum xsc_generation generation, struct ibv_qp_ex *ibqp,
-				  struct xsc_send send)
+static __always_inline void build(enum xsc_generation generation, struct ibv_qp_ex *ibqp,
+				  struct operation op)
 {
+	const struct xsc_format *format = xsc_format_of(generation);
 	struct xsc_qp *qp = to_xsc_qp_ex(ibqp);
-	struct xsc_queues *queues = &qp->queues;
-	u32 head = qp->cursor;
-	struct xsc_draft draft;
+	struct xsc_wq *sq = &qp->queues.sq;
+	u32 head = qp->batch_head;
+	struct xsc_send_wqe wqe;
 
-	if (likely(!xsc_wq_is_full(&queues->sq, head))) {
-		xsc_take_slot(queues, head, &draft);
-	} else {
-		draft.wqe = qp->scrap;
-		draft.request = &qp->scrap_request;
-		fail_batch(qp, xsc_refuse_full(&queues->sq));
+	if (unlikely(head == qp->batch_end)) {
+		qp->batch_error = qp->batch_error ?: xsc_refuse_full(sq);
+		qp->batch_wqe.opcode = NO_WQE;
+		return;
 	}
 
-	send.wr_id = ibqp->wr_id;
-	send.flags = ibqp->wr_flags;
-	xsc_begin_send(xsc_format_of(generation), queues, head, &send, &draft);
-	qp->draft = draft;
-	qp->cursor += queues->sq.stride;
+	wqe = xsc_send_wqe_at(&qp->queues, head, op.opcode);
+	if (op.opcode != IBV_WR_SEND && op.opcode != IBV_WR_SEND_WITH_IMM)
+		xsc_set_remote(&wqe, op.rkey, op.addr);
+	xsc_begin_send(format, &qp->queues, &wqe, head, ibqp->wr_id, ibqp->wr_flags, op.imm);
+	if (op.opcode >= IBV_WR_ATOMIC_CMP_AND_SWP)
+		xsc_set_operands(&wqe, op.compare_add, op.swap);
+	qp->batch_wqe = wqe;
+	qp->batch_head = head + sq->stride;
 }
 
 static __attribute__((noinline)) void set_sges(struct ibv_qp_ex *ibqp, size_t count,
@@ -67,37 +79,40 @@ static __attribute__((noinline)) void set_sges(struct ibv_qp_ex *ibqp, size_t co
 {
 	struct xsc_qp *qp = to_xsc_qp_ex(ibqp);
 
-	fail_batch(qp, xsc_end_sges(qp->queues.format, &qp->queues, &qp->draft, sges, count));
+	qp->batch_error = qp->batch_error ?:
+			  xsc_set_sges(qp->queues.format, &qp->queues, &qp->batch_wqe, sges, count);
 }
 
-static __attribute__((noinline)) void set_any_sge(struct ibv_qp_ex *qp, u32 lkey, u64 addr,
-						  u32 length)
+static __attribute__((noinline)) void set_unusual_sge(struct ibv_qp_ex *qp, u32 lkey, u64 addr,
+						      u32 length)
 {
 	set_sges(qp, 1, &(struct ibv_sge){ addr, length, lkey });
 }
 
-static __always_inline void set_sge(const struct xsc_format *format, struct ibv_qp_ex *qp, u32 lkey,
-				    u64 addr, u32 length)
+static __always_inline void set_sge(const struct xsc_format *format, struct ibv_qp_ex *ibqp,
+				    u32 lkey, u64 addr, u32 length)
 {
-	struct xsc_draft draft = to_xsc_qp_ex(qp)->draft;
+	struct xsc_qp *qp = to_xsc_qp_ex(ibqp);
+	struct xsc_send_wqe wqe = qp->batch_wqe;
 
-	if (likely(xsc_is_plain_length(length) && !xsc_is_atomic(format, draft.opcode)))
-		xsc_end_plain(format, &draft, &(struct ibv_sge){ addr, length, lkey }, 1, length);
+	if (likely(wqe.opcode <= IBV_WR_RDMA_READ && xsc_is_usual_length(length)))
+		xsc_set_sge(format, &wqe, addr, length, lkey);
 	else
-		set_any_sge(qp, lkey, addr, length);
+		set_unusual_sge(ibqp, lkey, addr, length);
 }
 
 static void set_inline_list(struct ibv_qp_ex *ibqp, size_t count, const struct ibv_data_buf *bufs)
 {
 	struct xsc_qp *qp = to_xsc_qp_ex(ibqp);
-	int err = xsc_can_inline(qp->draft.opcode) ? 0 : EINVAL;
+	struct xsc_send_wqe wqe = qp->batch_wqe;
+	int err = qp->batch_error ?: xsc_can_inline(wqe.opcode) ? 0 : EINVAL;
 	u32 length = 0;
 
 	for (size_t i = 0; i < count && !err; i++)
-		err = xsc_add_inline(&qp->queues, &qp->draft, &length, bufs[i].addr,
-				     bufs[i].length);
-	xsc_end_inline(qp->queues.format, &qp->draft, length);
-	fail_batch(qp, err);
+		err = xsc_add_inline(&qp->queues, &wqe, &length, bufs[i].addr, bufs[i].length);
+	if (!err)
+		xsc_end_inline(qp->queues.format, &wqe, length);
+	qp->batch_error = err;
 }
 
 static void set_inline(struct ibv_qp_ex *qp, void *addr, size_t length)
@@ -105,41 +120,41 @@ static void set_inline(struct ibv_qp_ex *qp, void *addr, size_t length)
 	set_inline_list(qp, 1, &(struct ibv_data_buf){ addr, length });
 }
 
-#define SEND(op, fields...)	((struct xsc_send){ .opcode = IBV_WR_##op, fields })
-#define REMOTE(op, fields...)	SEND(op, .rkey = rkey, .remote_addr = addr, fields)
+#define SEND(op, fields...)	((struct operation){ .opcode = IBV_WR_##op, fields })
+#define REMOTE(op, fields...)	SEND(op, .rkey = rkey, .addr = addr, fields)
 
 /* Compiled once per generation, with its format as a constant. */
 #define DEFINE_WR(name, generation)							\
 static void name##_send(struct ibv_qp_ex *qp)						\
 {											\
-	begin(generation, qp, SEND(SEND));						\
+	build(generation, qp, SEND(SEND));						\
 }											\
 static void name##_send_imm(struct ibv_qp_ex *qp, __be32 imm)				\
 {											\
-	begin(generation, qp, SEND(SEND_WITH_IMM, .imm = imm));				\
+	build(generation, qp, SEND(SEND_WITH_IMM, .imm = imm));				\
 }											\
 static void name##_write(struct ibv_qp_ex *qp, uint32_t rkey, uint64_t addr)		\
 {											\
-	begin(generation, qp, REMOTE(RDMA_WRITE));					\
+	build(generation, qp, REMOTE(RDMA_WRITE));					\
 }											\
 static void name##_write_imm(struct ibv_qp_ex *qp, uint32_t rkey, uint64_t addr,	\
 		__be32 imm)								\
 {											\
-	begin(generation, qp, REMOTE(RDMA_WRITE_WITH_IMM, .imm = imm));			\
+	build(generation, qp, REMOTE(RDMA_WRITE_WITH_IMM, .imm = imm));			\
 }											\
 static void name##_read(struct ibv_qp_ex *qp, uint32_t rkey, uint64_t addr)		\
 {											\
-	begin(generation, qp, REMOTE(RDMA_READ));					\
+	build(generation, qp, REMOTE(RDMA_READ));					\
 }											\
 static void name##_swap(struct ibv_qp_ex *qp, uint32_t rkey, uint64_t addr,		\
 		uint64_t compare, uint64_t swap)					\
 {											\
-	begin(generation, qp,								\
+	build(generation, qp,								\
 	      REMOTE(ATOMIC_CMP_AND_SWP, .compare_add = compare, .swap = swap));	\
 }											\
 static void name##_add(struct ibv_qp_ex *qp, uint32_t rkey, uint64_t addr, uint64_t add)	\
 {											\
-	begin(generation, qp,								\
+	build(generation, qp,								\
 	      REMOTE(ATOMIC_FETCH_AND_ADD, .compare_add = add));			\
 }											\
 static void name##_set_sge(struct ibv_qp_ex *qp, uint32_t lkey, uint64_t addr,		\

@@ -94,9 +94,8 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int cmd_fd
 		return xsc_refuse(err);
 	}
 
-	pthread_rwlock_init(&ctx->numbers, NULL);
 	verbs_set_ops(&ctx->vctx, &xsc_ops);
-	verbs_set_ops(&ctx->vctx, &xsc_post_ops[ctx->geometry.generation]);
+	xsc_set_post_ops(ctx);
 	verbs_set_ops(&ctx->vctx, &xsc_poll_ops[ctx->geometry.generation]);
 	return &ctx->vctx;
 }

@@ -16,18 +16,11 @@ DECLARE_DRV_CMD(xsc_create_cq_cmd, IB_USER_VERBS_EX_CMD_CREATE_CQ, xsc_ib_create
 		xsc_ib_create_cq_resp);
 DECLARE_DRV_CMD(xsc_create_qp_cmd, IB_USER_VERBS_CMD_CREATE_QP, xsc_ib_create_qp, empty);
 
-/* Objects start on their own cache line, so that threads on separate QPs share none. */
-#define XSC_CACHE_LINE	128
-
 struct xsc_context {
 	struct verbs_context vctx;
 	struct xsc_ib_geometry geometry;
 	void *doorbells[XSC_DB_COUNT];	/* NULL if the kernel rings them */
-	/*
-	 * Read-locked while a QP is destroyed and its completions are dropped.
-	 * A new QP, which may already have the same number, waits for that.
-	 */
-	pthread_rwlock_t numbers;
+	/* A QP is here only while the kernel keeps its number for it, so this needs no lock. */
 	struct xsc_queues *table[XSC_MAX_QUEUES];
 };
 
@@ -53,8 +46,8 @@ struct xsc_pd {
 	struct xsc_allocator allocator;
 };
 
-/* Memory for the card, with the notice that follows it. */
-struct xsc_ring {
+/* Memory that the card reads or writes. */
+struct xsc_buffer {
 	void *memory;
 	size_t bytes;
 	struct xsc_allocator allocator;
@@ -62,38 +55,30 @@ struct xsc_ring {
 
 struct xsc_cq {
 	struct verbs_cq vcq;
-	struct xsc_cq_ring ring;
+	struct xsc_completions completions;
 	struct ibv_wc current;		/* of the extended interface */
-	struct xsc_ring memory;
-	struct list_head queues;	/* of struct xsc_member, under the ring's lock */
+	struct xsc_buffer buffer;
 	u32 cqn;
-};
-
-struct xsc_member {
-	struct list_node node;
-	struct xsc_wq *wq;
 };
 
 struct xsc_qp {
 	struct verbs_qp vqp;
 	struct xsc_queues queues;
 
-	/* The ibv_wr_*() batch in progress */
-	struct xsc_draft draft;
-	u32 cursor;
-	int error;
-	struct xsc_request scrap_request;	/* for what follows an error */
-	struct xsc_seg scrap[XSC_MAX_SEND_SEGS];
+	/* The ibv_wr_*() batch in progress. */
+	struct xsc_send_wqe batch_wqe;
+	u32 batch_head;
+	u32 batch_end;
+	int batch_error;
 
-	struct xsc_ring memory;
-	struct xsc_ib_qp_notice *notice;
-	struct xsc_member members[2];		/* the SQ's and the RQ's */
-	struct xsc_request requests[];
+	struct xsc_buffer buffer;
+	size_t bytes;			/* of this object */
+	u64 records[];
 };
 
 struct xsc_srq {
 	struct verbs_srq vsrq;
-	struct xsc_pool pool;
+	struct xsc_shared_rq shared;
 	struct xsc_seg memory[];
 };
 
@@ -131,7 +116,7 @@ static __always_inline void xsc_write_doorbell(const struct xsc_format *format, 
 /* doorbell.c */
 int xsc_map_doorbells(struct xsc_context *ctx, const __u64 *offsets);
 void xsc_unmap_doorbells(struct xsc_context *ctx);
-int xsc_ring_indirectly(struct xsc_wq *wq, int err);
+int xsc_announce_and_unlock(struct xsc_wq *wq, int err);
 
 static __always_inline void xsc_ring_mapped(const struct xsc_format *format, struct xsc_wq *wq,
 					    enum xsc_doorbell db, u32 head)
@@ -140,12 +125,12 @@ static __always_inline void xsc_ring_mapped(const struct xsc_format *format, str
 			   wq->host.word | xsc_doorbell_word(format, db, 0, head));
 }
 
-/* Rings for what was posted, releases the queue's lock, and returns @err. */
-static __always_inline int xsc_ring_and_unlock(const struct xsc_format *format, struct xsc_wq *wq,
-					       enum xsc_doorbell db, u32 head, int err)
+/* Ends a post that has moved the head: rings, releases the queue's lock, and returns @err. */
+static __always_inline int xsc_end_post(const struct xsc_format *format, struct xsc_wq *wq,
+					enum xsc_doorbell db, u32 head, int err)
 {
-	if (unlikely(!wq->host.doorbell))
-		return xsc_ring_indirectly(wq, err);
+	if (unlikely(!wq->host.doorbell || xsc_wq_is_stopped(wq)))
+		return xsc_announce_and_unlock(wq, err);
 
 	xsc_ring_mapped(format, wq, db, head);
 	xsc_unlock(&wq->lock);
@@ -161,8 +146,9 @@ int xsc_req_notify_cq(struct ibv_cq *ibcq, int solicited_only);
 
 /* memory.c */
 void *xsc_alloc_object(size_t bytes);
-int xsc_alloc_ring(struct xsc_ring *ring, struct ibv_pd *pd, size_t bytes);
-void xsc_free_ring(struct xsc_ring *ring);
+void xsc_free_object(void *object, size_t bytes);
+int xsc_alloc_buffer(struct xsc_buffer *buffer, struct ibv_pd *pd, size_t bytes);
+void xsc_free_buffer(struct xsc_buffer *buffer);
 
 /* pd.c */
 struct ibv_pd *xsc_alloc_pd(struct ibv_context *context);
@@ -181,7 +167,7 @@ extern const struct verbs_context_ops xsc_poll_ops[XSC_GENERATIONS];
 void xsc_set_poll_ex_ops(struct ibv_cq_ex *cq, enum xsc_generation generation);
 
 /* post.c */
-extern const struct verbs_context_ops xsc_post_ops[XSC_GENERATIONS];
+void xsc_set_post_ops(struct xsc_context *ctx);
 
 /* qp.c */
 struct ibv_qp *xsc_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);

@@ -1,65 +1,75 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Reading the usual kind of completion. The caller holds the CQ's lock. */
+/* Turning a CQE into a work completion. The caller holds the CQ's lock. */
 #ifndef XSC_POLL_H
 #define XSC_POLL_H
 
 #include "queue.h"
 
-static __always_inline bool xsc_cq_may_flush(const struct xsc_cq_ring *cq)
-{
-	return !hlist_empty(&cq->flushing) || READ_ONCE(cq->notice->qp_stopped);
-}
+/*
+ * A flush list ends with 0 if the poller has nothing but the card's buffer to look
+ * at, and otherwise with this. One test then tells the poller that all is ordinary.
+ */
+#define XSC_POLLER_HAS_MORE	BIT(1)
 
-static __always_inline void xsc_start_wc(struct verbs_wc *wc, struct xsc_queues *queues,
-					 const struct xsc_request *request)
+static __always_inline void xsc_describe(struct xsc_queues *queues, u64 wr_id, struct verbs_wc *wc)
 {
-	wc->wr_id = request->wr_id;
+	wc->wr_id = wr_id;
 	wc->status = VERB(WC_SUCCESS);
 	wc->vendor_err = 0;
 	wc->wc_flags = 0;
 	xsc_host_set_wc_qp(wc, &queues->host);
 }
 
-/* Whether @cqe can be for a request that is outstanding. */
-static __always_inline bool xsc_cqe_is_plausible(const struct xsc_format *format,
-						 const struct xsc_queues *queues,
-						 const struct xsc_cqe *cqe, u32 info)
-{
-	u16 ahead = xsc_cqe_id(format, cqe) - xsc_wq_tail(&queues->sq);
-
-	if (info & XSC_CQE_RECV)
-		return xsc_wq_used(&queues->rq);
-	return ahead < xsc_wq_used(&queues->sq) && !(ahead & (queues->sq.stride - 1));
-}
-
-/* Completes the send request at @id, and silently all before it. */
-static __always_inline void xsc_complete_send(struct xsc_queues *queues, u16 id,
+static __always_inline void xsc_describe_send(struct xsc_queues *queues, u32 index,
 					      struct verbs_wc *wc)
 {
-	struct xsc_wq *sq = &queues->sq;
-	struct xsc_request *request = xsc_send_request(sq, id);
+	const struct xsc_request *request = xsc_send_request(&queues->sq, index);
 
-	xsc_start_wc(wc, queues, request);
+	xsc_describe(queues, request->wr_id, wc);
 	wc->opcode = request->opcode;
 	wc->byte_len = request->length;
-	xsc_wq_set_limit(sq, id + sq->stride + sq->room);
 }
 
-static __always_inline struct xsc_request *xsc_oldest_recv(const struct xsc_wq *rq)
+static __always_inline void xsc_describe_recv(struct xsc_queues *queues, u32 index,
+					      struct verbs_wc *wc)
 {
-	/* With one lap of requests, the limit and the tail are the same slot. */
-	return xsc_recv_request(rq, XSC_HOST_DRAINS ? xsc_wq_tail(rq) : rq->limit);
-}
-
-/* Describes the oldest receive request, which the caller then retires. */
-static __always_inline void xsc_describe_recv(const struct xsc_format *format,
-					      struct xsc_queues *queues, const struct xsc_cqe *cqe,
-					      u32 info, struct verbs_wc *wc)
-{
-	xsc_start_wc(wc, queues, xsc_oldest_recv(&queues->rq));
+	xsc_describe(queues, *xsc_recv_wr_id(&queues->rq, index), wc);
 	wc->opcode = VERB(WC_RECV);
+}
+
+/* Whether @cqe can be for a request of @wq. The card is not trusted to get that right. */
+static __always_inline bool xsc_cqe_is_outstanding(const struct xsc_format *format,
+						   const struct xsc_wq *wq,
+						   const struct xsc_cqe *cqe)
+{
+	u16 tail = wq->status.tail;
+	u16 skipped = xsc_wq_is_recv(wq) ? 0 : xsc_cqe_id(format, cqe) - tail;
+
+	return skipped < (u16)(xsc_read_head(wq) - tail) && !(skipped & (wq->stride - 1));
+}
+
+/* Completes the request that @cqe names, and silently the unsignalled ones before it. */
+static __always_inline void xsc_complete_send(const struct xsc_format *format,
+					      struct xsc_queues *queues, const struct xsc_cqe *cqe,
+					      struct verbs_wc *wc)
+{
+	u32 index = xsc_cqe_id(format, cqe);
+
+	xsc_describe_send(queues, index, wc);
+	xsc_set_tail(&queues->sq, index + queues->sq.stride);
+}
+
+/* Completes the oldest receive request. */
+static __always_inline void xsc_complete_recv(const struct xsc_format *format,
+					      struct xsc_queues *queues, const struct xsc_cqe *cqe,
+					      struct verbs_wc *wc)
+{
+	u32 tail = queues->rq.status.tail;
+
+	xsc_describe_recv(queues, tail, wc);
 	wc->byte_len = le32_to_cpu(cqe->length);
-	if (unlikely(info & XSC_CQE_WITH_IMM)) {
+	xsc_set_tail(&queues->rq, tail + queues->rq.stride);
+	if (unlikely(le32_to_cpu(cqe->info) & XSC_CQE_WITH_IMM)) {
 		wc->wc_flags = VERB(WC_WITH_IMM);
 		xsc_host_set_wc_imm(wc, cpu_to_be32(le32_to_cpu(cqe->imm)));
 		if (xsc_cqe_opcode(format, cqe) == XSC_MSG_WRITE)
@@ -67,15 +77,25 @@ static __always_inline void xsc_describe_recv(const struct xsc_format *format,
 	}
 }
 
-enum xsc_poll_result {
-	XSC_POLL_FOUND,
-	XSC_POLL_EMPTY,
-	XSC_POLL_UNUSUAL,	/* nothing was consumed: call xsc_poll_general() */
+/* Within an interval. */
+static __always_inline void xsc_cq_advance(struct xsc_completions *cq, struct xsc_cqe *cqe)
+{
+	/* Whoever arms the CQ tells the card that it may overwrite the entries before this. */
+	smp_store_release(&cq->next, (struct xsc_cqe *)((void *)cqe + cq->buffer.cqe_size));
+}
+
+enum xsc_shortcut {
+	XSC_SHORTCUT_FOUND,
+	XSC_SHORTCUT_EMPTY,
+	XSC_SHORTCUT_CLOSED,	/* nothing was done: call xsc_poll() */
 };
 
-/* Makes no call, so that a loop around it needs no stack frame. */
-static __always_inline enum xsc_poll_result xsc_poll_usual(const struct xsc_format *format,
-							   struct xsc_cq_ring *cq,
+/*
+ * The poller's shortcut, for an empty CQ and for a success that needs nothing else
+ * done. It makes no call, so that a loop around it needs no stack frame.
+ */
+static __always_inline enum xsc_shortcut xsc_poll_shortcut(const struct xsc_format *format,
+							   struct xsc_completions *cq,
 							   struct verbs_wc *wc)
 {
 	struct xsc_cqe *cqe = cq->next;
@@ -83,26 +103,28 @@ static __always_inline enum xsc_poll_result xsc_poll_usual(const struct xsc_form
 	u32 info;
 
 	if (!xsc_cqe_is_new(cqe, cq->owner))
-		return unlikely(xsc_cq_may_flush(cq)) ? XSC_POLL_UNUSUAL : XSC_POLL_EMPTY;
+		return READ_ONCE(cq->status.flush_list) ? XSC_SHORTCUT_CLOSED : XSC_SHORTCUT_EMPTY;
 
+	/* The barrier after the owner bit orders the read of the flush list too. */
 	info = le32_to_cpu(cqe->info);
+	if (unlikely(data_race(cq->status.flush_list) | (info & format->error_flag) ||
+		     cqe == cq->last))
+		return XSC_SHORTCUT_CLOSED;
 	queues = xsc_host_find(&cq->host, FIELD_GET(XSC_CQE_QPN, info));
-	if (unlikely(!queues || xsc_cqe_failed(format, info) || cqe == cq->last))
-		return XSC_POLL_UNUSUAL;
-	if (XSC_HOST_DOUBTS_CQES && !xsc_cqe_is_plausible(format, queues, cqe, info))
-		return XSC_POLL_UNUSUAL;
+	if (unlikely(!queues))
+		return XSC_SHORTCUT_CLOSED;
+	if (XSC_CHECK_EVERY_CQE &&
+	    !xsc_cqe_is_outstanding(format, info & XSC_CQE_RECV ? &queues->rq : &queues->sq, cqe))
+		return XSC_SHORTCUT_CLOSED;
 
-	if (!(info & XSC_CQE_RECV)) {
-		xsc_complete_send(queues, xsc_cqe_id(format, cqe), wc);
-	} else if (likely(!queues->rq.pool)) {
-		xsc_describe_recv(format, queues, cqe, info, wc);
-		xsc_wq_retire_oldest(&queues->rq);
-	} else {
-		return XSC_POLL_UNUSUAL;
-	}
-
-	cq->next = (void *)cqe + cq->cqe_size;
-	return XSC_POLL_FOUND;
+	if (!(info & XSC_CQE_RECV))
+		xsc_complete_send(format, queues, cqe, wc);
+	else if (likely(!queues->rq.srq))
+		xsc_complete_recv(format, queues, cqe, wc);
+	else
+		return XSC_SHORTCUT_CLOSED;
+	xsc_cq_advance(cq, cqe);
+	return XSC_SHORTCUT_FOUND;
 }
 
 #endif

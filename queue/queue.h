@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * The queue logic that xsc_ib and the user-space provider share. Each supplies
- * a queue_host.h with its verbs types, its lock and the xsc_host_*() functions.
+ * The data path that xsc_ib and the user-space provider share. Each is a host:
+ * it supplies a queue_host.h with its verbs types, its lock and its list, and
+ * the xsc_host_*() functions.
  *
- * Locks nest in this order: a CQ's, a work queue's or a pool's, a CQ's
- * flush_lock. Posting never takes a CQ's lock, so it is safe while polling.
+ * A work queue's poster is whoever holds its lock, or its SRQ's. A CQ's poller
+ * is whoever holds the CQ's lock. An application may hold either lock across
+ * other verbs, so nothing here waits for one while it holds the other. An SRQ's
+ * lock and a CQ's doorbell_lock nest inside both.
  */
 #ifndef XSC_QUEUE_H
 #define XSC_QUEUE_H
@@ -14,57 +17,56 @@
 
 #define XSC_MAX_MESSAGE		((u32)BIT(30))
 
-/* The size of a send WQE is the card's choice, within these bounds. */
+/* The card chooses the size of a send WQE. This is the smallest. */
 #define XSC_MIN_SEND_SEGS	4
-#define XSC_MAX_SEND_SEGS	32
 
 /* The most requests of an SRQ that one QP holds. */
 #define XSC_SRQ_RESERVE		8
 #define XSC_MAX_SRQ_SEGS	32768
 
-/* What a completion needs that the card does not return. */
+/* What a send's completion needs that the card does not return. There is one for each WQE. */
 struct xsc_request {
 	u64 wr_id;
 	u32 opcode;
 	u32 length;
 };
 
-enum xsc_wq_state {
-	XSC_WQ_CLOSED,		/* the QP's state does not allow posting yet */
-	XSC_WQ_OPEN,
-	XSC_WQ_STOPPED,		/* the card has let go, and software flushes what is left */
+/* A CQE that has been taken out of the card's buffer, and is still to be polled. */
+struct xsc_saved_cqe {
+	struct xsc_list_node node;
+	struct xsc_wq *wq;
+	struct xsc_cqe cqe;
+	u32 position;
 };
 
-/* Indices count segments and run freely. They are compared in their low 16 bits. */
+/* A send or receive queue. Its indices count segments. */
 struct xsc_wq {
 	struct xsc_lock lock;
-	u32 head;
-	u16 limit;		/* where head stands when the queue is full */
-	u16 room;		/* from the oldest outstanding WQE to the limit */
-	u32 mask;
+	struct xsc_ib_wq_status status;
 	u32 stride;
+	size_t mask;
 	struct xsc_seg *segs;
-	struct xsc_request *requests;
-	struct xsc_pool *pool;	/* the SRQ that feeds this RQ */
+	union {
+		struct xsc_request *requests;	/* of a send queue */
+		u64 *wr_ids;			/* of a receive queue */
+	};
 	struct xsc_wq_host host;
-
-	enum xsc_wq_state state;
 	struct xsc_queues *queues;
-	struct xsc_cq_ring *cq;
-	struct hlist_node flush_node;
+	struct xsc_completions *cq;
+	struct xsc_shared_rq *srq;
 
-	/* Under the pool's lock */
-	bool fed;
-	struct hlist_node hungry_node;
-	struct hlist_node ring_node;
-};
+	/* The poller's */
+	bool failure_reported;
+	u16 flush_end;			/* the head when the poller saw the flush request */
+	struct xsc_list_node flush_node;
+	struct xsc_saved_cqe *saved;	/* one for each WQE, used in turn */
+	u32 saved_head;
+	u32 saved_tail;
 
-#define XSC_AFTER_CTRL		(1 * sizeof(struct xsc_seg))
-#define XSC_AFTER_REMOTE	(2 * sizeof(struct xsc_seg))
-
-struct xsc_send_op {
-	u32 data_offset;
-	u32 wc_opcode;
+	/* Under the SRQ's lock */
+	bool srq_attached;
+	struct xsc_list_node refill_node;
+	struct xsc_list_node doorbell_node;
 };
 
 #define XSC_SEND_OPS		(VERB(WR_ATOMIC_FETCH_AND_ADD) + 1)
@@ -80,7 +82,6 @@ struct xsc_queues {
 	u32 max_inline;
 	u32 qpn;
 	struct xsc_queues_host host;
-	bool failed;
 	const struct xsc_format *format;
 	struct xsc_wq rq;
 };
@@ -93,50 +94,49 @@ struct xsc_qp_shape {
 	u32 sq_stride;
 };
 
-/*
- * The card learns the consumer index once per interval. The ring is that much
- * longer than the CQ's capacity, so the stale index never causes an overrun.
- */
-struct xsc_cq_ring {
-	struct xsc_lock lock;
-	u8 owner;		/* of new entries in this lap */
-	struct xsc_cqe *next;
-	struct xsc_cqe *last;	/* of this interval */
-	size_t cqe_size;
-	struct xsc_ib_cq_notice *notice;
-	struct hlist_head flushing;
-	struct xsc_cq_host host;
-
-	struct xsc_lock flush_lock;
-	const struct xsc_format *format;
+/* What anyone may read of a CQ, with no lock. A position counts its entries, and runs freely. */
+struct xsc_cq_buffer {
 	void *cqes;
 	u32 entries;
+	size_t cqe_size;
+	struct xsc_ib_cq_status *status;
+};
+
+/*
+ * A CQ. The card is told how far it has been polled once per interval. The buffer
+ * is that much longer than the capacity, so the delay never causes an overrun.
+ */
+struct xsc_completions {
+	struct xsc_lock lock;
+	struct xsc_ib_cq_status status;
+	struct xsc_cq_buffer buffer;
+	struct xsc_cq_host host;
+	const struct xsc_format *format;
 	u32 interval;
-	u32 reported;
+
+	/* The card must never see the index go back. The poller holds this to start an interval. */
+	struct xsc_lock doorbell_lock;
+
+	/* The poller's */
+	u32 interval_start;
+	struct xsc_cqe *next;
+	struct xsc_cqe *last;		/* of this interval */
+	u8 owner;			/* of new entries in this interval */
+	struct xsc_list saved;		/* by position */
+	struct xsc_list flushing;	/* work queues, likewise */
 };
 
-/* The requests of an SRQ. Those from the tail to @next are lent to QPs. */
-struct xsc_pool {
+/* An SRQ. The requests from its tail to @lent are in the receive queues of its QPs. */
+struct xsc_shared_rq {
 	struct xsc_wq wq;
-	u16 next;
+	u32 lent;
 	u32 limit;
-	struct hlist_head hungry[XSC_SRQ_RESERVE];	/* RQs, by how many they hold */
+	struct xsc_list refill[XSC_SRQ_RESERVE];	/* receive queues, by how many they hold */
 };
 
-/* Where an opcode's data starts in its WQE, and how it completes. */
-static __always_inline const struct xsc_send_op *xsc_send_op(u32 opcode)
+static __always_inline bool xsc_is_before(u32 index, u32 other)
 {
-	static const struct xsc_send_op ops[XSC_SEND_OPS] = {
-		[VERB(WR_SEND)] = { XSC_AFTER_CTRL, VERB(WC_SEND) },
-		[VERB(WR_SEND_WITH_IMM)] = { XSC_AFTER_CTRL, VERB(WC_SEND) },
-		[VERB(WR_RDMA_WRITE)] = { XSC_AFTER_REMOTE, VERB(WC_RDMA_WRITE) },
-		[VERB(WR_RDMA_WRITE_WITH_IMM)] = { XSC_AFTER_REMOTE, VERB(WC_RDMA_WRITE) },
-		[VERB(WR_RDMA_READ)] = { XSC_AFTER_REMOTE, VERB(WC_RDMA_READ) },
-		[VERB(WR_ATOMIC_CMP_AND_SWP)] = { XSC_AFTER_REMOTE, VERB(WC_COMP_SWAP) },
-		[VERB(WR_ATOMIC_FETCH_AND_ADD)] = { XSC_AFTER_REMOTE, VERB(WC_FETCH_ADD) },
-	};
-
-	return &ops[opcode];
+	return (int)(index - other) < 0;
 }
 
 static __always_inline struct xsc_seg *xsc_wqe(const struct xsc_wq *wq, u32 index)
@@ -144,10 +144,10 @@ static __always_inline struct xsc_seg *xsc_wqe(const struct xsc_wq *wq, u32 inde
 	return wq->segs + (index & wq->mask);
 }
 
-/* A host that posts past a full ring once it has stopped keeps two laps of requests. */
+/* A drain's marker may follow a full queue, so a host that has those keeps two laps. */
 static __always_inline size_t xsc_request_index(const struct xsc_wq *wq, u32 index)
 {
-	return index & (wq->mask << XSC_HOST_DRAINS | XSC_HOST_DRAINS);
+	return index & (wq->mask << XSC_DRAIN_MARKERS | XSC_DRAIN_MARKERS);
 }
 
 /* Spaced for the smallest WQE. Wider ones leave gaps, which costs less than a variable shift. */
@@ -157,109 +157,148 @@ static __always_inline struct xsc_request *xsc_send_request(const struct xsc_wq 
 				      (sizeof(struct xsc_request) / XSC_MIN_SEND_SEGS);
 }
 
-static __always_inline struct xsc_request *xsc_recv_request(const struct xsc_wq *rq, u32 index)
+static __always_inline u64 *xsc_recv_wr_id(const struct xsc_wq *rq, u32 index)
 {
-	return rq->requests + xsc_request_index(rq, index);
+	return rq->wr_ids + xsc_request_index(rq, index);
 }
 
-static __always_inline bool xsc_wq_is_full(const struct xsc_wq *wq, u32 head)
+static __always_inline void xsc_set_head(struct xsc_wq *wq, u32 head)
 {
-	/* The poller has finished with a request by the time it moves the limit. */
-	return (u16)head == smp_load_acquire(&wq->limit);
+	/* A poller that sees the head sees the requests before it. */
+	smp_store_release(&wq->status.head, head);
 }
 
-static __always_inline void xsc_wq_publish(struct xsc_wq *wq, u32 head)
+static __always_inline u32 xsc_read_head(const struct xsc_wq *wq)
 {
-	/* A poller that sees the index sees the requests before it. */
-	smp_store_release(&wq->head, head);
+	/* Pairs with xsc_set_head(). */
+	return smp_load_acquire(&wq->status.head);
 }
 
-/* The index of the oldest outstanding WQE. */
-static __always_inline u16 xsc_wq_tail(const struct xsc_wq *wq)
+static __always_inline void xsc_set_tail(struct xsc_wq *wq, u16 tail)
 {
-	return wq->limit - wq->room;
+	/* A poster that sees the tail may overwrite the requests before it. */
+	smp_store_release(&wq->status.tail, tail);
 }
 
-/* Segments posted and not yet completed. */
-static __always_inline u16 xsc_wq_used(const struct xsc_wq *wq)
+static __always_inline u16 xsc_read_tail(const struct xsc_wq *wq)
 {
-	/* Pairs with xsc_wq_publish(). */
-	return smp_load_acquire(&wq->head) - xsc_wq_tail(wq);
+	/* Pairs with xsc_set_tail(). */
+	return smp_load_acquire(&wq->status.tail);
 }
 
-static __always_inline void xsc_wq_set_limit(struct xsc_wq *wq, u16 limit)
+static inline u32 xsc_wq_outstanding(const struct xsc_wq *wq)
 {
-	/* Pairs with xsc_wq_is_full(). */
-	smp_store_release(&wq->limit, limit);
+	u16 tail = xsc_read_tail(wq);
+
+	return (u16)(xsc_read_head(wq) - tail) / wq->stride;
 }
 
-static __always_inline void xsc_wq_retire_oldest(struct xsc_wq *wq)
+static __always_inline bool xsc_wq_is_stopped(const struct xsc_wq *wq)
 {
-	xsc_wq_set_limit(wq, wq->limit + wq->stride);
+	return READ_ONCE(wq->status.stopped);
 }
 
-static inline size_t xsc_qp_bytes(const struct xsc_qp_shape *shape)
+static inline bool xsc_wq_is_recv(const struct xsc_wq *wq)
 {
-	return (shape->rq_wqes * shape->rq_stride + shape->sq_wqes * shape->sq_stride) *
-	       sizeof(struct xsc_seg);
+	return wq == &wq->queues->rq;
 }
 
-static inline size_t xsc_recv_request_count(u32 segs)
+/* A work queue's name in a flush list: the bits that its CQEs have, and one to make it non-zero. */
+#define XSC_WQ_NAMED		BIT(0)
+
+static inline u32 xsc_wq_name(u32 qpn, bool recv)
 {
-	return (size_t)segs << XSC_HOST_DRAINS;
+	return FIELD_PREP(XSC_CQE_QPN, qpn) | (recv ? XSC_CQE_RECV : 0) | XSC_WQ_NAMED;
 }
 
-static inline size_t xsc_request_count(const struct xsc_qp_shape *shape)
+/* Takes a name, or a CQE's first word. Needs the CQ's lock. */
+static inline struct xsc_wq *xsc_find_wq(struct xsc_completions *cq, u32 name)
 {
-	return xsc_recv_request_count(shape->rq_wqes * shape->rq_stride +
-				      shape->sq_wqes * shape->sq_stride / XSC_MIN_SEND_SEGS);
+	struct xsc_queues *queues = xsc_host_find(&cq->host, FIELD_GET(XSC_CQE_QPN, name));
+	struct xsc_wq *wq;
+
+	if (!queues)
+		return NULL;
+	wq = name & XSC_CQE_RECV ? &queues->rq : &queues->sq;
+	return wq->cq == cq ? wq : NULL;
+}
+
+static inline struct xsc_cqe *xsc_cqe_at(const struct xsc_cq_buffer *cq, u32 position)
+{
+	return cq->cqes + (position & (cq->entries - 1)) * cq->cqe_size;
+}
+
+static inline bool xsc_cq_has_entry(const struct xsc_cq_buffer *cq, u32 position)
+{
+	return xsc_cqe_is_new(xsc_cqe_at(cq, position), xsc_cqe_owner(position, cq->entries));
+}
+
+static inline u32 xsc_cq_consumed(const struct xsc_cq_buffer *cq)
+{
+	/* Pairs with publish_position(). */
+	return smp_load_acquire(&cq->status->consumed);
 }
 
 /* wq.c */
 u32 xsc_max_send_sge(const struct xsc_ib_geometry *geometry);
 int xsc_fit_qp(const struct xsc_ib_geometry *geometry, struct verbs_qp_cap *cap,
 	       bool has_srq, struct xsc_qp_shape *shape);
-void xsc_wq_init(struct xsc_wq *wq, struct xsc_seg *segs, struct xsc_request *requests, u32 wqes,
-		 u32 stride);
-void xsc_wq_open(struct xsc_wq *wq);
+size_t xsc_qp_buffer_bytes(const struct xsc_qp_shape *shape);
+size_t xsc_qp_record_bytes(const struct xsc_qp_shape *shape);
+void xsc_wq_init(struct xsc_wq *wq, struct xsc_seg *segs, u32 wqes, u32 stride);
 void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *geometry,
 		     const struct xsc_qp_shape *shape, const struct verbs_qp_cap *cap,
-		     bool signal_all, void *buffer, struct xsc_request *requests);
+		     bool signal_all, void *buffer, void *records);
 void xsc_queues_enter(struct xsc_queues *queues, enum verbs_qp_state state);
-void xsc_wq_stop(struct xsc_wq *wq);
-void xsc_wq_flush_later(struct xsc_wq *wq);
 
-/* completion.c */
+/* cq.c */
 u32 xsc_max_cqe(const struct xsc_ib_geometry *geometry);
 u32 xsc_fit_cq(const struct xsc_ib_geometry *geometry, u32 wanted, u32 *entries);
-void xsc_cq_init(struct xsc_cq_ring *cq, const struct xsc_ib_geometry *geometry, void *cqes,
+void xsc_cq_init(struct xsc_completions *cq, const struct xsc_ib_geometry *geometry, void *cqes,
 		 u32 entries, u32 capacity);
-int xsc_poll_general(struct xsc_cq_ring *cq, int count, struct verbs_wc *wc);
-bool xsc_cq_arm(struct xsc_cq_ring *cq, enum xsc_arm arm);
-void xsc_cq_purge(struct xsc_cq_ring *cq, u32 qpn);
+u32 xsc_cq_end(const struct xsc_cq_buffer *cq);
+u32 xsc_cq_position(struct xsc_completions *cq);
+void xsc_cq_publish_position(struct xsc_completions *cq);
+void xsc_cq_consume(struct xsc_completions *cq);
+int xsc_cq_arm(struct xsc_completions *cq, enum xsc_arm arm);
+bool xsc_cq_may_have_completions(struct xsc_completions *cq);
+
+/* poll.c */
+int xsc_poll(struct xsc_completions *cq, int count, struct verbs_wc *wc);
+void xsc_discard_completions(struct xsc_wq *wq);
+
+/* flush.c */
+bool xsc_needs_flush_request(const struct xsc_ib_wq_status *wq);
+void xsc_request_flush(struct xsc_cq_buffer *cq, struct xsc_ib_wq_status *wq, u32 name);
+void xsc_wq_request_flush(struct xsc_wq *wq);
+bool xsc_take_flush_requests(struct xsc_completions *cq);
+struct xsc_wq *xsc_next_to_flush(struct xsc_completions *cq);
+void xsc_flush_one(struct xsc_wq *wq, struct verbs_wc *wc);
+void xsc_retire_flush_requests(struct xsc_completions *cq);
 
 /* status.c */
 enum verbs_wc_status xsc_error_status(const struct xsc_format *format, u8 code);
 u8 xsc_flush_code(const struct xsc_format *format);
 
-/* pool.c */
+/* srq.c */
 u32 xsc_max_srq_wr(const struct xsc_ib_geometry *geometry);
 int xsc_fit_srq(const struct xsc_ib_geometry *geometry, struct verbs_srq_attr *attr);
-size_t xsc_pool_bytes(const struct verbs_srq_attr *attr);
-void xsc_pool_init(struct xsc_pool *pool, const struct verbs_srq_attr *attr, void *memory);
-int xsc_pool_post(const struct xsc_format *format, struct xsc_pool *pool,
-		  const struct verbs_recv_wr **wr);
-int xsc_pool_modify(struct xsc_pool *pool, const struct verbs_srq_attr *attr, int mask);
-void xsc_pool_query(struct xsc_pool *pool, struct verbs_srq_attr *attr);
-void xsc_pool_feed(struct xsc_wq *rq, bool fed);
-void xsc_pool_consumed(struct xsc_wq *rq);
-void xsc_pool_reclaim(struct xsc_wq *rq);
+size_t xsc_srq_bytes(const struct verbs_srq_attr *attr);
+void xsc_srq_init(struct xsc_shared_rq *srq, const struct verbs_srq_attr *attr, void *memory);
+int xsc_srq_post(const struct xsc_format *format, struct xsc_shared_rq *srq,
+		 const struct verbs_recv_wr **wr);
+int xsc_srq_check_modify(u32 max_wr, const struct verbs_srq_attr *attr, int mask);
+void xsc_srq_set_limit(struct xsc_shared_rq *srq, u32 limit);
+void xsc_srq_query(struct xsc_shared_rq *srq, struct verbs_srq_attr *attr);
+void xsc_srq_attach(struct xsc_wq *rq);
+void xsc_srq_detach(struct xsc_wq *rq);
+void xsc_srq_complete(struct xsc_wq *rq);
 
 /* What the host does for the shared code. None of it may sleep. */
-void xsc_host_ring_rq(struct xsc_wq *rq);
-void xsc_host_ring_cq(struct xsc_cq_ring *cq, u32 consumed, enum xsc_arm arm);
-void xsc_host_fail(struct xsc_queues *queues);
-void xsc_host_wake(struct xsc_cq_ring *cq);
-void xsc_host_srq_limit(struct xsc_pool *pool);
+void xsc_host_ring_wq(struct xsc_wq *wq);
+int xsc_host_ring_cq(struct xsc_completions *cq, u32 consumed, enum xsc_arm arm);
+void xsc_host_report_failure(struct xsc_queues *queues);
+void xsc_host_wake(struct xsc_cq_buffer *cq);
+void xsc_host_srq_limit(struct xsc_shared_rq *srq);
 
 #endif

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Sizing a QP's work queues, and keeping them in step with its state. */
-#include "queue.h"
+/* Sizing a QP's work queues, setting them up, and resetting them. */
+#include "post.h"
 
 /* No vendor software gives the card a shorter send queue. */
 #define XSC_MIN_SQ_WQES		16U
@@ -47,12 +47,38 @@ int xsc_fit_qp(const struct xsc_ib_geometry *geometry, struct verbs_qp_cap *cap,
 	return 0;
 }
 
-void xsc_wq_init(struct xsc_wq *wq, struct xsc_seg *segs, struct xsc_request *requests, u32 wqes,
-		 u32 stride)
+size_t xsc_qp_buffer_bytes(const struct xsc_qp_shape *shape)
+{
+	return (shape->rq_wqes * shape->rq_stride + shape->sq_wqes * shape->sq_stride) *
+	       sizeof(struct xsc_seg);
+}
+
+static size_t recv_requests(const struct xsc_qp_shape *shape)
+{
+	return (size_t)shape->rq_wqes * shape->rq_stride << XSC_DRAIN_MARKERS;
+}
+
+static size_t send_requests(const struct xsc_qp_shape *shape)
+{
+	return (size_t)shape->sq_wqes * shape->sq_stride / XSC_MIN_SEND_SEGS << XSC_DRAIN_MARKERS;
+}
+
+/* What software keeps for each WQE: the RQ's requests, the SQ's, and room to save their CQEs. */
+size_t xsc_qp_record_bytes(const struct xsc_qp_shape *shape)
+{
+	return recv_requests(shape) * sizeof(u64) +
+	       send_requests(shape) * sizeof(struct xsc_request) +
+	       (shape->rq_wqes + shape->sq_wqes) * sizeof(struct xsc_saved_cqe);
+}
+
+/* @wq is zeroed. */
+void xsc_wq_init(struct xsc_wq *wq, struct xsc_seg *segs, u32 wqes, u32 stride)
 {
 	xsc_lock_init(&wq->lock);
+	xsc_list_node_init(&wq->flush_node);
+	xsc_list_node_init(&wq->refill_node);
+	xsc_list_node_init(&wq->doorbell_node);
 	wq->segs = segs;
-	wq->requests = requests;
 	wq->stride = stride;
 	wq->mask = wqes * stride - 1;
 }
@@ -65,7 +91,7 @@ static void allow(struct xsc_queues *queues, u32 opcode, u32 ctrl, u32 max_sge)
 	queues->max_sge[opcode] = max_sge;
 }
 
-static void init_ops(struct xsc_queues *queues, u32 max_sge, bool atomics)
+static void init_send_ops(struct xsc_queues *queues, u32 max_sge, bool atomics)
 {
 	u32 send = queues->format->send_opcode, operands = FIELD_PREP(XSC_CTRL_SEGS, 1);
 
@@ -80,23 +106,25 @@ static void init_ops(struct xsc_queues *queues, u32 max_sge, bool atomics)
 	}
 }
 
-/* The caller goes on to set the QP's number, each queue's CQ, and the pool. */
+/* The caller goes on to set the QP's number, each queue's CQ, and the SRQ. */
 void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *geometry,
 		     const struct xsc_qp_shape *shape, const struct verbs_qp_cap *cap,
-		     bool signal_all, void *buffer, struct xsc_request *requests)
+		     bool signal_all, void *buffer, void *records)
 {
-	u32 rq_segs = shape->rq_wqes * shape->rq_stride;
-	struct xsc_seg *segs = buffer;
+	struct xsc_wq *rq = &queues->rq, *sq = &queues->sq;
 
-	xsc_wq_init(&queues->rq, segs, requests, shape->rq_wqes, shape->rq_stride);
-	xsc_wq_init(&queues->sq, segs + rq_segs, requests + xsc_recv_request_count(rq_segs),
-		    shape->sq_wqes, shape->sq_stride);
-	queues->rq.queues = queues;
-	queues->sq.queues = queues;
+	xsc_wq_init(rq, buffer, shape->rq_wqes, shape->rq_stride);
+	xsc_wq_init(sq, rq->segs + rq->mask + 1, shape->sq_wqes, shape->sq_stride);
+	rq->wr_ids = records;
+	sq->requests = (struct xsc_request *)(rq->wr_ids + recv_requests(shape));
+	rq->saved = (struct xsc_saved_cqe *)(sq->requests + send_requests(shape));
+	sq->saved = rq->saved + shape->rq_wqes;
+	rq->queues = queues;
+	sq->queues = queues;
 	queues->format = xsc_format_of(geometry->generation);
 	queues->max_inline = cap->max_inline_data;
 	queues->used_segs = XSC_HEADER_SEGS + cap->max_inline_data / sizeof(struct xsc_seg);
-	init_ops(queues, cap->max_send_sge, geometry->flags & XSC_IB_GEOMETRY_ATOMICS);
+	init_send_ops(queues, cap->max_send_sge, geometry->flags & XSC_IB_GEOMETRY_ATOMICS);
 
 	for (u32 flags = 0; flags <= XSC_SEND_FLAGS; flags++)
 		queues->ctrl_flags[flags] =
@@ -105,87 +133,33 @@ void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *ge
 			(flags & VERB(SEND_FENCE) ? XSC_CTRL_FENCE : 0);
 }
 
-static void set_room(struct xsc_wq *wq, enum xsc_wq_state state, u32 room)
-{
-	xsc_wq_set_limit(wq, xsc_wq_tail(wq) + room);
-	wq->room = room;
-	wq->state = state;
-}
-
-void xsc_wq_open(struct xsc_wq *wq)
-{
-	if (wq->state == XSC_WQ_CLOSED)
-		set_room(wq, XSC_WQ_OPEN, wq->mask + 1);
-}
-
-/* Has the next poll report what is outstanding on a stopped queue, and wakes the poller. */
-void xsc_wq_flush_later(struct xsc_wq *wq)
-{
-	struct xsc_cq_ring *cq = wq->cq;
-
-	xsc_lock(&cq->flush_lock);
-	if (hlist_unhashed(&wq->flush_node))
-		hlist_add_head(&wq->flush_node, &cq->flushing);
-	xsc_unlock(&cq->flush_lock);
-
-	/* Pairs with xsc_cq_arm(). */
-	smp_mb();
-	if (READ_ONCE(cq->notice->armed))
-		xsc_host_wake(cq);
-}
-
-/* For a queue that the card has let go of. Needs its lock and its CQ's. */
-void xsc_wq_stop(struct xsc_wq *wq)
-{
-	if (wq->pool)
-		xsc_pool_feed(wq, false);
-	/* The extra request is the marker that drains a full queue. */
-	set_room(wq, XSC_WQ_STOPPED, wq->mask + 1 + XSC_HOST_DRAINS * wq->stride);
-	xsc_host_follow_state(&wq->host, true);
-	if (xsc_wq_used(wq))
-		xsc_wq_flush_later(wq);
-}
-
 static void reset(struct xsc_wq *wq)
 {
-	xsc_cq_purge(wq->cq, wq->queues->qpn);
-	if (wq->pool) {
-		xsc_pool_feed(wq, false);
-		xsc_pool_reclaim(wq);
-	}
-
-	xsc_lock(&wq->cq->flush_lock);
-	hlist_del_init(&wq->flush_node);
-	xsc_unlock(&wq->cq->flush_lock);
-
-	wq->head = 0;
-	wq->limit = 0;
-	wq->room = 0;
-	wq->state = XSC_WQ_CLOSED;
-	xsc_host_follow_state(&wq->host, false);
-	WRITE_ONCE(wq->queues->failed, false);
-}
-
-static void enter(struct xsc_wq *wq, enum verbs_qp_state state,
-		  enum verbs_qp_state opens_in)
-{
-	xsc_lock(&wq->cq->lock);
+	/* The kernel has closed the queue. Wait for a poster that found it open. */
 	xsc_lock(&wq->lock);
-	if (state == VERB(QPS_RESET))
-		reset(wq);
-	else if (state == VERB(QPS_ERR))
-		xsc_wq_stop(wq);
-	else if (state == opens_in)
-		xsc_wq_open(wq);
-	else if (state == VERB(QPS_RTR) && wq->pool && wq->state == XSC_WQ_OPEN)
-		xsc_pool_feed(wq, true);
 	xsc_unlock(&wq->lock);
+
+	xsc_lock(&wq->cq->lock);
+	if (wq->srq)
+		xsc_srq_detach(wq);
+	xsc_discard_completions(wq);
+	xsc_set_tail(wq, wq->status.head);
 	xsc_unlock(&wq->cq->lock);
+
+	/* The poller has no more use for the tail. The card starts again from 0. */
+	xsc_lock(&wq->lock);
+	xsc_set_tail(wq, 0);
+	xsc_set_head(wq, 0);
+	xsc_unlock(&wq->lock);
 }
 
-/* Call once the card has made the same transition. */
+/* Call once the kernel has made the same transition. */
 void xsc_queues_enter(struct xsc_queues *queues, enum verbs_qp_state state)
 {
-	enter(&queues->rq, state, VERB(QPS_INIT));
-	enter(&queues->sq, state, VERB(QPS_RTS));
+	if (state == VERB(QPS_RESET)) {
+		reset(&queues->rq);
+		reset(&queues->sq);
+	} else if (state == VERB(QPS_RTR) && queues->rq.srq) {
+		xsc_srq_attach(&queues->rq);
+	}
 }

@@ -23,15 +23,19 @@ static void create_cq(struct ring *cq, unsigned int depth, const void *request, 
 {
 	const struct xsc_ib_create_cq *cmd = request;
 
-	*cq = (struct ring){ pointer_to(cmd->ring), cmd->entries };
+	*cq = (struct ring){ pointer_to(cmd->buffer), cmd->entries };
 }
 
 static void create_qp(struct card_qp *qp, const struct ibv_qp_cap *cap, const void *request,
 		      void *response)
 {
 	const struct xsc_ib_create_qp *cmd = request;
-	struct xsc_seg *segs = pointer_to(cmd->ring);
+	struct xsc_seg *segs = pointer_to(cmd->buffer);
+	struct xsc_ib_wq_status *rq = pointer_to(cmd->rq_status), *sq = pointer_to(cmd->sq_status);
 
+	/* The kernel opens the queues later, as the QP's state advances. */
+	rq->capacity = cmd->rq_wqes;
+	sq->capacity = cmd->sq_wqes * send_segs;
 	qp->rq = (struct ring){ segs, cmd->rq_wqes };
 	qp->sq = (struct ring){ segs + cmd->rq_wqes, cmd->sq_wqes };
 }

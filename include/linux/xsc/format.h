@@ -250,8 +250,8 @@ static __always_inline u8 xsc_cqe_opcode(const struct xsc_format *format,
 	return FIELD_GET(XSC_CQE_CODE, le32_to_cpu(cqe->info));
 }
 
-/* The low 16 bits of a completed send WQE's id, which is enough for any ring. */
-static __always_inline u16 xsc_cqe_id(const struct xsc_format *format, const struct xsc_cqe *cqe)
+/* A completed send WQE's id. Every chip gives its low 16 bits, which is enough for any queue. */
+static __always_inline u32 xsc_cqe_id(const struct xsc_format *format, const struct xsc_cqe *cqe)
 {
 	if (format->wide_id)
 		return FIELD_GET(XSC_CQE_WIDE_ID, le32_to_cpu(cqe->diamond_info));

@@ -23,12 +23,15 @@ static inline struct xsc_pages xsc_buffer_pages(const struct xsc_buffer *buffer)
 	};
 }
 
-/* The handlers run in atomic context, and not after xsc_destroy_cq() has returned. */
+/*
+ * The handlers run in atomic context, and not after xsc_destroy_cq() has returned.
+ * Unless @interrupted, they may be inside any call to this module.
+ */
 struct xsc_hw_cq {
 	u32 cqn;
 	unsigned int vector;
 	bool for_port;		/* comes from the share that is kept for the Ethernet port */
-	void (*complete)(struct xsc_hw_cq *cq);
+	void (*complete)(struct xsc_hw_cq *cq, bool interrupted);
 	void (*error)(struct xsc_hw_cq *cq);
 };
 
@@ -39,6 +42,9 @@ struct xsc_hw_cq {
 int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xsc_pages *pages,
 		  u32 entries, bool ignore_overrun);
 void xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq);
+
+/* On return, every event that the card had written has been delivered in full. */
+void xsc_deliver_events(struct xsc_device *xdev);
 
 enum xsc_qp_type {
 	XSC_QP_RC	= 0,

@@ -5,8 +5,11 @@
 #include <linux/types.h>
 #include <rdma/ib_user_ioctl_cmds.h>
 
-/* Version 1 belongs to the vendor's library, which must not take this device. */
-#define XSC_UVERBS_ABI_VERSION	2
+/*
+ * The provider takes this version and no other. Version 1 belongs to the
+ * vendor's library, which must not take this device.
+ */
+#define XSC_UVERBS_ABI_VERSION	3
 
 /* Far from the values that the kernel assigns, until it assigns one to this driver. */
 #define RDMA_DRIVER_XSC		0x1f67
@@ -34,7 +37,7 @@ enum xsc_arm {
 	XSC_ARM_COUNT
 };
 
-/* What decides the size and the layout of a ring. */
+/* What decides the size and the layout of a queue. */
 struct xsc_ib_geometry {
 	__u32 generation;
 	__u32 send_segs;
@@ -60,22 +63,36 @@ struct xsc_ib_alloc_ucontext_resp {
 };
 
 /*
- * The card makes no flush completions and raises no event for them. Kernel and
- * provider arrange both through a notice, which directly follows each ring.
+ * The card does not flush a failed QP, so kernel and provider do, through a
+ * status in the process's memory for each queue. queue/flush.c has the protocol.
  */
-struct xsc_ib_cq_notice {
-	__u32 armed;		/* enum xsc_arm; the kernel clears it as it raises an event */
-	__u32 qp_stopped;	/* set by the kernel after the notice of one of the CQ's QPs */
+struct xsc_ib_wq_status {
+	/* Counts of segments, which run freely. A CQE has only 16 bits of them. */
+	__u32 head;		/* posted; written by the poster */
+	__u16 tail;		/* completed; written by the poller */
+	__u16 reserved;
+
+	/* The most segments that may be outstanding. Written by the kernel; one at least is 0. */
+	__u16 capacity;		/* while the QP runs */
+	__u16 stopped;		/* once it has failed, and the card has let go of it */
+
+	/* Whoever sets the first of these writes the other two. The poller clears it. */
+	__u32 flush_requested;
+	__u32 flush_position;	/* in the CQ */
+	__u32 flush_next;	/* what the CQ's flush_list was before */
 };
 
-struct xsc_ib_qp_notice {
-	__u32 stopped;		/* the QP has failed, and the card has let go of it */
+struct xsc_ib_cq_status {
+	__u32 consumed;		/* entries, running freely; written by the poller */
+	__u32 armed;		/* enum xsc_arm; the kernel clears it as it raises an event */
+	__u32 flush_list;	/* the work queue that last requested a flush */
 	__u32 reserved;
 };
 
-/* Rings start on a page, and their sizes are powers of two. */
+/* A buffer starts on a page, and its queues' sizes are powers of two. A status is in one page. */
 struct xsc_ib_create_cq {
-	__aligned_u64 ring;
+	__aligned_u64 buffer;
+	__aligned_u64 status;
 	__u32 entries;
 	__u32 reserved;
 };
@@ -86,7 +103,9 @@ struct xsc_ib_create_cq_resp {
 };
 
 struct xsc_ib_create_qp {
-	__aligned_u64 ring;	/* the RQ, then the SQ */
+	__aligned_u64 buffer;	/* the RQ, then the SQ */
+	__aligned_u64 rq_status;
+	__aligned_u64 sq_status;	/* in the same page */
 	__u32 rq_wqes;
 	__u32 sq_wqes;
 };
@@ -102,7 +121,7 @@ enum xsc_ib_cq_methods {
 };
 
 enum xsc_ib_srq_methods {
-	XSC_IB_METHOD_SRQ_LIMIT = (1U << UVERBS_ID_NS_SHIFT),	/* raise the limit event */
+	XSC_IB_METHOD_SRQ_LIMIT = (1U << UVERBS_ID_NS_SHIFT),	/* raise the event, if armed */
 };
 
 enum xsc_ib_method_attrs {

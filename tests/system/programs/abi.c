@@ -169,12 +169,22 @@ static void private_fields_are_checked(void)
 		check_spoilt(CREATE_QP, qp, sq_wqes, *size, EINVAL);
 	}
 	check_spoilt(CREATE_CQ, cq, reserved, 1, EINVAL);
-	check_spoilt(CREATE_CQ, cq, ring, cq.driver.ring + 64, EINVAL);
-	check_spoilt(CREATE_QP, qp, ring, qp.driver.ring + 64, EINVAL);
-	check_spoilt(CREATE_CQ, cq, ring, PAGE, EFAULT);
-	check_spoilt(CREATE_QP, qp, ring, PAGE, EFAULT);
-	check_spoilt(CREATE_CQ, cq, ring, -PAGE, EINVAL);
-	check_spoilt(CREATE_QP, qp, ring, -PAGE, EINVAL);
+	check_spoilt(CREATE_CQ, cq, buffer, cq.driver.buffer + 64, EINVAL);
+	check_spoilt(CREATE_QP, qp, buffer, qp.driver.buffer + 64, EINVAL);
+	check_spoilt(CREATE_CQ, cq, buffer, PAGE, EFAULT);
+	check_spoilt(CREATE_QP, qp, buffer, PAGE, EFAULT);
+	check_spoilt(CREATE_CQ, cq, buffer, -PAGE, EINVAL);
+	check_spoilt(CREATE_QP, qp, buffer, -PAGE, EINVAL);
+
+	check_spoilt(CREATE_CQ, cq, status, cq.driver.status + 2, EINVAL);
+	check_spoilt(CREATE_CQ, cq, status, cq.driver.status + PAGE - 4, EINVAL);
+	check_spoilt(CREATE_CQ, cq, status, PAGE, EFAULT);
+	check_spoilt(CREATE_CQ, cq, status, -2 * PAGE, EFAULT);
+	check_spoilt(CREATE_CQ, cq, status, (uintptr_t)bad_sizes & -PAGE, EFAULT);
+	check_spoilt(CREATE_QP, qp, rq_status, qp.driver.rq_status + 2, EINVAL);
+	check_spoilt(CREATE_QP, qp, rq_status, qp.driver.rq_status - PAGE, EINVAL);
+	check_spoilt(CREATE_QP, qp, rq_status, qp.driver.rq_status + PAGE - 4, EINVAL);
+	check_spoilt(CREATE_QP, qp, sq_status, qp.driver.rq_status + PAGE - 4, EINVAL);
 }
 
 static void unknown_doorbells_are_refused(void)

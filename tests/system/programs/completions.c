@@ -108,9 +108,10 @@ static void failed_send_wakes_the_receive_cq(void)
 	post_receive(&pair.a, 0, 8, 1);
 	arm(pair.a.qp->recv_cq);
 	post_failing_send(&pair, 0);
-	expect(pair.a.qp->send_cq, 0, IBV_WC_LOC_PROT_ERR);
 	expect_wakeup(pair.a.qp->recv_cq);
 	expect_flushes(pair.a.qp->recv_cq, 1, 1);
+	check_equal(state_of(&pair.a), IBV_QPS_ERR);
+	expect(pair.a.qp->send_cq, 0, IBV_WC_LOC_PROT_ERR);
 }
 
 static void remote_fault_wakes_a_sleeping_responder(void)

@@ -228,24 +228,33 @@ static void garbage_in_rings_harms_no_one_else(void)
 				sizeof(qp_reply)), 0);
 
 	for (u32 seed = 0; seed < 40; seed++) {
-		u8 *ring = (u8 *)qp.driver.ring;
+		u8 *wqes = (u8 *)qp.driver.buffer;
+		struct ib_uverbs_modify_qp stop = {
+			.qp_handle = qp_reply.qp_handle,
+			.attr_mask = IBV_QP_STATE,
+			.qp_state = IBV_QPS_ERR,
+		};
 		u32 index;
 
 		trying("seed %u", seed);
 		raw_connect(qp_reply.qp_handle, &peer);
-		fill_pattern((u8 *)cq.driver.ring, RAW_RING_BYTES, seed);
-		fill_pattern(ring, RAW_RING_BYTES, seed);
+		fill_pattern((u8 *)cq.driver.buffer, RAW_BUFFER_BYTES, seed);
+		fill_pattern(wqes, RAW_BUFFER_BYTES, seed);
+		((struct xsc_ib_wq_status *)qp.driver.sq_status)->flush_requested = false;
 		fill_pattern(&index, sizeof(index), seed);
 		/* Most rounds have real opcodes and a sane index, or the card would read little. */
 		if (seed % 4) {
-			for (size_t offset = 0; offset < RAW_RING_BYTES; offset += 64)
-				ring[offset] %= 8;
+			for (size_t offset = 0; offset < RAW_BUFFER_BYTES; offset += 64)
+				wqes[offset] %= 8;
 			index = 8 * seed % 128;
 		}
 		ring_qp(qp_reply.qp_handle, XSC_DB_RECV, index);
 		ring_qp(qp_reply.qp_handle, XSC_DB_SEND, index);
 		ring_cq(cq_reply.cq_handle, seed % XSC_ARM_COUNT, index);
 		check_traffic(&victim);
+		/* The kernel reads the CQ and the statuses to stop the QP. */
+		check_equal(raw_command(fd, IB_USER_VERBS_CMD_MODIFY_QP, &stop, sizeof(stop), NULL, 0),
+			    0);
 	}
 }
 

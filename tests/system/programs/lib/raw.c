@@ -64,15 +64,16 @@ struct xsc_ib_alloc_ucontext_resp raw_get_context(int fd)
 	return reply.driver;
 }
 
-static u64 new_ring(void)
+static u64 new_buffer(void)
 {
-	return (uintptr_t)memset(must(aligned_alloc(PAGE, RAW_RING_BYTES)), 0, RAW_RING_BYTES);
+	return (uintptr_t)memset(must(aligned_alloc(PAGE, RAW_BUFFER_BYTES)), 0, RAW_BUFFER_BYTES);
 }
 
 struct raw_create_cq valid_create_cq(void)
 {
 	struct ib_uverbs_create_cq core = { .cqe = RAW_DEPTH, .comp_channel = -1 };
-	struct raw_create_cq command = { .driver = { new_ring(), .entries = 4 * RAW_DEPTH } };
+	u64 buffer = new_buffer(), status = buffer + RAW_BUFFER_BYTES - PAGE;
+	struct raw_create_cq command = { .driver = { buffer, status, .entries = 4 * RAW_DEPTH } };
 
 	memcpy(command.core, &core, sizeof(core));
 	return command;
@@ -80,7 +81,10 @@ struct raw_create_cq valid_create_cq(void)
 
 struct raw_create_qp valid_create_qp(u32 cq_handle)
 {
-	struct raw_create_qp command = { .driver = { new_ring(), RAW_DEPTH, RAW_DEPTH } };
+	u64 buffer = new_buffer(), status = buffer + RAW_BUFFER_BYTES - PAGE;
+	struct raw_create_qp command = {
+		.driver = { buffer, status, status + PAGE / 2, RAW_DEPTH, RAW_DEPTH },
+	};
 	struct ib_uverbs_create_qp core = {
 		.pd_handle = device_a()->pd->handle,
 		.send_cq_handle = cq_handle,

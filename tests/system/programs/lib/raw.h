@@ -10,7 +10,7 @@
 
 #define PAGE (4 * KIB)
 #define RAW_DEPTH 64
-#define RAW_RING_BYTES (16 * PAGE)
+#define RAW_BUFFER_BYTES (16 * PAGE)
 
 /* Each command is the core's part followed directly by the driver's. */
 struct raw_create_cq {
@@ -37,7 +37,7 @@ int raw_method(int fd, u16 object, u16 method, u32 handle, const struct xsc_ib_d
 
 struct xsc_ib_alloc_ucontext_resp raw_get_context(int fd);
 
-/* Valid commands for device A, each with a new ring of RAW_RING_BYTES. */
+/* Valid commands for device A, each with a new buffer whose last page holds the status. */
 struct raw_create_cq valid_create_cq(void);
 struct raw_create_qp valid_create_qp(u32 cq_handle);
 

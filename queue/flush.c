@@ -1,0 +1,146 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * How a failed QP is flushed, which the card cannot be relied on to do.
+ *
+ * 1. The kernel finds out. The consumer moves the QP to ERR, the card raises an
+ *    event, or a poller reports an error CQE. A requester's error raises no
+ *    event, and its CQ may never be polled, so the kernel also looks through
+ *    every CQ's new entries once a second.
+ *
+ * 2. The kernel stops the QP. Once firmware says that the card has let go, all
+ *    the QP's CQEs are in memory. The kernel sets "stopped" in both work queues.
+ *
+ * 3. A flush is requested for each of them that has requests outstanding: the
+ *    work queue goes on its CQ's flush list, with the position that the card has
+ *    reached there, and the CQ raises its event if it is armed.
+ *
+ * 4. The poller takes the list. When it has passed a queue's position, it has
+ *    seen all that the card completed, and it flushes the rest. Flush CQEs from
+ *    the card are dropped, so that no request completes twice.
+ *
+ * 5. A poster that finds its queue stopped requests a flush as in step 3, in
+ *    place of ringing the doorbell. It pays for no barrier between writing the
+ *    head and that test, so it and the kernel can miss each other. The kernel's
+ *    look of step 1 therefore repeats step 3 for every stopped QP.
+ *
+ * 6. A move to RESET closes both queues to posters, and only then discards their
+ *    completions and flush requests under their CQs' locks.
+ *
+ * No other step takes a work queue's lock or a CQ's, or visits another QP. For a
+ * process's queues, the kernel runs only step 3, and on memory that the process
+ * can change: it bounds its loops, and follows no link.
+ */
+#include "poll.h"
+
+/* Only a process that fights the kernel for its own list loses this often. */
+#define XSC_PUSH_TRIES		1000
+
+bool xsc_needs_flush_request(const struct xsc_ib_wq_status *wq)
+{
+	return (u16)READ_ONCE(wq->head) != READ_ONCE(wq->tail) && !READ_ONCE(wq->flush_requested);
+}
+
+/* For a stopped queue. Takes no lock. */
+void xsc_request_flush(struct xsc_cq_buffer *cq, struct xsc_ib_wq_status *wq, u32 name)
+{
+	/* The caller has written "stopped", the head or "flush_requested", and reads the others. */
+	smp_mb();
+	if (!xsc_needs_flush_request(wq) || xchg(&wq->flush_requested, true))
+		return;
+
+	WRITE_ONCE(wq->flush_position, xsc_cq_end(cq));
+	for (int tries = 0; tries < XSC_PUSH_TRIES; tries++) {
+		u32 first = READ_ONCE(cq->status->flush_list);
+
+		WRITE_ONCE(wq->flush_next, first);
+		if (cmpxchg(&cq->status->flush_list, first, name) == first)
+			break;
+	}
+
+	/* The exchange above pairs with the barrier in xsc_cq_arm(). */
+	if (READ_ONCE(cq->status->armed))
+		xsc_host_wake(cq);
+}
+
+void xsc_wq_request_flush(struct xsc_wq *wq)
+{
+	xsc_request_flush(&wq->cq->buffer, &wq->status,
+			  xsc_wq_name(wq->queues->qpn, xsc_wq_is_recv(wq)));
+}
+
+/* The rest is the poller's. */
+
+/* Returns whether there were any. xsc_retire_flush_requests() must follow. */
+bool xsc_take_flush_requests(struct xsc_completions *cq)
+{
+	struct xsc_list_node *later = NULL;
+	struct xsc_wq *wq;
+	u32 name;
+
+	if (!(READ_ONCE(cq->status.flush_list) & XSC_WQ_NAMED))
+		return false;
+
+	/* The newest comes first, so each goes in front of the one before it. */
+	name = xchg(&cq->status.flush_list, XSC_POLLER_HAS_MORE);
+	while (name & XSC_WQ_NAMED && (wq = xsc_find_wq(cq, name))) {
+		wq->flush_end = xsc_read_head(wq);
+		if (later)
+			xsc_list_insert(&cq->flushing, &wq->flush_node, later);
+		else
+			xsc_list_append(&cq->flushing, &wq->flush_node);
+		later = &wq->flush_node;
+		name = wq->status.flush_next;
+	}
+	return true;
+}
+
+/* What was posted since the request waits behind the CQ's present entries, as on other cards. */
+static void retire_flush_request(struct xsc_wq *wq)
+{
+	list_del_init(&wq->flush_node);
+	xchg(&wq->status.flush_requested, false);
+	xsc_wq_request_flush(wq);
+}
+
+/* A poster may since have moved the head, and a faulty card the tail, beyond flush_end. */
+static bool has_more_to_flush(const struct xsc_wq *wq)
+{
+	u16 left = wq->flush_end - wq->status.tail;
+
+	return left && left / wq->stride <= xsc_wq_outstanding(wq);
+}
+
+/* The queue whose position comes first, of those with something to flush. */
+struct xsc_wq *xsc_next_to_flush(struct xsc_completions *cq)
+{
+	struct xsc_wq *wq;
+
+	while ((wq = xsc_list_first(&cq->flushing, struct xsc_wq, flush_node)) &&
+	       !has_more_to_flush(wq))
+		retire_flush_request(wq);
+	return wq;
+}
+
+/* Completes the oldest request of @wq as flushed. */
+void xsc_flush_one(struct xsc_wq *wq, struct verbs_wc *wc)
+{
+	struct xsc_queues *queues = wq->queues;
+	u32 tail = wq->status.tail;
+
+	if (xsc_wq_is_recv(wq))
+		xsc_describe_recv(queues, tail, wc);
+	else
+		xsc_describe_send(queues, tail, wc);
+	wc->status = VERB(WC_WR_FLUSH_ERR);
+	wc->byte_len = 0;
+	wc->vendor_err = xsc_flush_code(queues->format);
+	xsc_set_tail(wq, tail + wq->stride);
+}
+
+/* Leaves the flush list at 0 if it can, so that arming raises no event for nothing. */
+void xsc_retire_flush_requests(struct xsc_completions *cq)
+{
+	if (!xsc_next_to_flush(cq) && list_empty(&cq->saved) &&
+	    READ_ONCE(cq->status.flush_list) == XSC_POLLER_HAS_MORE)
+		cmpxchg(&cq->status.flush_list, XSC_POLLER_HAS_MORE, 0);
+}
