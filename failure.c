@@ -149,7 +149,7 @@ static bool check_next_stopped_qp(struct xsc_ib_dev *dev, unsigned long *qpn)
 	return qp;
 }
 
-static void watch(struct work_struct *work)
+static void watch_for_failures(struct work_struct *work)
 {
 	struct xsc_ib_dev *dev = container_of(work, struct xsc_ib_dev, watch.work);
 
@@ -178,6 +178,6 @@ void xsc_ib_start_watch(struct xsc_ib_dev *dev)
 {
 	xa_init(&dev->cqs);
 	mutex_init(&dev->watch_mutex);
-	INIT_DELAYED_WORK(&dev->watch, watch);
+	INIT_DELAYED_WORK(&dev->watch, watch_for_failures);
 	queue_delayed_work(dev->wq, &dev->watch, XSC_WATCH_PERIOD);
 }

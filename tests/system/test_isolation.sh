@@ -35,6 +35,11 @@ test_user_rings_only_its_own_queues() {
 	as_user isolation handles_of_another_context_are_refused index_cannot_name_another_queue
 }
 
+test_user_gets_one_event_for_each_arming() {
+	as_user isolation srq_limit_event_comes_once_for_each_arming
+	setpriv --bounding-set=-sys_rawio isolation arming_again_and_again_floods_no_event_queue
+}
+
 test_keys() {
 	modprobe xsc_verbs_test
 	defer rmmod xsc_verbs_test

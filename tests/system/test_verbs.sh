@@ -48,6 +48,10 @@ test_races() {
 	as_both races
 }
 
+test_independence() {
+	as_both independence
+}
+
 test_atomics() {
 	if is_diamond; then
 		as_both atomics values_are_right each_addition_happens_once bad_targets_fail
@@ -66,9 +70,18 @@ test_kernel_callers() {
 	modprobe xsc_verbs_test
 	defer rmmod xsc_verbs_test
 	for name in traffic drain_empty_queues drain_full_queues post_after_error \
-		failure_flushes_both_ends srq_outlives_a_drain; do
+		failure_flushes_both_ends failed_send_flushes_the_other_cq srq_outlives_a_drain; do
 		expect_eq "$(cat "/sys/kernel/debug/xsc_verbs_test/$name")" 0 "failures in $name"
 	done
+}
+
+# An event whose interrupt is lost waits in its queue, where the next verb finds it.
+test_kernel_handlers_run_outside_verbs() {
+	modprobe xsc_verbs_test
+	defer rmmod xsc_verbs_test
+	defer model_set xscale_0 lose_interrupts=0
+	model_set xscale_0 lose_interrupts=10000
+	expect_eq "$(</sys/kernel/debug/xsc_verbs_test/completion_amid_verbs)" 0 failures
 }
 
 test_qp1_can_be_drained() {

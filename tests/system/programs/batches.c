@@ -170,8 +170,19 @@ static void failed_batch_sends_nothing(void)
 
 	check_equal(pair.a.cap.max_send_wr, DEPTH);
 	for (int i = 0; i <= DEPTH; i++)
-		prepare(&chain[i], &pair, IBV_WR_SEND, 8, i);
-	check_equal(ibv_wr_complete(start_batch(&pair.a, link_requests(chain, DEPTH + 1))), ENOMEM);
+		prepare(&chain[i], &pair, IBV_WR_SEND, 4, DEPTH + i);
+
+	/* With no receive at the other end, these stay in the queue. */
+	for (int id = 0; id < DEPTH - 2; id++)
+		post_simple(&pair, IBV_WR_SEND, 8, id);
+	for (int count = 3; count <= DEPTH + 1; count++)
+		check_equal(ibv_wr_complete(start_batch(&pair.a, link_requests(chain, count))),
+			    ENOMEM);
+	for (int id = 0; id < DEPTH - 2; id++) {
+		post_receive(&pair.b, 0, 8, id);
+		check_equal(expect_received(&pair.b, id).byte_len, 8);
+		expect_sent(&pair.a, id);
+	}
 	check_traffic(&pair);
 
 	chain[1].wr.num_sge = pair.a.cap.max_send_sge + 1;

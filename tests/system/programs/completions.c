@@ -147,17 +147,6 @@ static void reset_and_destroy_remove_only_their_own_completions(void)
 	check_traffic(&pairs[0]);
 }
 
-static void start_polling(struct ibv_cq_ex *cq)
-{
-	patiently("a completion") {
-		int error = ibv_start_poll(cq, &(struct ibv_poll_cq_attr) {});
-
-		if (!error)
-			return;
-		check_equal(error, ENOENT);
-	}
-}
-
 static void check_extended_cq(struct ibv_cq_init_attr_ex attr, struct ibv_pd *pd)
 {
 	struct ibv_cq_ex *cq;

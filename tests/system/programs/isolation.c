@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "lib/inject.h"
 #include "lib/raw.h"
 #include "lib/work.h"
 
@@ -107,6 +108,41 @@ static void index_cannot_name_another_queue(void)
 	for_each(pair, pairs)
 		check_traffic(pair);
 	check(!is_readable(device_a()->context->async_fd));
+}
+
+/* A completion waits, so the card answers every arming at once, and no interrupt takes those. */
+static void arming_again_and_again_floods_no_event_queue(void)
+{
+	struct ibv_cq *cq = new_waking_cq(device_a(), 0);
+	struct pair pair = new_uneven_pair((struct options) { .send_cq = cq }, (struct options) {});
+
+	post_simple(&pair, IBV_WR_RDMA_WRITE, 8, 1);
+	check_equal(ibv_req_notify_cq(cq, 0), 0);
+	expect_wakeup(cq);
+	model_set(device_a(), "lose_interrupts=1000");
+	for (int i = 0; i < 20000; i++)
+		ring_cq(cq->handle, i < 10000 || i % 2 ? XSC_ARM_ANY : XSC_ARM_SOLICITED, 0);
+	model_set(device_a(), "lose_interrupts=0");
+
+	check(!is_readable(cq->channel->fd));
+	check_equal(ibv_req_notify_cq(cq, 0), 0);
+	expect_wakeup(cq);
+	expect_sent(&pair.a, 1);
+}
+
+static void srq_limit_event_comes_once_for_each_arming(void)
+{
+	struct ibv_srq_init_attr init = { .attr = { .max_wr = 8, .srq_limit = 1 } };
+	struct ibv_srq *srq = must(ibv_create_srq(device_a()->pd, &init));
+
+	for (int round = 0; round < 3; round++) {
+		check_equal(ibv_modify_srq(srq, &init.attr, IBV_SRQ_LIMIT), 0);
+		for (int i = 0; i < 1000; i++)
+			check_equal(raw_method(srq->context->cmd_fd, UVERBS_OBJECT_SRQ,
+					       XSC_IB_METHOD_SRQ_LIMIT, srq->handle, NULL), 0);
+		expect_event(device_a(), IBV_EVENT_SRQ_LIMIT_REACHED);
+		check(!is_readable(srq->context->async_fd));
+	}
 }
 
 /* The memory is on device A. It is tried as an lkey there, and as an rkey from device B. */
@@ -253,8 +289,8 @@ static void garbage_in_rings_harms_no_one_else(void)
 		ring_cq(cq_reply.cq_handle, seed % XSC_ARM_COUNT, index);
 		check_traffic(&victim);
 		/* The kernel reads the CQ and the statuses to stop the QP. */
-		check_equal(raw_command(fd, IB_USER_VERBS_CMD_MODIFY_QP, &stop, sizeof(stop), NULL, 0),
-			    0);
+		check_equal(raw_command(fd, IB_USER_VERBS_CMD_MODIFY_QP, &stop, sizeof(stop),
+					NULL, 0), 0);
 	}
 }
 
@@ -267,6 +303,8 @@ int main(int argc, char **argv)
 		CASE(offer_ends_with_the_privilege),
 		CASE(handles_of_another_context_are_refused),
 		CASE(index_cannot_name_another_queue),
+		CASE(arming_again_and_again_floods_no_event_queue),
+		CASE(srq_limit_event_comes_once_for_each_arming),
 		CASE(key_of_another_pd_is_useless),
 		CASE(keys_of_the_kernel_are_useless),
 		CASE(key_bytes_are_random),

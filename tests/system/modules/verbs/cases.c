@@ -120,6 +120,41 @@ static void failure_flushes_both_ends(void)
 	check_completions(&b.receive, 1, IB_WC_WR_FLUSH_ERR);
 }
 
+/* With IB_POLL_DIRECT, nothing polls the send CQ. */
+static void failed_send_flushes_the_other_cq(void)
+{
+	struct ib_qp_attr attr = { .qp_access_flags = 0 };
+
+	CHECK(!ib_modify_qp(b.qp, &attr, IB_QP_ACCESS_FLAGS));
+	CHECK(!post_receive(&a, 0) && !post_send(&a, &b, 0, IB_WR_RDMA_WRITE, 0));
+	CHECK(wait_completed(&a.receive, 1));
+	check_completions(&a.receive, 1, IB_WC_WR_FLUSH_ERR);
+}
+
+static ib_comp_handler cores_handler;
+
+static void checking_handler(struct ib_cq *cq, void *context)
+{
+	CHECK(!is_inside_a_verb(&a));
+	cores_handler(cq, context);
+}
+
+static void completion_amid_verbs(void)
+{
+	cores_handler = a.send.cq->comp_handler;
+	a.send.cq->comp_handler = checking_handler;
+	for (int n = 0; n < 4; n++) {
+		struct ib_cq *other;
+
+		CHECK(!post_send(&a, &b, n, IB_WR_RDMA_WRITE, IB_SEND_SIGNALED));
+		other = ib_alloc_cq(a.device, NULL, 1, 0, IB_POLL_DIRECT);
+		CHECK(!IS_ERR(other));
+		if (!IS_ERR(other))
+			ib_free_cq(other);
+		CHECK(wait_completed(&a.send, n + 1));
+	}
+}
+
 static void send_to_srq(int first, int end)
 {
 	for (int n = first; n < end; n++) {
@@ -175,13 +210,15 @@ static struct test_case {
 	const char *name;
 	void (*run)(void);
 	bool srq;
-	bool once;	/* in one poll mode, since it leaves the device unfit for another */
+	bool once;	/* in one poll mode, since another would be unsafe or add nothing */
 } cases[] = {
 	{ "traffic", traffic },
 	{ "drain_empty_queues", drain_empty_queues },
 	{ "drain_full_queues", drain_full_queues },
 	{ "post_after_error", post_after_error },
 	{ "failure_flushes_both_ends", failure_flushes_both_ends },
+	{ "failed_send_flushes_the_other_cq", failed_send_flushes_the_other_cq },
+	{ "completion_amid_verbs", completion_amid_verbs, .once = true },
 	{ "srq_outlives_a_drain", srq_outlives_a_drain, true },
 	{ "drain_once", drain_full_queues, .once = true },
 	{ "drain_qp1", drain_qp1, .once = true },

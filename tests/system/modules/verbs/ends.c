@@ -20,10 +20,16 @@ static void record_completion(struct ib_cq *cq, struct ib_wc *wc)
 	atomic_set_release(&queue->completed, request->rank + 1);
 }
 
+bool is_inside_a_verb(const struct end *end)
+{
+	return in_task() && current == end->caller;
+}
+
 static void record_event(struct ib_event *event, void *context)
 {
 	struct end *end = context;
 
+	WARN_ON_ONCE(is_inside_a_verb(end));
 	atomic_inc(&end->events[event->event]);
 }
 
@@ -54,6 +60,7 @@ int open_end(struct end *end, struct ib_device *device, enum ib_poll_context con
 	int err;
 
 	end->device = device;
+	end->caller = current;
 	end->slots = dma_alloc_coherent(device->dma_device, DEPTH * SLOT, &end->dma, GFP_KERNEL);
 	if (!end->slots)
 		return -ENOMEM;

@@ -24,6 +24,7 @@ struct queue {
 /* Request n of either queue uses slot n of the buffer. */
 struct end {
 	struct ib_device *device;
+	struct task_struct *caller;	/* of all its verbs */
 	struct ib_pd *pd;
 	struct ib_srq *srq;
 	struct ib_qp *qp;
@@ -40,6 +41,7 @@ int connect_ends(struct end *a, struct end *b);
 
 int post_send(struct end *end, const struct end *peer, int n, enum ib_wr_opcode opcode, int flags);
 int post_receive(struct end *end, int n);
+bool is_inside_a_verb(const struct end *end);
 bool wait_completed(struct queue *queue, int count);
 bool wait_event_count(struct end *end, enum ib_event_type type, int count);
 

@@ -105,6 +105,17 @@ struct ibv_wc next_completion(struct ibv_cq *cq)
 	}
 }
 
+void start_polling(struct ibv_cq_ex *cq)
+{
+	patiently("a completion") {
+		int error = ibv_start_poll(cq, &(struct ibv_poll_cq_attr) {});
+
+		if (!error)
+			return;
+		check_equal(error, ENOENT);
+	}
+}
+
 struct ibv_wc expect_at(const char *file, int line, struct ibv_cq *cq, u64 id,
 			enum ibv_wc_status status)
 {

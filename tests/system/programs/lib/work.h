@@ -32,6 +32,8 @@ bool has_immediate(enum ibv_wr_opcode opcode);
 enum ibv_wc_opcode completion_opcode(enum ibv_wr_opcode opcode);
 
 struct ibv_wc next_completion(struct ibv_cq *cq);
+/* Waits for a completion, and leaves the batch open. */
+void start_polling(struct ibv_cq_ex *cq);
 struct ibv_wc expect_at(const char *file, int line, struct ibv_cq *cq, u64 id,
 			enum ibv_wc_status status);
 /* The next completion must be this one. */
