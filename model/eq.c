@@ -45,6 +45,10 @@ void eq_post(struct eq *eq, enum event_type type, u32 queue)
 		interrupt_if_due(eq);
 		return;
 	}
+	/* A driver cannot prevent errors, but it alone decides how many CQs are armed. */
+	if (type == EQE_COMPLETION && STAILQ_EMPTY(&eq->held))
+		complain(eq->object.owner, "EQ %#x: no room for the event of CQ %#x",
+			 eq->object.number, queue);
 	event = zalloc(sizeof(*event));
 	event->type = type;
 	event->queue = queue;

@@ -14,7 +14,7 @@ static __attribute__((noinline)) int poll_rest(struct xsc_cq *cq, int count, str
 	return count - left;
 }
 
-static __attribute__((noinline)) int poll_contended(struct xsc_cq *cq, int count, struct ibv_wc *wc)
+static __attribute__((noinline)) int poll_in_full(struct xsc_cq *cq, int count, struct ibv_wc *wc)
 {
 	xsc_lock(&cq->completions.lock);
 	return poll_rest(cq, count, wc, count);
@@ -25,9 +25,9 @@ static __always_inline int poll_cq(const struct xsc_format *format, struct xsc_c
 {
 	int left;
 
-	if (unlikely(!xsc_trylock(&cq->completions.lock)))
-		return poll_contended(cq, count, wc);
-	for (left = count; left > 0; left--, wc++) {
+	if (unlikely(count <= 0 || !xsc_trylock(&cq->completions.lock)))
+		return poll_in_full(cq, count, wc);
+	for (left = count; left; left--, wc++) {
 		enum xsc_shortcut result = xsc_poll_shortcut(format, &cq->completions, wc);
 
 		if (result == XSC_SHORTCUT_EMPTY)
