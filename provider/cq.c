@@ -57,6 +57,8 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 		goto err_free;
 
 	xsc_cq_init(&cq->completions, &ctx->geometry, cq->buffer.memory, entries, capacity);
+	pthread_mutex_init(&cq->mutex, NULL);
+	list_head_init(&cq->sources);
 	cq->completions.host.table = ctx->table;
 	cq->completions.lock.unshared = flags & IBV_CREATE_CQ_ATTR_SINGLE_THREADED ||
 					(pd && xsc_is_unshared(pd));
@@ -102,6 +104,10 @@ int xsc_destroy_cq(struct ibv_cq *ibcq)
 
 int xsc_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
 {
-	return xsc_cq_arm(&to_xsc_cq(ibcq)->completions,
-			  solicited_only ? XSC_ARM_SOLICITED : XSC_ARM_ANY);
+	enum xsc_arm arm = solicited_only ? XSC_ARM_SOLICITED : XSC_ARM_ANY;
+	struct xsc_cq *cq = to_xsc_cq(ibcq);
+	int err = xsc_cq_arm(&cq->completions, arm);
+
+	xsc_arm_sources(cq, arm);
+	return err;
 }

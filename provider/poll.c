@@ -9,7 +9,7 @@
 static __attribute__((noinline)) int poll_rest(struct xsc_cq *cq, int count, struct ibv_wc *wc,
 					       int left)
 {
-	left -= xsc_poll(&cq->completions, left, wc);
+	left -= xsc_poll_all(cq, left, wc);
 	xsc_unlock(&cq->completions.lock);
 	return count - left;
 }
@@ -54,7 +54,7 @@ static __always_inline int end_step(struct xsc_cq *cq, bool found, bool starting
 
 static __attribute__((noinline)) int step_in_full(struct xsc_cq *cq, bool starting)
 {
-	return end_step(cq, xsc_poll(&cq->completions, 1, &cq->current), starting);
+	return end_step(cq, xsc_poll_all(cq, 1, &cq->current), starting);
 }
 
 static __always_inline int step(const struct xsc_format *format, struct xsc_cq *cq, bool starting)

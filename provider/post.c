@@ -6,8 +6,21 @@
  */
 #include "xsc.h"
 
-typedef int post_send_fn(struct ibv_qp *qp, struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr);
-typedef int post_recv_fn(struct ibv_qp *qp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+/*
+ * The verbs belong to the context, not to the QP. A queue that software serves keeps
+ * its lock taken for good, so that only a caller who finds it taken need ask why.
+ */
+void xsc_divert_sends(struct xsc_qp *qp, xsc_post_send_fn *post)
+{
+	qp->post_send = post;
+	qp->queues.sq.lock = (struct xsc_lock){ .held = true };
+}
+
+void xsc_divert_recvs(struct xsc_qp *qp, xsc_post_recv_fn *post)
+{
+	qp->post_recv = post;
+	qp->queues.rq.lock = (struct xsc_lock){ .held = true };
+}
 
 static __always_inline int end_list(const struct xsc_format *format, struct xsc_wq *wq,
 				    enum xsc_doorbell db, bool posted, int err)
@@ -19,13 +32,17 @@ static __always_inline int end_list(const struct xsc_format *format, struct xsc_
 }
 
 static __always_inline int post_sends(const struct xsc_format *format, struct ibv_qp *ibqp,
-				      const struct ibv_send_wr *first, struct ibv_send_wr **bad_wr)
+				      struct ibv_send_wr *first, struct ibv_send_wr **bad_wr)
 {
 	struct xsc_queues *queues = &to_xsc_qp(ibqp)->queues;
 	const struct ibv_send_wr *wr = first;
 	int err;
 
-	xsc_lock(&queues->sq.lock);
+	if (unlikely(!xsc_trylock(&queues->sq.lock))) {
+		if (to_xsc_qp(ibqp)->post_send)
+			return to_xsc_qp(ibqp)->post_send(ibqp, first, bad_wr);
+		xsc_lock(&queues->sq.lock);
+	}
 	err = xsc_post_sends(format, queues, &wr);
 	if (unlikely(err))
 		*bad_wr = (struct ibv_send_wr *)wr;
@@ -34,7 +51,7 @@ static __always_inline int post_sends(const struct xsc_format *format, struct ib
 
 static __always_inline int post_one_send(const struct xsc_format *format, struct ibv_qp *ibqp,
 					 struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr,
-					 bool is_inline, post_send_fn *otherwise)
+					 bool is_inline, xsc_post_send_fn *otherwise)
 {
 	struct xsc_queues *queues = &to_xsc_qp(ibqp)->queues;
 	struct xsc_wq *sq = &queues->sq;
@@ -57,7 +74,7 @@ static __always_inline int post_one_send(const struct xsc_format *format, struct
 
 static __always_inline int post_send(const struct xsc_format *format, struct ibv_qp *qp,
 				     struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr,
-				     post_send_fn *one_inline, post_send_fn *list)
+				     xsc_post_send_fn *one_inline, xsc_post_send_fn *list)
 {
 	if (!wr || wr->next || wr->num_sge != 1)
 		return list(qp, wr, bad_wr);
@@ -67,13 +84,17 @@ static __always_inline int post_send(const struct xsc_format *format, struct ibv
 }
 
 static __always_inline int post_recvs(const struct xsc_format *format, struct ibv_qp *ibqp,
-				      const struct ibv_recv_wr *first, struct ibv_recv_wr **bad_wr)
+				      struct ibv_recv_wr *first, struct ibv_recv_wr **bad_wr)
 {
 	struct xsc_queues *queues = &to_xsc_qp(ibqp)->queues;
 	const struct ibv_recv_wr *wr = first;
 	int err;
 
-	xsc_lock(&queues->rq.lock);
+	if (unlikely(!xsc_trylock(&queues->rq.lock))) {
+		if (to_xsc_qp(ibqp)->post_recv)
+			return to_xsc_qp(ibqp)->post_recv(ibqp, first, bad_wr);
+		xsc_lock(&queues->rq.lock);
+	}
 	err = xsc_post_recvs(format, &queues->rq, &wr);
 	if (unlikely(err))
 		*bad_wr = (struct ibv_recv_wr *)wr;
@@ -83,7 +104,7 @@ static __always_inline int post_recvs(const struct xsc_format *format, struct ib
 /* Only for a context with the doorbell page, on a card whose receive WQEs have one segment. */
 static __always_inline int post_one_recv(const struct xsc_format *format, struct ibv_qp *ibqp,
 					 struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr,
-					 post_recv_fn *otherwise)
+					 xsc_post_recv_fn *otherwise)
 {
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
 	struct xsc_wq *rq = &qp->queues.rq;
@@ -146,14 +167,15 @@ DEFINE_POST(andes, XSC_ANDES)
 DEFINE_POST(diamond, XSC_DIAMOND)
 DEFINE_POST(diamond_next, XSC_DIAMOND_NEXT)
 
-#define POST_OPS(name)	{ name##_post_send, name##_post_recv, name##_post_recvs }
+#define POST_OPS(name) \
+	{ .send = name##_post_send, .one_recv = name##_post_recv, .recvs = name##_post_recvs }
 
 void xsc_set_post_ops(struct xsc_context *ctx)
 {
 	static const struct {
-		post_send_fn *send;
-		post_recv_fn *one_recv;
-		post_recv_fn *recvs;
+		xsc_post_send_fn *send;
+		xsc_post_recv_fn *one_recv;
+		xsc_post_recv_fn *recvs;
 	} ops[XSC_GENERATIONS] = {
 		[XSC_ANDES] = POST_OPS(andes),
 		[XSC_DIAMOND] = POST_OPS(diamond),

@@ -22,8 +22,12 @@
 #define xsc_wr_imm(wr)		((wr)->imm_data)
 #define xsc_wr_atomic(request)	(&(request)->wr.atomic)
 #define xsc_wr_rdma(request)	(&(request)->wr.rdma)
+
 /* Every request has those fields, and to copy them costs less than to ask. */
-#define xsc_wr_has_rdma(wr)	true
+static inline bool xsc_wr_has_rdma(const struct ibv_send_wr *wr)
+{
+	return true;
+}
 
 #define XSC_DRAIN_MARKERS	0
 

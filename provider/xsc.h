@@ -53,13 +53,32 @@ struct xsc_buffer {
 	struct xsc_allocator allocator;
 };
 
+/* Something else than the card's buffer that has completions for a CQ. */
+struct xsc_source {
+	struct list_node node;
+	/* Both run under the CQ's mutex. */
+	int (*poll)(struct xsc_source *source, int count, struct ibv_wc *wc);
+	/* Returns whether a completion waits that is due an event. */
+	bool (*arm)(struct xsc_source *source, enum xsc_arm arm);
+};
+
 struct xsc_cq {
 	struct verbs_cq vcq;
 	struct xsc_completions completions;
 	struct ibv_wc current;		/* of the extended interface */
 	struct xsc_buffer buffer;
 	u32 cqn;
+
+	/* Nests inside the lock of the CQ or of a work queue, and is never held across verbs. */
+	pthread_mutex_t mutex;
+	struct list_head sources;
+	bool sources_first;		/* the poller's */
 };
+
+typedef int xsc_post_send_fn(struct ibv_qp *qp, struct ibv_send_wr *wr,
+			     struct ibv_send_wr **bad_wr);
+typedef int xsc_post_recv_fn(struct ibv_qp *qp, struct ibv_recv_wr *wr,
+			     struct ibv_recv_wr **bad_wr);
 
 struct xsc_qp {
 	struct verbs_qp vqp;
@@ -70,6 +89,10 @@ struct xsc_qp {
 	u32 batch_head;
 	u32 batch_end;
 	int batch_error;
+
+	/* Take the place of the ordinary verbs; see xsc_divert_sends(). */
+	xsc_post_send_fn *post_send;
+	xsc_post_recv_fn *post_recv;
 
 	struct xsc_buffer buffer;
 	size_t bytes;			/* of this object */
@@ -168,6 +191,8 @@ void xsc_set_poll_ex_ops(struct ibv_cq_ex *cq, enum xsc_generation generation);
 
 /* post.c */
 void xsc_set_post_ops(struct xsc_context *ctx);
+void xsc_divert_sends(struct xsc_qp *qp, xsc_post_send_fn *post);
+void xsc_divert_recvs(struct xsc_qp *qp, xsc_post_recv_fn *post);
 
 /* qp.c */
 struct ibv_qp *xsc_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
@@ -176,6 +201,12 @@ int xsc_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask);
 int xsc_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
 		 struct ibv_qp_init_attr *init);
 int xsc_destroy_qp(struct ibv_qp *ibqp);
+
+/* source.c */
+void xsc_add_source(struct xsc_cq *cq, struct xsc_source *source);
+void xsc_remove_source(struct xsc_source *source);
+int xsc_poll_all(struct xsc_cq *cq, int count, struct ibv_wc *wc);
+void xsc_arm_sources(struct xsc_cq *cq, enum xsc_arm arm);
 
 /* srq.c */
 struct ibv_srq *xsc_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr);

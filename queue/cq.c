@@ -144,7 +144,7 @@ int xsc_cq_arm(struct xsc_completions *cq, enum xsc_arm arm)
 
 	/* The card raises the event at once for entries that wait in its buffer. Do as it does. */
 	flush_list = READ_ONCE(cq->status.flush_list);
-	if (arm == XSC_ARM_ANY ? flush_list :
+	if (arm == XSC_ARM_ANY ? flush_list & ~XSC_HOST_HAS_MORE :
 				 flush_list & XSC_WQ_NAMED || !list_empty(&cq->flushing))
 		xsc_host_wake(&cq->buffer);
 	return err;

@@ -137,10 +137,23 @@ void xsc_flush_one(struct xsc_wq *wq, struct verbs_wc *wc)
 	xsc_set_tail(wq, tail + wq->stride);
 }
 
-/* Leaves the flush list at 0 if it can, so that arming raises no event for nothing. */
+/* Empties the flush list if it can, so that arming raises no event for nothing. */
 void xsc_retire_flush_requests(struct xsc_completions *cq)
 {
-	if (!xsc_next_to_flush(cq) && list_empty(&cq->saved) &&
-	    READ_ONCE(cq->status.flush_list) == XSC_POLLER_HAS_MORE)
-		cmpxchg(&cq->status.flush_list, XSC_POLLER_HAS_MORE, 0);
+	if (xsc_next_to_flush(cq) || !list_empty(&cq->saved) ||
+	    READ_ONCE(cq->status.flush_list) != XSC_POLLER_HAS_MORE)
+		return;
+
+	cmpxchg(&cq->status.flush_list, XSC_POLLER_HAS_MORE, 0);
+	if (READ_ONCE(cq->shortcut_closed))
+		xsc_cq_close_shortcut(cq);
+}
+
+/* Sends every later poll the long way. Takes no lock. */
+void xsc_cq_close_shortcut(struct xsc_completions *cq)
+{
+	/* If the list is in use, whoever empties it comes here again. */
+	WRITE_ONCE(cq->shortcut_closed, true);
+	smp_mb(); /* pairs with the exchange that empties it */
+	cmpxchg(&cq->status.flush_list, 0, XSC_HOST_HAS_MORE);
 }

@@ -154,7 +154,8 @@ void xsc_discard_completions(struct xsc_wq *wq)
 
 	wq->failure_reported = true;
 	/* Arming must not find the buffer empty and the saved entries unannounced. */
-	cmpxchg(&cq->status.flush_list, 0, XSC_POLLER_HAS_MORE);
+	if (cmpxchg(&cq->status.flush_list, 0, XSC_POLLER_HAS_MORE))
+		cmpxchg(&cq->status.flush_list, XSC_HOST_HAS_MORE, XSC_POLLER_HAS_MORE);
 	while (xsc_cq_position(cq) != end && xsc_cqe_is_new(cq->next, cq->owner)) {
 		save_next(cq);
 		xsc_cq_consume(cq);

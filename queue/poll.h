@@ -7,9 +7,10 @@
 
 /*
  * A flush list ends with 0 if the poller has nothing but the card's buffer to look
- * at, and otherwise with this. One test then tells the poller that all is ordinary.
+ * at, and otherwise with one of these. One test then tells it that all is ordinary.
  */
-#define XSC_POLLER_HAS_MORE	BIT(1)
+#define XSC_POLLER_HAS_MORE	BIT(1)	/* saved CQEs, or flushes */
+#define XSC_HOST_HAS_MORE	BIT(2)	/* only completions that the host makes itself */
 
 static __always_inline void xsc_describe(struct xsc_queues *queues, u64 wr_id, struct verbs_wc *wc)
 {
@@ -105,8 +106,8 @@ static __always_inline enum xsc_shortcut xsc_poll_shortcut(const struct xsc_form
 	if (!xsc_cqe_is_new(cqe, cq->owner))
 		return READ_ONCE(cq->status.flush_list) ? XSC_SHORTCUT_CLOSED : XSC_SHORTCUT_EMPTY;
 
-	/* The barrier after the owner bit orders the read of the flush list too. */
 	info = le32_to_cpu(cqe->info);
+	/* The barrier after the owner bit orders the read of the flush list too. */
 	if (unlikely(data_race(cq->status.flush_list) | (info & format->error_flag) ||
 		     cqe == cq->last))
 		return XSC_SHORTCUT_CLOSED;

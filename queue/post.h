@@ -48,27 +48,23 @@ static inline void xsc_announce_requests(struct xsc_wq *wq)
 		xsc_host_ring_wq(wq);
 }
 
-struct xsc_send_op {
-	u32 data_offset;	/* in the WQE */
-	u32 wc_opcode;
-};
-
 #define XSC_AFTER_CTRL		(1 * sizeof(struct xsc_seg))
 #define XSC_AFTER_REMOTE	(2 * sizeof(struct xsc_seg))
 
-static __always_inline const struct xsc_send_op *xsc_send_op(u32 opcode)
+/* Where the data starts in a send WQE. */
+static __always_inline u32 xsc_data_offset(u32 opcode)
 {
-	static const struct xsc_send_op ops[XSC_SEND_OPS] = {
-		[VERB(WR_SEND)] = { XSC_AFTER_CTRL, VERB(WC_SEND) },
-		[VERB(WR_SEND_WITH_IMM)] = { XSC_AFTER_CTRL, VERB(WC_SEND) },
-		[VERB(WR_RDMA_WRITE)] = { XSC_AFTER_REMOTE, VERB(WC_RDMA_WRITE) },
-		[VERB(WR_RDMA_WRITE_WITH_IMM)] = { XSC_AFTER_REMOTE, VERB(WC_RDMA_WRITE) },
-		[VERB(WR_RDMA_READ)] = { XSC_AFTER_REMOTE, VERB(WC_RDMA_READ) },
-		[VERB(WR_ATOMIC_CMP_AND_SWP)] = { XSC_AFTER_REMOTE, VERB(WC_COMP_SWAP) },
-		[VERB(WR_ATOMIC_FETCH_AND_ADD)] = { XSC_AFTER_REMOTE, VERB(WC_FETCH_ADD) },
+	static const u8 offsets[XSC_SEND_OPS] = {
+		[VERB(WR_SEND)] = XSC_AFTER_CTRL,
+		[VERB(WR_SEND_WITH_IMM)] = XSC_AFTER_CTRL,
+		[VERB(WR_RDMA_WRITE)] = XSC_AFTER_REMOTE,
+		[VERB(WR_RDMA_WRITE_WITH_IMM)] = XSC_AFTER_REMOTE,
+		[VERB(WR_RDMA_READ)] = XSC_AFTER_REMOTE,
+		[VERB(WR_ATOMIC_CMP_AND_SWP)] = XSC_AFTER_REMOTE,
+		[VERB(WR_ATOMIC_FETCH_AND_ADD)] = XSC_AFTER_REMOTE,
 	};
 
-	return &ops[opcode];
+	return offsets[opcode];
 }
 
 /*
@@ -99,7 +95,7 @@ static __always_inline struct xsc_send_wqe xsc_send_wqe_at(struct xsc_queues *qu
 
 	return (struct xsc_send_wqe){
 		.segs = segs,
-		.data = (void *)segs + xsc_send_op(opcode)->data_offset,
+		.data = (void *)segs + xsc_data_offset(opcode),
 		.request = xsc_send_request(&queues->sq, head),
 		.opcode = opcode,
 	};
@@ -121,7 +117,7 @@ static __always_inline void xsc_begin_send(const struct xsc_format *format,
 	struct xsc_seg *segs = wqe->segs;
 
 	wqe->request->wr_id = wr_id;
-	wqe->request->opcode = xsc_send_op(wqe->opcode)->wc_opcode;
+	wqe->request->opcode = queues->wc_opcodes[wqe->opcode];
 	xsc_begin_ctrl(format, xsc_ctrl(wqe), head, queues->ctrl_ops[wqe->opcode], be32_to_cpu(imm),
 		       queues->ctrl_flags[flags & XSC_SEND_FLAGS]);
 

@@ -76,6 +76,7 @@ struct xsc_wq {
 struct xsc_queues {
 	struct xsc_wq sq;
 	u32 ctrl_ops[XSC_SEND_OPS];	/* for a request with one data segment */
+	u8 wc_opcodes[XSC_SEND_OPS];
 	u8 max_sge[XSC_SEND_OPS];	/* 0 if the opcode is not supported */
 	u8 ctrl_flags[XSC_SEND_FLAGS + 1];
 	u32 used_segs;		/* the rest of every send WQE stays zero */
@@ -113,6 +114,7 @@ struct xsc_completions {
 	struct xsc_cq_host host;
 	const struct xsc_format *format;
 	u32 interval;
+	bool shortcut_closed;		/* for good: the host has completions of its own */
 
 	/* The card must never see the index go back. The poller holds this to start an interval. */
 	struct xsc_lock doorbell_lock;
@@ -275,6 +277,7 @@ bool xsc_take_flush_requests(struct xsc_completions *cq);
 struct xsc_wq *xsc_next_to_flush(struct xsc_completions *cq);
 void xsc_flush_one(struct xsc_wq *wq, struct verbs_wc *wc);
 void xsc_retire_flush_requests(struct xsc_completions *cq);
+void xsc_cq_close_shortcut(struct xsc_completions *cq);
 
 /* status.c */
 enum verbs_wc_status xsc_error_status(const struct xsc_format *format, u8 code);

@@ -83,11 +83,12 @@ void xsc_wq_init(struct xsc_wq *wq, struct xsc_seg *segs, u32 wqes, u32 stride)
 	wq->mask = wqes * stride - 1;
 }
 
-static void allow(struct xsc_queues *queues, u32 opcode, u32 ctrl, u32 max_sge)
+static void allow(struct xsc_queues *queues, u32 opcode, u32 wc_opcode, u32 ctrl, u32 max_sge)
 {
-	u32 segs = xsc_send_op(opcode)->data_offset / sizeof(struct xsc_seg);
+	u32 segs = xsc_data_offset(opcode) / sizeof(struct xsc_seg);
 
 	queues->ctrl_ops[opcode] = ctrl + FIELD_PREP(XSC_CTRL_SEGS, segs);
+	queues->wc_opcodes[opcode] = wc_opcode;
 	queues->max_sge[opcode] = max_sge;
 }
 
@@ -95,15 +96,18 @@ static void init_send_ops(struct xsc_queues *queues, u32 max_sge, bool atomics)
 {
 	u32 send = queues->format->send_opcode, operands = FIELD_PREP(XSC_CTRL_SEGS, 1);
 
-	allow(queues, VERB(WR_SEND), send, max_sge);
-	allow(queues, VERB(WR_SEND_WITH_IMM), send | XSC_CTRL_WITH_IMM, max_sge);
-	allow(queues, VERB(WR_RDMA_WRITE), XSC_MSG_WRITE, max_sge);
-	allow(queues, VERB(WR_RDMA_WRITE_WITH_IMM), XSC_MSG_WRITE | XSC_CTRL_WITH_IMM, max_sge);
-	allow(queues, VERB(WR_RDMA_READ), XSC_MSG_READ, 1);
-	if (atomics) {
-		allow(queues, VERB(WR_ATOMIC_CMP_AND_SWP), XSC_MSG_COMPARE_SWAP | operands, 1);
-		allow(queues, VERB(WR_ATOMIC_FETCH_AND_ADD), XSC_MSG_FETCH_ADD | operands, 1);
-	}
+	allow(queues, VERB(WR_SEND), VERB(WC_SEND), send, max_sge);
+	allow(queues, VERB(WR_SEND_WITH_IMM), VERB(WC_SEND), send | XSC_CTRL_WITH_IMM, max_sge);
+	allow(queues, VERB(WR_RDMA_WRITE), VERB(WC_RDMA_WRITE), XSC_MSG_WRITE, max_sge);
+	allow(queues, VERB(WR_RDMA_WRITE_WITH_IMM), VERB(WC_RDMA_WRITE),
+	      XSC_MSG_WRITE | XSC_CTRL_WITH_IMM, max_sge);
+	allow(queues, VERB(WR_RDMA_READ), VERB(WC_RDMA_READ), XSC_MSG_READ, 1);
+	if (!atomics)
+		return;
+	allow(queues, VERB(WR_ATOMIC_CMP_AND_SWP), VERB(WC_COMP_SWAP),
+	      XSC_MSG_COMPARE_SWAP | operands, 1);
+	allow(queues, VERB(WR_ATOMIC_FETCH_AND_ADD), VERB(WC_FETCH_ADD),
+	      XSC_MSG_FETCH_ADD | operands, 1);
 }
 
 /* The caller goes on to set the QP's number, each queue's CQ, and the SRQ. */

@@ -36,7 +36,7 @@ test_user_rings_only_its_own_queues() {
 }
 
 test_user_gets_one_event_for_each_arming() {
-	as_user isolation srq_limit_event_comes_once_for_each_arming
+	as_user isolation srq_limit_event_comes_once_per_arming
 	setpriv --bounding-set=-sys_rawio isolation arming_again_and_again_floods_no_event_queue
 }
 

@@ -110,7 +110,7 @@ static void destroying(void)
 
 static void failing(void)
 {
-	compare("failing and flushing", fail_and_poll);
+	compare("flushing", fail_and_poll);
 }
 
 /* For the benchmark, which traces the kernel meanwhile. */

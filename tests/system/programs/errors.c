@@ -210,7 +210,7 @@ static void flush_keeps_its_place_in_a_cq_that_never_runs_empty(void)
 		post_receive(&busy.b, 0, 8, id);
 		post_simple(&busy, IBV_WR_SEND, 8, id);
 		expect_received(&busy.b, id);
-		/* This follows the acknowledgement on the wire, and so the completion. */
+		/* This follows the ACK on the wire, and so the completion. */
 		post_receive(&busy.a, 0, 8, id);
 		post_simple(&(struct pair) { busy.b, busy.a }, IBV_WR_SEND, 8, id);
 		expect_received(&busy.a, id);

@@ -130,7 +130,7 @@ static void arming_again_and_again_floods_no_event_queue(void)
 	expect_sent(&pair.a, 1);
 }
 
-static void srq_limit_event_comes_once_for_each_arming(void)
+static void srq_limit_event_comes_once_per_arming(void)
 {
 	struct ibv_srq_init_attr init = { .attr = { .max_wr = 8, .srq_limit = 1 } };
 	struct ibv_srq *srq = must(ibv_create_srq(device_a()->pd, &init));
@@ -304,7 +304,7 @@ int main(int argc, char **argv)
 		CASE(handles_of_another_context_are_refused),
 		CASE(index_cannot_name_another_queue),
 		CASE(arming_again_and_again_floods_no_event_queue),
-		CASE(srq_limit_event_comes_once_for_each_arming),
+		CASE(srq_limit_event_comes_once_per_arming),
 		CASE(key_of_another_pd_is_useless),
 		CASE(keys_of_the_kernel_are_useless),
 		CASE(key_bytes_are_random),
