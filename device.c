@@ -41,8 +41,6 @@ static void report_counts(struct xsc_device *xdev, struct ib_device_attr *attr)
 	/* The port's send queues may have a range of their own, which is not reported. */
 	attr->max_qp = left_of(caps->max_qp,
 			       caps->raw_qps + XSC_SPECIAL_QPNS + qp1.qps + port_queues);
-	/* An SRQ is only memory, and of no use without a QP. */
-	attr->max_srq = attr->max_qp;
 	attr->max_res_rd_atom = caps->max_reads_as_responder * attr->max_qp;
 }
 
@@ -72,8 +70,6 @@ int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.max_qp_init_rd_atom = caps->max_reads_as_requester,
 		.atomic_cap = geometry->flags & XSC_IB_GEOMETRY_ATOMICS ? IB_ATOMIC_HCA :
 									  IB_ATOMIC_NONE,
-		.max_srq_wr = xsc_max_srq_wr(geometry),
-		.max_srq_sge = geometry->recv_segs,
 		.max_pkeys = 1,
 		.local_ca_ack_delay = caps->ack_delay,
 	};

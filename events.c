@@ -143,10 +143,8 @@ static void srq_event_work(struct work_struct *work)
 }
 
 /* A process may ask for the event at will, and gets one per arming. */
-void xsc_host_srq_limit(struct xsc_shared_rq *shared)
+void xsc_ib_raise_srq_limit(struct xsc_srq *srq)
 {
-	struct xsc_srq *srq = container_of(shared, struct xsc_srq, shared);
-
 	if (xchg(&srq->armed, false))
 		defer(srq->ibsrq.device, &srq->event_work);
 }

@@ -61,7 +61,7 @@ static int UVERBS_HANDLER(XSC_IB_METHOD_SRQ_LIMIT)(struct uverbs_attr_bundle *at
 {
 	struct ib_srq *ibsrq = uverbs_attr_get_obj(attrs, XSC_IB_ATTR_HANDLE);
 
-	xsc_host_srq_limit(&to_xsc_srq(ibsrq)->shared);
+	xsc_ib_raise_srq_limit(to_xsc_srq(ibsrq));
 	return 0;
 }
 

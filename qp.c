@@ -6,15 +6,12 @@
 #include "gsi.h"
 #include "xsc_ib.h"
 
-static int check_init(struct ib_qp *ibqp, const struct ib_qp_init_attr *init, bool user)
+static int check_init(const struct ib_qp_init_attr *init, bool user)
 {
 	if (init->create_flags || init->rwq_ind_tbl)
 		return -EOPNOTSUPP;
 	if (init->qp_type != IB_QPT_RC &&
-	    (user || init->srq || (init->qp_type != IB_QPT_GSI && init->qp_type != XSC_QPT_WIRE)))
-		return -EOPNOTSUPP;
-	/* The card would check the SRQ's keys against the QP's protection domain. */
-	if (init->srq && init->srq->pd != ibqp->pd)
+	    (user || (init->qp_type != IB_QPT_GSI && init->qp_type != XSC_QPT_WIRE)))
 		return -EOPNOTSUPP;
 	return init->send_cq && init->recv_cq ? 0 : -EINVAL;
 }
@@ -78,8 +75,6 @@ static int alloc_kernel_queues(struct xsc_qp *qp, struct xsc_qp_shape *shape,
 	qp->rq.status = &queues->rq.status;
 	queues->sq.cq = &to_xsc_cq(init->send_cq)->completions;
 	queues->rq.cq = &to_xsc_cq(init->recv_cq)->completions;
-	if (init->srq)
-		queues->rq.srq = &to_xsc_srq(init->srq)->shared;
 	if (init->qp_type == XSC_QPT_WIRE)
 		FIELD_MODIFY(XSC_CTRL_OPCODE, &queues->ctrl_ops[IB_WR_SEND], format->mad_opcode);
 	return 0;
@@ -156,9 +151,6 @@ static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struc
 
 	init_control(qp, &qp->sq, init->send_cq, shape.sq_wqes, shape.sq_stride);
 	init_control(qp, &qp->rq, init->recv_cq, shape.rq_wqes, shape.rq_stride);
-	/* Only the SRQ posts to it. */
-	if (init->srq)
-		qp->rq.capacity = 0;
 
 	desc = (struct xsc_qp_desc){
 		.type = init->qp_type == IB_QPT_RC ? XSC_QP_RC : XSC_QP_MAD,
@@ -191,7 +183,7 @@ int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 {
 	static struct lock_class_key gsi_mutex_class;
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
-	int err = check_init(ibqp, init, udata);
+	int err = check_init(init, udata);
 
 	if (err)
 		return err;

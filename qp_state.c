@@ -23,8 +23,10 @@ static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 		return;
 	}
 	xsc_ib_control_queues(qp, state);
-	if (!qp->ibqp.uobject)
-		xsc_queues_enter(&qp->queues, state);
+	if (state == IB_QPS_RESET && !qp->ibqp.uobject) {
+		xsc_wq_reset(&qp->queues.rq);
+		xsc_wq_reset(&qp->queues.sq);
+	}
 	if (state == IB_QPS_ERR && old != IB_QPS_ERR && qp->ibqp.srq)
 		xsc_ib_raise_qp_event(qp, XSC_REPORT_LAST_WQE);
 }

@@ -12,11 +12,9 @@
 #define REFUSAL(error)	(-(error))
 
 #define verbs_qp_cap	ib_qp_cap
-#define verbs_qp_state	ib_qp_state
 #define verbs_recv_wr	ib_recv_wr
 #define verbs_send_wr	ib_send_wr
 #define verbs_sge	ib_sge
-#define verbs_srq_attr	ib_srq_attr
 #define verbs_wc	ib_wc
 #define verbs_wc_status	ib_wc_status
 
@@ -43,7 +41,6 @@ static inline bool xsc_wr_has_rdma(const struct ib_send_wr *wr)
 #define xsc_list_first				list_first_entry_or_null
 #define xsc_list_append(list, node)		list_add_tail(node, list)
 #define xsc_list_insert(list, node, before)	((void)(list), list_add_tail(node, before))
-#define xsc_is_listed(node)			(!list_empty(node))
 
 struct xsc_lock {
 	spinlock_t lock;	/* covers what its container says */

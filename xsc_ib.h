@@ -117,9 +117,6 @@ struct xsc_qp {
 
 struct xsc_srq {
 	struct ib_srq ibsrq;
-	struct xsc_shared_rq shared;	/* a user SRQ's is in the provider */
-	void *memory;
-	u32 max_wr;
 	u32 armed;
 	struct work_struct event_work;
 };
@@ -193,6 +190,7 @@ int xsc_ib_silence_cq(struct ib_cq *ibcq);
 void xsc_ib_init_qp_events(struct xsc_qp *qp);
 void xsc_ib_init_srq_events(struct xsc_srq *srq);
 void xsc_ib_raise_qp_event(struct xsc_qp *qp, enum xsc_qp_report event);
+void xsc_ib_raise_srq_limit(struct xsc_srq *srq);
 
 /* failure.c */
 void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_qp_report report);
@@ -250,9 +248,6 @@ int xsc_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 int xsc_ib_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata);
 int xsc_ib_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,
 		      struct ib_udata *udata);
-int xsc_ib_query_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr);
-int xsc_ib_post_srq_recv(struct ib_srq *ibsrq, const struct ib_recv_wr *wr,
-			 const struct ib_recv_wr **bad_wr);
 
 /* ucontext.c */
 int xsc_ib_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *udata);

@@ -18,7 +18,7 @@ PROVIDER_DIR ?= $(shell pkg-config --variable=libdir libibverbs)/libibverbs
 
 abi := $(shell sed -n 's/^set(IBVERBS_PABI_VERSION "\(.*\)")/\1/p' $(RDMA_CORE)/CMakeLists.txt)
 library := $(O)/libxsc-rdmav$(abi).so
-objects := $(patsubst %.c,$(O)/%.o,$(wildcard *.c)) \
+objects := $(patsubst %.c,$(O)/%.o,$(wildcard *.c assist/*.c)) \
 	   $(patsubst ../%.c,$(O)/%.o,$(wildcard ../queue/*.c))
 # Vectorised, the stores that fill a WQE take more instructions, not fewer.
 # Folding the twins among the generations' functions adds a jump.

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Creating, arming and destroying completion queues. */
-#include "xsc.h"
+#include "assist/assist.h"
 
 static int check_attr(const struct ibv_cq_init_attr_ex *attr, u32 flags)
 {
@@ -43,8 +43,8 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 	struct xsc_cq *cq;
 	int err;
 
-	capacity = xsc_fit_cq(&ctx->geometry, attr->cqe, &entries);
-	err = capacity ? check_attr(attr, flags) : EINVAL;
+	capacity = xsc_fit_cq(&ctx->geometry, min(attr->cqe, xsc_max_cqe(&ctx->geometry)), &entries);
+	err = capacity && attr->cqe <= XSC_MAX_CQE ? check_attr(attr, flags) : EINVAL;
 	if (err)
 		return xsc_refuse(err);
 
@@ -67,6 +67,10 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 	if (err)
 		goto err_free_buffer;
 
+	cq->vector = attr->comp_vector;
+	cq->oversized = attr->cqe > capacity;
+	cq->unclaimed = capacity;
+	cq->vcq.cq.cqe = max(attr->cqe, capacity);
 	xsc_set_poll_ex_ops(&cq->vcq.cq_ex, ctx->geometry.generation);
 	return &cq->vcq.cq_ex;
 
@@ -92,7 +96,7 @@ struct ibv_cq *xsc_create_cq(struct ibv_context *context, int cqe, struct ibv_co
 int xsc_destroy_cq(struct ibv_cq *ibcq)
 {
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
-	int err = ibv_cmd_destroy_cq(ibcq);
+	int err = xsc_dismiss_assistant(cq) ?: ibv_cmd_destroy_cq(ibcq);
 
 	if (err)
 		return err;

@@ -107,9 +107,7 @@ void xsc_host_wake(struct xsc_cq_buffer *buffer)
 	call(cq->context, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_WAKE, cq->handle, NULL);
 }
 
-void xsc_host_srq_limit(struct xsc_shared_rq *shared)
+void xsc_raise_srq_limit(struct ibv_srq *srq)
 {
-	struct ibv_srq *srq = &container_of(shared, struct xsc_srq, shared)->vsrq.srq;
-
 	call(srq->context, UVERBS_OBJECT_SRQ, XSC_IB_METHOD_SRQ_LIMIT, srq->handle, NULL);
 }

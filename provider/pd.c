@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Protection, thread and parent domains, and memory regions. */
-#include "xsc.h"
+#include "assist/assist.h"
 
 /* Ends a constructor: returns @object, or frees it and sets errno. */
 static void *keep_unless(int err, void *object)
@@ -106,34 +106,63 @@ int xsc_dealloc_td(struct ibv_td *ibtd)
 	return 0;
 }
 
+static struct xsc_mr *new_mr(struct ibv_pd *pd, size_t length, uint64_t iova, int access)
+{
+	struct xsc_mr *mr = malloc(sizeof(*mr));
+
+	if (mr)
+		*mr = (struct xsc_mr){
+			.pd_handle = pd->handle,
+			.writable = access & IBV_ACCESS_LOCAL_WRITE,
+			.iova = iova,
+			.length = length,
+		};
+	return mr;
+}
+
+static struct ibv_mr *keep_mr_unless(int err, struct xsc_mr *mr)
+{
+	if (!err)
+		xsc_add_region(mr);
+	return keep_unless(err, mr);
+}
+
 struct ibv_mr *xsc_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, int access)
 {
-	struct verbs_mr *vmr = calloc(1, sizeof(*vmr));
+	struct xsc_mr *mr = new_mr(pd, length, iova, access);
 	struct ib_uverbs_reg_mr_resp resp;
 	struct ibv_reg_mr cmd;
 
-	if (!vmr)
+	if (!mr)
 		return NULL;
-	return keep_unless(ibv_cmd_reg_mr(pd, addr, length, iova, access, vmr, &cmd, sizeof(cmd),
-					  &resp, sizeof(resp)), vmr);
+	mr->memory = addr;
+	return keep_mr_unless(ibv_cmd_reg_mr(pd, addr, length, iova, access, &mr->vmr, &cmd,
+					     sizeof(cmd), &resp, sizeof(resp)), mr);
 }
 
 struct ibv_mr *xsc_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova,
 				 int fd, int access)
 {
-	struct verbs_mr *vmr = calloc(1, sizeof(*vmr));
+	struct xsc_mr *mr = new_mr(pd, length, iova, access);
 
-	if (!vmr)
+	if (!mr)
 		return NULL;
-	return keep_unless(ibv_cmd_reg_dmabuf_mr(pd, offset, length, iova, fd, access, vmr, NULL),
-			   vmr);
+	mr->is_dmabuf = true;
+	return keep_mr_unless(ibv_cmd_reg_dmabuf_mr(pd, offset, length, iova, fd, access, &mr->vmr,
+						    NULL), mr);
 }
 
 int xsc_dereg_mr(struct verbs_mr *vmr)
 {
-	int err = ibv_cmd_dereg_mr(vmr);
+	struct xsc_mr *mr = container_of(vmr, struct xsc_mr, vmr);
+	int err;
 
-	if (!err)
-		free(vmr);
+	/* First, since the kernel may give the key to another thread at once. */
+	xsc_remove_region(mr);
+	err = ibv_cmd_dereg_mr(vmr);
+	if (err)
+		xsc_add_region(mr);
+	else
+		free(mr);
 	return err;
 }

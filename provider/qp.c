@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Creating, modifying and destroying queue pairs. */
-#include "xsc.h"
+#include "assist/assist.h"
 
 #define XSC_SEND_OPS_FLAGS	(IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM |		\
 				 IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM | \
@@ -64,10 +64,9 @@ static int create_in_kernel(struct ibv_context *context, struct xsc_qp *qp,
 
 	queues->qpn = qp->vqp.qp.qp_num;
 	queues->host.qp_num = queues->qpn;
-	if (attr->srq)
-		queues->rq.srq = &to_xsc_srq(attr->srq)->shared;
 	init_wq(&queues->sq, XSC_DB_SEND, attr->send_cq, xsc_is_unshared(attr->pd));
 	init_wq(&queues->rq, XSC_DB_RECV, attr->recv_cq, xsc_is_unshared(attr->pd));
+	xsc_begin_assistance(qp);
 	set_visible(qp, true);
 	return 0;
 }
@@ -76,6 +75,7 @@ struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_
 {
 	struct xsc_context *ctx = to_xsc_context(context);
 	struct ibv_qp_init_attr_ex attr = {};
+	struct xsc_assistance plan;
 	struct xsc_qp_shape shape;
 	struct xsc_qp *qp;
 	size_t bytes;
@@ -88,21 +88,24 @@ struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_
 	/* An older application's structure is shorter than ours. */
 	memcpy(&attr, user_attr, offsetofend(struct ibv_qp_init_attr_ex, pd));
 	attr.comp_mask = IBV_QP_INIT_ATTR_PD;
-	err = xsc_fit_qp(&ctx->geometry, &attr.cap, attr.srq, &shape);
+	err = xsc_plan_assistance(&plan, &attr, &shape);
 	if (err)
 		return xsc_refuse(err);
 
 	bytes = sizeof(*qp) + xsc_qp_record_bytes(&shape);
 	qp = xsc_alloc_object(bytes);
-	if (!qp)
-		return NULL;
+	if (!qp) {
+		err = errno;
+		goto err_end_assistance;
+	}
 	qp->bytes = bytes;
+	qp->assistance = plan;
 	err = xsc_alloc_buffer(&qp->buffer, attr.pd, xsc_qp_buffer_bytes(&shape));
 	if (err)
 		goto err_free;
 
-	qp->vqp.qp_ex = xsc_wr_ops[ctx->geometry.generation];
-	xsc_queues_init(&qp->queues, &ctx->geometry, &shape, &attr.cap, attr.sq_sig_all,
+	qp->vqp.qp_ex = plan.sq ? xsc_assisted_wr_ops : xsc_wr_ops[ctx->geometry.generation];
+	xsc_queues_init(&qp->queues, &ctx->geometry, &shape, &attr.cap, attr.sq_sig_all && !plan.sq,
 			qp->buffer.memory, qp->records);
 	err = create_in_kernel(context, qp, &shape, &attr);
 	if (err)
@@ -110,13 +113,15 @@ struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_
 
 	if (user_attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
 		qp->vqp.comp_mask |= VERBS_QP_EX;
-	user_attr->cap = attr.cap;
+	user_attr->cap = plan.cap;
 	return &qp->vqp.qp;
 
 err_free_buffer:
 	xsc_free_buffer(&qp->buffer);
 err_free:
 	xsc_free_object(qp, bytes);
+err_end_assistance:
+	xsc_end_assistance(&plan);
 	return xsc_refuse(err);
 }
 
@@ -133,14 +138,46 @@ struct ibv_qp *xsc_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)
 	return qp;
 }
 
+static void reset_queue(struct xsc_wq *wq, struct xsc_assisted *assisted)
+{
+	if (assisted)
+		xsc_reset_assisted(assisted);
+	else
+		xsc_wq_reset(wq);
+}
+
+static void reset_queues(struct xsc_qp *qp)
+{
+	reset_queue(&qp->queues.rq, qp->assistance.rq);
+	reset_queue(&qp->queues.sq, qp->assistance.sq);
+}
+
+static void pause_assistance(struct xsc_qp *qp, bool paused)
+{
+	if (qp->assistance.rq)
+		xsc_pause_assisted(qp->assistance.rq, paused);
+	if (qp->assistance.sq)
+		xsc_pause_assisted(qp->assistance.sq, paused);
+}
+
 int xsc_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 {
+	enum ibv_qp_state state = mask & IBV_QP_STATE ? attr->qp_state : IBV_QPS_UNKNOWN;
+	struct xsc_qp *qp = to_xsc_qp(ibqp);
 	struct ibv_modify_qp cmd = {};
-	int err;
+	int err = 0;
 
-	err = ibv_cmd_modify_qp(ibqp, attr, mask, &cmd, sizeof(cmd));
-	if (!err && mask & IBV_QP_STATE)
-		xsc_queues_enter(&to_xsc_qp(ibqp)->queues, attr->qp_state);
+	if (state == IBV_QPS_RESET)
+		pause_assistance(qp, true);
+	else if (state == IBV_QPS_RTR && ibqp->srq && ibqp->state == IBV_QPS_INIT)
+		err = xsc_attach_member(qp->assistance.rq);
+
+	err = err ?: ibv_cmd_modify_qp(ibqp, attr, mask, &cmd, sizeof(cmd));
+	if (state == IBV_QPS_RESET) {
+		if (!err)
+			reset_queues(qp);
+		pause_assistance(qp, false);
+	}
 	return err;
 }
 
@@ -148,8 +185,11 @@ int xsc_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
 		 struct ibv_qp_init_attr *init)
 {
 	struct ibv_query_qp cmd;
+	int err = ibv_cmd_query_qp(ibqp, attr, mask, init, &cmd, sizeof(cmd));
 
-	return ibv_cmd_query_qp(ibqp, attr, mask, init, &cmd, sizeof(cmd));
+	attr->cap = to_xsc_qp(ibqp)->assistance.cap;
+	init->cap = attr->cap;
+	return err;
 }
 
 /*
@@ -167,16 +207,17 @@ int xsc_destroy_qp(struct ibv_qp *ibqp)
 
 	/* Without the device nothing has stopped the card: discard, hide, and discard what came. */
 	if (err)
-		xsc_queues_enter(&qp->queues, IBV_QPS_RESET);
+		reset_queues(qp);
 	set_visible(qp, false);
 	if (err)
-		xsc_queues_enter(&qp->queues, IBV_QPS_RESET);
+		reset_queues(qp);
 
 	err = ibv_cmd_destroy_qp(ibqp);
 	if (err) {
 		set_visible(qp, true);
 		return err;
 	}
+	xsc_end_assistance(&qp->assistance);
 	xsc_free_buffer(&qp->buffer);
 	xsc_free_object(qp, qp->bytes);
 	return 0;

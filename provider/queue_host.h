@@ -11,11 +11,9 @@
 #define REFUSAL(error)	(error)
 
 #define verbs_qp_cap	ibv_qp_cap
-#define verbs_qp_state	ibv_qp_state
 #define verbs_recv_wr	ibv_recv_wr
 #define verbs_send_wr	ibv_send_wr
 #define verbs_sge	ibv_sge
-#define verbs_srq_attr	ibv_srq_attr
 #define verbs_wc	ibv_wc
 #define verbs_wc_status	ibv_wc_status
 

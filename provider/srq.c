@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Shared receive queues. The kernel's object only carries their events. */
-#include "xsc.h"
+/* Shared receive queues. The kernel's object only carries their events; see assist/shared.c. */
+#include "assist/assist.h"
 
 struct ibv_srq *xsc_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init)
 {
@@ -8,17 +8,28 @@ struct ibv_srq *xsc_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init
 	struct ib_uverbs_create_srq_resp resp;
 	struct ibv_create_srq cmd;
 	struct xsc_srq *srq;
+	size_t entry_bytes;
 	int err;
 
-	err = xsc_fit_srq(&to_xsc_context(pd->context)->geometry, &fitted.attr);
-	if (err)
-		return xsc_refuse(err);
+	if (!init->attr.max_wr || init->attr.max_wr > XSC_MAX_SRQ_WR ||
+	    init->attr.max_sge > XSC_MAX_SGE)
+		return xsc_refuse(EINVAL);
 
-	srq = calloc(1, sizeof(*srq) + xsc_srq_bytes(&fitted.attr));
+	fitted.attr.max_wr = roundup_pow_of_two(init->attr.max_wr);
+	fitted.attr.max_sge = max(init->attr.max_sge, 1U);
+	entry_bytes = xsc_entry_bytes(fitted.attr.max_sge, 0);
+	srq = calloc(1, sizeof(*srq) + fitted.attr.max_wr * entry_bytes);
 	if (!srq)
 		return NULL;
-	/* Locked in a thread domain too, since whoever polls its QPs' CQs uses it. */
-	xsc_srq_init(&srq->shared, &fitted.attr, srq->memory);
+
+	srq->depth = fitted.attr.max_wr;
+	srq->max_sge = fitted.attr.max_sge;
+	srq->entry_bytes = entry_bytes;
+	pthread_mutex_init(&srq->mutex, NULL);
+	list_head_init(&srq->unused);
+	list_head_init(&srq->requests);
+	list_head_init(&srq->messages);
+	list_head_init(&srq->members);
 
 	err = ibv_cmd_create_srq(pd, &srq->vsrq.srq, &fitted, &cmd, sizeof(cmd), &resp,
 				 sizeof(resp));
@@ -30,19 +41,31 @@ struct ibv_srq *xsc_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init
 	return &srq->vsrq.srq;
 }
 
+/* Under the mutex, so that the last limit's event cannot use up the kernel's new arming. */
 int xsc_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask)
 {
+	struct xsc_srq *srq = to_xsc_srq(ibsrq);
 	struct ibv_modify_srq cmd;
-	int err = ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
+	int err;
 
+	if (mask & IBV_SRQ_LIMIT && attr->srq_limit > srq->depth)
+		return EINVAL;
+
+	pthread_mutex_lock(&srq->mutex);
+	err = ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
 	if (!err && mask & IBV_SRQ_LIMIT)
-		xsc_srq_set_limit(&to_xsc_srq(ibsrq)->shared, attr->srq_limit);
+		srq->limit = attr->srq_limit;
+	pthread_mutex_unlock(&srq->mutex);
 	return err;
 }
 
 int xsc_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr)
 {
-	xsc_srq_query(&to_xsc_srq(ibsrq)->shared, attr);
+	struct xsc_srq *srq = to_xsc_srq(ibsrq);
+
+	pthread_mutex_lock(&srq->mutex);
+	*attr = (struct ibv_srq_attr){ srq->depth, srq->max_sge, srq->limit };
+	pthread_mutex_unlock(&srq->mutex);
 	return 0;
 }
 
@@ -52,17 +75,5 @@ int xsc_destroy_srq(struct ibv_srq *ibsrq)
 
 	if (!err)
 		free(to_xsc_srq(ibsrq));
-	return err;
-}
-
-int xsc_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *first, struct ibv_recv_wr **bad_wr)
-{
-	enum xsc_generation generation = to_xsc_context(ibsrq->context)->geometry.generation;
-	const struct ibv_recv_wr *wr = first;
-	int err;
-
-	err = xsc_srq_post(xsc_format_of(generation), &to_xsc_srq(ibsrq)->shared, &wr);
-	if (err)
-		*bad_wr = (struct ibv_recv_wr *)wr;
 	return err;
 }

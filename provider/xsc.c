@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Matching the device, and opening it. */
-#include "xsc.h"
+#include "assist/assist.h"
 
 #define XSC_VENDOR_ID	0x1f67
 #define XSC_MATCH(id)	VERBS_PCI_MATCH(XSC_VENDOR_ID, id, NULL)
@@ -22,10 +22,20 @@ static int query_device(struct ibv_context *context, const struct ibv_query_devi
 	int err;
 
 	err = ibv_cmd_query_device_any(context, input, attr, attr_size, &resp, &resp_size);
-	if (!err)
-		ibv_read_ibdev_sysfs_file(base->fw_ver, sizeof(base->fw_ver),
-					  verbs_get_device(context->device)->sysfs, "fw_ver");
-	return err;
+	if (err)
+		return err;
+
+	ibv_read_ibdev_sysfs_file(base->fw_ver, sizeof(base->fw_ver),
+				  verbs_get_device(context->device)->sysfs, "fw_ver");
+	/* The kernel reports what its own consumers get. */
+	base->max_qp_wr = XSC_MAX_WR;
+	base->max_sge = XSC_MAX_SGE;
+	base->max_sge_rd = XSC_MAX_SGE;
+	base->max_cqe = XSC_MAX_CQE;
+	base->max_srq = base->max_qp;
+	base->max_srq_wr = XSC_MAX_SRQ_WR;
+	base->max_srq_sge = XSC_MAX_SGE;
+	return 0;
 }
 
 static int query_port(struct ibv_context *context, uint8_t port, struct ibv_port_attr *attr)
@@ -39,6 +49,7 @@ static void free_context(struct ibv_context *context)
 {
 	struct xsc_context *ctx = to_xsc_context(context);
 
+	xsc_stop_helper(ctx);
 	xsc_unmap_doorbells(ctx);
 	verbs_uninit_context(&ctx->vctx);
 	free(ctx);
@@ -83,6 +94,8 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int cmd_fd
 	if (!ctx)
 		return NULL;
 
+	pthread_mutex_init(&ctx->helper.mutex, NULL);
+	pthread_rwlock_init(&ctx->regions.lock, NULL);
 	err = ibv_cmd_get_context(&ctx->vctx, &cmd, sizeof(cmd), &resp.ibv_resp, sizeof(resp));
 	ctx->geometry = resp.geometry;
 	if (!err && ctx->geometry.generation >= XSC_GENERATIONS)

@@ -16,10 +16,36 @@ DECLARE_DRV_CMD(xsc_create_cq_cmd, IB_USER_VERBS_EX_CMD_CREATE_CQ, xsc_ib_create
 		xsc_ib_create_cq_resp);
 DECLARE_DRV_CMD(xsc_create_qp_cmd, IB_USER_VERBS_CMD_CREATE_QP, xsc_ib_create_qp, empty);
 
+/* What applications may ask for. Beyond the card's own limits, assist/ supplies it. */
+#define XSC_MAX_SGE		16
+#define XSC_MAX_INLINE		256
+#define XSC_MAX_WR		16384
+#define XSC_MAX_SRQ_WR		32768
+#define XSC_MAX_CQE		(1 << 22)
+
+#define XSC_REGION_HASH_BITS	12
+
+struct xsc_regions {
+	pthread_rwlock_t lock;
+	atomic_uint dmabufs;
+	struct xsc_mr *buckets[1 << XSC_REGION_HASH_BITS];
+};
+
+struct xsc_helper {
+	pthread_mutex_t mutex;
+	struct ibv_comp_channel *channel;	/* NULL until the thread is needed */
+	int stop_fd;
+	pid_t process;
+	pthread_t thread;
+	struct list_head due;			/* assistants with a ring that is not armed */
+};
+
 struct xsc_context {
 	struct verbs_context vctx;
 	struct xsc_ib_geometry geometry;
 	void *doorbells[XSC_DB_COUNT];	/* NULL if the kernel rings them */
+	struct xsc_helper helper;
+	struct xsc_regions regions;
 	/* A QP is here only while the kernel keeps its number for it, so this needs no lock. */
 	struct xsc_queues *table[XSC_MAX_QUEUES];
 };
@@ -46,6 +72,17 @@ struct xsc_pd {
 	struct xsc_allocator allocator;
 };
 
+struct xsc_mr {
+	struct verbs_mr vmr;
+	struct xsc_mr *next;		/* in its bucket */
+	u32 pd_handle;
+	bool writable;
+	bool is_dmabuf;
+	void *memory;
+	u64 iova;
+	u64 length;
+};
+
 /* Memory that the card reads or writes. */
 struct xsc_buffer {
 	void *memory;
@@ -68,10 +105,14 @@ struct xsc_cq {
 	struct ibv_wc current;		/* of the extended interface */
 	struct xsc_buffer buffer;
 	u32 cqn;
+	u32 vector;
+	bool oversized;			/* for any buffer of the card */
 
 	/* Nests inside the lock of the CQ or of a work queue, and is never held across verbs. */
 	pthread_mutex_t mutex;
 	struct list_head sources;
+	struct xsc_assistant *assistant;
+	u32 unclaimed;			/* of an oversized CQ's buffer */
 	bool sources_first;		/* the poller's */
 };
 
@@ -79,6 +120,17 @@ typedef int xsc_post_send_fn(struct ibv_qp *qp, struct ibv_send_wr *wr,
 			     struct ibv_send_wr **bad_wr);
 typedef int xsc_post_recv_fn(struct ibv_qp *qp, struct ibv_recv_wr *wr,
 			     struct ibv_recv_wr **bad_wr);
+
+/* A QP as the application sees it. A queue that the card serves alone is NULL here. */
+struct xsc_assistance {
+	struct ibv_qp_cap cap;
+	struct ibv_cq *send_cq;
+	struct ibv_cq *recv_cq;
+	struct xsc_assisted *sq;
+	struct xsc_assisted *rq;
+	u32 sq_claimed;			/* of an oversized CQ's buffer */
+	u32 rq_claimed;
+};
 
 struct xsc_qp {
 	struct verbs_qp vqp;
@@ -93,23 +145,17 @@ struct xsc_qp {
 	/* Take the place of the ordinary verbs; see xsc_divert_sends(). */
 	xsc_post_send_fn *post_send;
 	xsc_post_recv_fn *post_recv;
+	struct xsc_assistance assistance;
 
 	struct xsc_buffer buffer;
 	size_t bytes;			/* of this object */
 	u64 records[];
 };
 
-struct xsc_srq {
-	struct verbs_srq vsrq;
-	struct xsc_shared_rq shared;
-	struct xsc_seg memory[];
-};
-
 #define to_xsc_context(ptr)	container_of(ptr, struct xsc_context, vctx.context)
 #define to_xsc_pd(ptr)		container_of(ptr, struct xsc_pd, ibpd)
 #define to_xsc_cq(ptr)		container_of(ptr, struct xsc_cq, vcq.cq)
 #define to_xsc_qp(ptr)		container_of(ptr, struct xsc_qp, vqp.qp)
-#define to_xsc_srq(ptr)		container_of(ptr, struct xsc_srq, vsrq.srq)
 
 static inline void *xsc_refuse(int err)
 {
@@ -140,6 +186,7 @@ static __always_inline void xsc_write_doorbell(const struct xsc_format *format, 
 int xsc_map_doorbells(struct xsc_context *ctx, const __u64 *offsets);
 void xsc_unmap_doorbells(struct xsc_context *ctx);
 int xsc_announce_and_unlock(struct xsc_wq *wq, int err);
+void xsc_raise_srq_limit(struct ibv_srq *srq);
 
 static __always_inline void xsc_ring_mapped(const struct xsc_format *format, struct xsc_wq *wq,
 					    enum xsc_doorbell db, u32 head)
@@ -213,7 +260,6 @@ struct ibv_srq *xsc_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr
 int xsc_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask);
 int xsc_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr);
 int xsc_destroy_srq(struct ibv_srq *ibsrq);
-int xsc_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 
 /* wr.c */
 extern const struct ibv_qp_ex xsc_wr_ops[XSC_GENERATIONS];

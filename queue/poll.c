@@ -39,8 +39,7 @@ static bool read_cqe(struct xsc_wq *wq, const struct xsc_cqe *cqe, struct verbs_
 		xsc_complete_recv(format, wq->queues, cqe, wc);
 	else
 		xsc_complete_send(format, wq->queues, cqe, wc);
-	if (wq->srq)
-		xsc_srq_complete(wq);
+	wq->cq->last_info = info;
 	if (xsc_cqe_failed(format, info)) {
 		wc->vendor_err = info & format->error_code;
 		wc->status = xsc_error_status(format, wc->vendor_err);
@@ -74,16 +73,6 @@ static bool read_saved(struct xsc_saved_cqe *saved, struct verbs_wc *wc)
 	return read_cqe(saved->wq, &saved->cqe, wc);
 }
 
-/* The requests of an SRQ are not flushed, but go back to it. */
-static bool flush(struct xsc_wq *wq, struct verbs_wc *wc)
-{
-	if (wq->srq)
-		xsc_srq_detach(wq);
-	else
-		xsc_flush_one(wq, wc);
-	return !wq->srq;
-}
-
 /* Needs the CQ's lock. */
 int xsc_poll(struct xsc_completions *cq, int count, struct verbs_wc *wc)
 {
@@ -103,7 +92,7 @@ int xsc_poll(struct xsc_completions *cq, int count, struct verbs_wc *wc)
 		if (stopped && (!(saved || written) ||
 				!xsc_is_before(saved ? saved->position : xsc_cq_position(cq),
 					       stopped->status.flush_position)))
-			found += flush(stopped, wc + found);
+			xsc_flush_one(stopped, wc + found++);
 		else if (saved)
 			found += read_saved(saved, wc + found);
 		else if (written)

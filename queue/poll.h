@@ -120,10 +120,8 @@ static __always_inline enum xsc_shortcut xsc_poll_shortcut(const struct xsc_form
 
 	if (!(info & XSC_CQE_RECV))
 		xsc_complete_send(format, queues, cqe, wc);
-	else if (likely(!queues->rq.srq))
-		xsc_complete_recv(format, queues, cqe, wc);
 	else
-		return XSC_SHORTCUT_CLOSED;
+		xsc_complete_recv(format, queues, cqe, wc);
 	xsc_cq_advance(cq, cqe);
 	return XSC_SHORTCUT_FOUND;
 }

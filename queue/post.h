@@ -360,26 +360,30 @@ static __always_inline void xsc_set_recv_seg(const struct xsc_format *format, st
 		*seg = (struct xsc_seg){};
 }
 
+/* For a queue with room, and no more SGEs than its WQEs have. */
+static __always_inline void xsc_write_recv(const struct xsc_format *format, struct xsc_wq *rq,
+					   u64 wr_id, const struct verbs_sge *sges, u32 count)
+{
+	u32 head = rq->status.head;
+
+	for (u32 i = 0; i < rq->stride; i++)
+		xsc_set_recv_seg(format, xsc_wqe(rq, head) + i, i < count ? &sges[i] : NULL);
+	*xsc_recv_wr_id(rq, head) = wr_id;
+	xsc_set_head(rq, head + rq->stride);
+}
+
 /* Leaves *@wr at the first request that was not posted. */
 static __always_inline int xsc_post_recvs(const struct xsc_format *format, struct xsc_wq *rq,
 					  const struct verbs_recv_wr **wr)
 {
-	u32 head = rq->status.head, end = xsc_wq_end(rq);
+	u32 end = xsc_wq_end(rq);
 
 	for (; *wr; *wr = (*wr)->next) {
-		u32 count = (*wr)->num_sge;
-
-		if (unlikely(count > rq->stride || rq->srq))
+		if (unlikely((u32)(*wr)->num_sge > rq->stride))
 			return REFUSAL(EINVAL);
-		if (unlikely(head == end))
+		if (unlikely(rq->status.head == end))
 			return xsc_refuse_full(rq);
-
-		for (u32 i = 0; i < rq->stride; i++)
-			xsc_set_recv_seg(format, xsc_wqe(rq, head) + i,
-					 i < count ? &(*wr)->sg_list[i] : NULL);
-		*xsc_recv_wr_id(rq, head) = (*wr)->wr_id;
-		head += rq->stride;
-		xsc_set_head(rq, head);
+		xsc_write_recv(format, rq, (*wr)->wr_id, (*wr)->sg_list, (*wr)->num_sge);
 	}
 	return 0;
 }

@@ -4,10 +4,9 @@
  * it supplies a queue_host.h with its verbs types, its lock and its list, and
  * the xsc_host_*() functions.
  *
- * A work queue's poster is whoever holds its lock, or its SRQ's. A CQ's poller
- * is whoever holds the CQ's lock. An application may hold either lock across
- * other verbs, so nothing here waits for one while it holds the other. An SRQ's
- * lock and a CQ's doorbell_lock nest inside both.
+ * A work queue's poster is whoever holds its lock. A CQ's poller is whoever holds
+ * the CQ's lock. An application may hold either lock across other verbs, so nothing
+ * here waits for one while it holds the other. A CQ's doorbell_lock nests inside both.
  */
 #ifndef XSC_QUEUE_H
 #define XSC_QUEUE_H
@@ -20,9 +19,8 @@
 /* The card chooses the size of a send WQE. This is the smallest. */
 #define XSC_MIN_SEND_SEGS	4
 
-/* The most requests of an SRQ that one QP holds. */
-#define XSC_SRQ_RESERVE		8
-#define XSC_MAX_SRQ_SEGS	32768
+/* The depth of the card's receive queue for a QP that has an SRQ */
+#define XSC_SRQ_BUFFERS		32
 
 /* What a send's completion needs that the card does not return. There is one for each WQE. */
 struct xsc_request {
@@ -53,7 +51,6 @@ struct xsc_wq {
 	struct xsc_wq_host host;
 	struct xsc_queues *queues;
 	struct xsc_completions *cq;
-	struct xsc_shared_rq *srq;
 
 	/* The poller's */
 	bool failure_reported;
@@ -62,11 +59,6 @@ struct xsc_wq {
 	struct xsc_saved_cqe *saved;	/* one for each WQE, used in turn */
 	u32 saved_head;
 	u32 saved_tail;
-
-	/* Under the SRQ's lock */
-	bool srq_attached;
-	struct xsc_list_node refill_node;
-	struct xsc_list_node doorbell_node;
 };
 
 #define XSC_SEND_OPS		(VERB(WR_ATOMIC_FETCH_AND_ADD) + 1)
@@ -124,16 +116,9 @@ struct xsc_completions {
 	struct xsc_cqe *next;
 	struct xsc_cqe *last;		/* of this interval */
 	u8 owner;			/* of new entries in this interval */
+	u32 last_info;			/* of the CQE that xsc_poll() last read */
 	struct xsc_list saved;		/* by position */
 	struct xsc_list flushing;	/* work queues, likewise */
-};
-
-/* An SRQ. The requests from its tail to @lent are in the receive queues of its QPs. */
-struct xsc_shared_rq {
-	struct xsc_wq wq;
-	u32 lent;
-	u32 limit;
-	struct xsc_list refill[XSC_SRQ_RESERVE];	/* receive queues, by how many they hold */
 };
 
 static __always_inline bool xsc_is_before(u32 index, u32 other)
@@ -243,15 +228,17 @@ static inline u32 xsc_cq_consumed(const struct xsc_cq_buffer *cq)
 
 /* wq.c */
 u32 xsc_max_send_sge(const struct xsc_ib_geometry *geometry);
+u32 xsc_max_inline(const struct xsc_ib_geometry *geometry);
 int xsc_fit_qp(const struct xsc_ib_geometry *geometry, struct verbs_qp_cap *cap,
 	       bool has_srq, struct xsc_qp_shape *shape);
 size_t xsc_qp_buffer_bytes(const struct xsc_qp_shape *shape);
 size_t xsc_qp_record_bytes(const struct xsc_qp_shape *shape);
-void xsc_wq_init(struct xsc_wq *wq, struct xsc_seg *segs, u32 wqes, u32 stride);
 void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *geometry,
 		     const struct xsc_qp_shape *shape, const struct verbs_qp_cap *cap,
 		     bool signal_all, void *buffer, void *records);
-void xsc_queues_enter(struct xsc_queues *queues, enum verbs_qp_state state);
+void xsc_wq_discard(struct xsc_wq *wq);
+void xsc_wq_rewind(struct xsc_wq *wq);
+void xsc_wq_reset(struct xsc_wq *wq);
 
 /* cq.c */
 u32 xsc_max_cqe(const struct xsc_ib_geometry *geometry);
@@ -283,25 +270,10 @@ void xsc_cq_close_shortcut(struct xsc_completions *cq);
 enum verbs_wc_status xsc_error_status(const struct xsc_format *format, u8 code);
 u8 xsc_flush_code(const struct xsc_format *format);
 
-/* srq.c */
-u32 xsc_max_srq_wr(const struct xsc_ib_geometry *geometry);
-int xsc_fit_srq(const struct xsc_ib_geometry *geometry, struct verbs_srq_attr *attr);
-size_t xsc_srq_bytes(const struct verbs_srq_attr *attr);
-void xsc_srq_init(struct xsc_shared_rq *srq, const struct verbs_srq_attr *attr, void *memory);
-int xsc_srq_post(const struct xsc_format *format, struct xsc_shared_rq *srq,
-		 const struct verbs_recv_wr **wr);
-int xsc_srq_check_modify(u32 max_wr, const struct verbs_srq_attr *attr, int mask);
-void xsc_srq_set_limit(struct xsc_shared_rq *srq, u32 limit);
-void xsc_srq_query(struct xsc_shared_rq *srq, struct verbs_srq_attr *attr);
-void xsc_srq_attach(struct xsc_wq *rq);
-void xsc_srq_detach(struct xsc_wq *rq);
-void xsc_srq_complete(struct xsc_wq *rq);
-
 /* What the host does for the shared code. None of it may sleep. */
 void xsc_host_ring_wq(struct xsc_wq *wq);
 int xsc_host_ring_cq(struct xsc_completions *cq, u32 consumed, enum xsc_arm arm);
 void xsc_host_report_failure(struct xsc_queues *queues);
 void xsc_host_wake(struct xsc_cq_buffer *cq);
-void xsc_host_srq_limit(struct xsc_shared_rq *srq);
 
 #endif

@@ -14,19 +14,23 @@ u32 xsc_max_send_sge(const struct xsc_ib_geometry *geometry)
 		     xsc_format_of(geometry->generation)->max_send_sge);
 }
 
+u32 xsc_max_inline(const struct xsc_ib_geometry *geometry)
+{
+	return min_t(u32, geometry->send_segs - XSC_HEADER_SEGS,
+		     xsc_format_of(geometry->generation)->max_inline_segs) * sizeof(struct xsc_seg);
+}
+
 /* Raises @cap to what the QP will really take. */
 int xsc_fit_qp(const struct xsc_ib_geometry *geometry, struct verbs_qp_cap *cap,
 	       bool has_srq, struct xsc_qp_shape *shape)
 {
-	u32 inline_segs = min_t(u32, geometry->send_segs - XSC_HEADER_SEGS,
-				xsc_format_of(geometry->generation)->max_inline_segs);
-	u32 recv_wr = has_srq ? XSC_SRQ_RESERVE : cap->max_recv_wr;
+	u32 recv_wr = has_srq ? XSC_SRQ_BUFFERS : cap->max_recv_wr;
 	u32 data_segs;
 
 	if (cap->max_send_wr > geometry->max_qp_depth || recv_wr > geometry->max_qp_depth ||
 	    cap->max_send_sge > xsc_max_send_sge(geometry) ||
 	    (!has_srq && cap->max_recv_sge > geometry->recv_segs) ||
-	    cap->max_inline_data > inline_segs * sizeof(struct xsc_seg))
+	    cap->max_inline_data > xsc_max_inline(geometry))
 		return REFUSAL(EINVAL);
 
 	shape->sq_stride = geometry->send_segs;
@@ -72,12 +76,10 @@ size_t xsc_qp_record_bytes(const struct xsc_qp_shape *shape)
 }
 
 /* @wq is zeroed. */
-void xsc_wq_init(struct xsc_wq *wq, struct xsc_seg *segs, u32 wqes, u32 stride)
+static void init_wq(struct xsc_wq *wq, struct xsc_seg *segs, u32 wqes, u32 stride)
 {
 	xsc_lock_init(&wq->lock);
 	xsc_list_node_init(&wq->flush_node);
-	xsc_list_node_init(&wq->refill_node);
-	xsc_list_node_init(&wq->doorbell_node);
 	wq->segs = segs;
 	wq->stride = stride;
 	wq->mask = wqes * stride - 1;
@@ -110,15 +112,15 @@ static void init_send_ops(struct xsc_queues *queues, u32 max_sge, bool atomics)
 	      XSC_MSG_FETCH_ADD | operands, 1);
 }
 
-/* The caller goes on to set the QP's number, each queue's CQ, and the SRQ. */
+/* The caller goes on to set the QP's number and each queue's CQ. */
 void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *geometry,
 		     const struct xsc_qp_shape *shape, const struct verbs_qp_cap *cap,
 		     bool signal_all, void *buffer, void *records)
 {
 	struct xsc_wq *rq = &queues->rq, *sq = &queues->sq;
 
-	xsc_wq_init(rq, buffer, shape->rq_wqes, shape->rq_stride);
-	xsc_wq_init(sq, rq->segs + rq->mask + 1, shape->sq_wqes, shape->sq_stride);
+	init_wq(rq, buffer, shape->rq_wqes, shape->rq_stride);
+	init_wq(sq, rq->segs + rq->mask + 1, shape->sq_wqes, shape->sq_stride);
 	rq->wr_ids = records;
 	sq->requests = (struct xsc_request *)(rq->wr_ids + recv_requests(shape));
 	rq->saved = (struct xsc_saved_cqe *)(sq->requests + send_requests(shape));
@@ -137,33 +139,32 @@ void xsc_queues_init(struct xsc_queues *queues, const struct xsc_ib_geometry *ge
 			(flags & VERB(SEND_FENCE) ? XSC_CTRL_FENCE : 0);
 }
 
-static void reset(struct xsc_wq *wq)
+/* The poller's half of a reset. Nothing may be posting. */
+void xsc_wq_discard(struct xsc_wq *wq)
 {
-	/* The kernel has closed the queue. Wait for a poster that found it open. */
+	xsc_discard_completions(wq);
+	xsc_set_tail(wq, wq->status.head);
+}
+
+/* The poster's half. The poller has no more use for the tail, and the card starts from 0. */
+void xsc_wq_rewind(struct xsc_wq *wq)
+{
+	xsc_set_tail(wq, 0);
+	xsc_set_head(wq, 0);
+}
+
+/* Call once the kernel has moved the QP to RESET, and so closed the queue. */
+void xsc_wq_reset(struct xsc_wq *wq)
+{
+	/* Wait for a poster that found it open. */
 	xsc_lock(&wq->lock);
 	xsc_unlock(&wq->lock);
 
 	xsc_lock(&wq->cq->lock);
-	if (wq->srq)
-		xsc_srq_detach(wq);
-	xsc_discard_completions(wq);
-	xsc_set_tail(wq, wq->status.head);
+	xsc_wq_discard(wq);
 	xsc_unlock(&wq->cq->lock);
 
-	/* The poller has no more use for the tail. The card starts again from 0. */
 	xsc_lock(&wq->lock);
-	xsc_set_tail(wq, 0);
-	xsc_set_head(wq, 0);
+	xsc_wq_rewind(wq);
 	xsc_unlock(&wq->lock);
-}
-
-/* Call once the kernel has made the same transition. */
-void xsc_queues_enter(struct xsc_queues *queues, enum verbs_qp_state state)
-{
-	if (state == VERB(QPS_RESET)) {
-		reset(&queues->rq);
-		reset(&queues->sq);
-	} else if (state == VERB(QPS_RTR) && queues->rq.srq) {
-		xsc_srq_attach(&queues->rq);
-	}
 }

@@ -206,7 +206,7 @@ static void reset_both(struct rig *rig, struct ideal_cq *ideal, u32 qp)
 	u32 kept = 0;
 
 	queues->sq.status.stopped = 0;
-	xsc_queues_enter(queues, IB_QPS_RESET);
+	xsc_wq_reset(&queues->sq);
 	queues->sq.status.capacity = DEPTH * 4;
 
 	for (u32 i = 0; i < ideal->count; i++)

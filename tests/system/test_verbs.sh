@@ -70,7 +70,7 @@ test_kernel_callers() {
 	modprobe xsc_verbs_test
 	defer rmmod xsc_verbs_test
 	for name in traffic drain_empty_queues drain_full_queues post_after_error \
-		failure_flushes_both_ends failed_send_flushes_the_other_cq srq_outlives_a_drain; do
+		failure_flushes_both_ends failed_send_flushes_the_other_cq srq_is_refused; do
 		expect_eq "$(cat "/sys/kernel/debug/xsc_verbs_test/$name")" 0 "failures in $name"
 	done
 }

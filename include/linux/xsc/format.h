@@ -85,6 +85,7 @@ static_assert(sizeof(struct xsc_cqe) == 32);
 
 #define XSC_CQE_CODE		GENMASK(7, 0)
 #define XSC_CQE_QPN		GENMASK(22, 8)
+#define XSC_CQE_SOLICITED	BIT(24)
 #define XSC_CQE_HAS_PPH		BIT(25)
 #define XSC_CQE_RECV		BIT(26)
 #define XSC_CQE_WITH_IMM	BIT(27)

@@ -1,8 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What the device advertises can be used to the full, and anything more is refused. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/work.h"
+
+/* The card's own limits, as shipped */
+#define CARD_DEPTH	1024
+#define CARD_CQE	32704
 
 /* The sizes at which rounding, shifting and signs go wrong. */
 struct sizes {
@@ -49,13 +54,13 @@ static void check_qp_sizes(size_t offset, u32 max)
 static void qp_sizes(void)
 {
 	const struct ibv_device_attr *limits = &device_a()->limits;
-	struct end end = new_end(device_a(), (struct options) {});
 
+	check(limits->max_sge >= 16 && limits->max_sge_rd >= 16 && limits->max_cqe >= 1000000);
 	check_qp_sizes(CAPACITY(max_send_wr), limits->max_qp_wr);
 	check_qp_sizes(CAPACITY(max_recv_wr), limits->max_qp_wr);
-	check_qp_sizes(CAPACITY(max_send_sge), end.cap.max_send_sge);
-	check_qp_sizes(CAPACITY(max_recv_sge), end.cap.max_recv_sge);
-	check_qp_sizes(CAPACITY(max_inline_data), inline_limit(device_a()));
+	check_qp_sizes(CAPACITY(max_send_sge), limits->max_sge);
+	check_qp_sizes(CAPACITY(max_recv_sge), limits->max_sge);
+	check_qp_sizes(CAPACITY(max_inline_data), MAX_INLINE);
 }
 
 static void cq_sizes(void)
@@ -135,13 +140,14 @@ static void queues_hold_exactly_what_they_report(void)
 {
 	check_queues_fill(1);
 	check_queues_fill(16);
+	check_queues_fill(CARD_DEPTH);
 	check_queues_fill(device_a()->limits.max_qp_wr);
 }
 
 /* Fills the CQ from as many QPs as that takes, after polling it far enough to use up its slack. */
 static void check_cq_fills(int size, int polled_before)
 {
-	const int depth = device_a()->limits.max_qp_wr;
+	const int depth = CARD_DEPTH;
 	struct options options = { .depth = depth, .send_cq = new_cq(device_a(), size) };
 	struct pair pair = new_uneven_pair(options, (struct options) {});
 	struct ibv_cq *cq = options.send_cq;
@@ -171,7 +177,14 @@ static void cqs_hold_what_they_report(void)
 
 	for_each(polled, polled_before)
 		check_cq_fills(64, *polled);
-	check_cq_fills(device_a()->limits.max_cqe, 63);
+	check_cq_fills(CARD_CQE, 63);
+	check_cq_fills(2 * CARD_CQE, 63);
+}
+
+/* Takes long. */
+static void cq_holds_a_million(void)
+{
+	check_cq_fills(1000000, 0);
 }
 
 static void most_reads_in_flight(void)
@@ -236,6 +249,9 @@ int main(int argc, char **argv)
 		CASE(what_the_card_lacks_is_absent_and_refused),
 		CASE(port_is_described_in_full),
 	};
+	static const struct test_case long_case = CASE(cq_holds_a_million);
 
+	if (argv[1] && !strcmp(argv[1], long_case.name))
+		return run_cases(&long_case, 1, argv);
 	return run_cases(cases, ARRAY_SIZE(cases), argv);
 }

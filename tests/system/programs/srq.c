@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Shared receive queues, which the driver builds from each QP's own queue. */
+/* Shared receive queues, which the provider makes in software. */
 #include <stdlib.h>
 
 #include "lib/work.h"
 
-/* The most requests that an idle QP keeps from the others, as the manual says. */
-#define RESERVE 8
+/* The burst that a QP takes with no help from software, as the manual says. */
+#define BURST 32
 #define SLOT sizeof(u64)
 
 /* On device B. Request n receives into slot n of the region. */
@@ -86,10 +86,10 @@ static void receive_number(const struct pair *pair, u64 number)
 	check_equal(((u64 *)slots->addr)[wc.wr_id], number);
 }
 
-/* Sends bursts that are longer than the reserve. */
+/* Sends bursts that are longer than a QP holds buffers for. */
 static void consume(const struct pair *pair, u32 count)
 {
-	const u32 burst = 3 * RESERVE;
+	const u32 burst = 3 * BURST / 2;
 
 	for (u32 sent = 0, received = 0; received < count; received++) {
 		trying("message %u of %u", received, count);
@@ -132,7 +132,7 @@ static void busy_qp_among_64_idle_ones(void)
 		idle[i] = attach();
 	busy = attach();
 	post_all();
-	consume(&busy, depth - ARRAY_SIZE(idle) * RESERVE);
+	consume(&busy, depth - ARRAY_SIZE(idle));
 	for_each(pair, idle)
 		consume(pair, 1);
 }
@@ -292,7 +292,6 @@ static void sleeping_receiver_keeps_up(void)
 
 static void misuse_is_refused(void)
 {
-	struct ibv_qp_init_attr init = { .qp_type = IBV_QPT_RC, .cap = { 1, 1, 1, 1 } };
 	struct ibv_srq_attr larger = { .max_wr = 128 };
 	struct ibv_recv_wr *bad, wr = {};
 	struct pair pair;
@@ -305,12 +304,10 @@ static void misuse_is_refused(void)
 	check_equal(ibv_modify_srq(srq, &larger, IBV_SRQ_MAX_WR), EOPNOTSUPP);
 	check_equal(ibv_destroy_srq(srq), EBUSY);
 
-	init.send_cq = cq;
-	init.recv_cq = cq;
-	init.srq = srq;
-	check_refused(ibv_create_qp(must(ibv_alloc_pd(device_b()->context)), &init), EOPNOTSUPP);
+	check_equal(ibv_destroy_cq(cq), EBUSY);
 	destroy(&pair);
 	check_equal(ibv_destroy_srq(srq), 0);
+	check_equal(ibv_destroy_cq(cq), 0);
 }
 
 int main(int argc, char **argv)

@@ -118,6 +118,7 @@ static void failure_flushes_both_ends(void)
 	CHECK(wait_completed(&a.receive, 1) && wait_completed(&b.receive, 1));
 	check_completions(&a.receive, 1, IB_WC_WR_FLUSH_ERR);
 	check_completions(&b.receive, 1, IB_WC_WR_FLUSH_ERR);
+	CHECK(wait_event_count(&b, IB_EVENT_QP_ACCESS_ERR, 1));
 }
 
 /* With IB_POLL_DIRECT, nothing polls the send CQ. */
@@ -155,37 +156,12 @@ static void completion_amid_verbs(void)
 	}
 }
 
-static void send_to_srq(int first, int end)
+static void srq_is_refused(void)
 {
-	for (int n = first; n < end; n++) {
-		memset(a.slots[n], n + 1, SLOT);
-		CHECK(!post_send(&a, &b, n, IB_WR_SEND, IB_SEND_SIGNALED));
-	}
-	CHECK(wait_completed(&b.receive, end) && wait_completed(&a.send, end));
-}
+	struct ib_srq_init_attr init = { .attr = { .max_wr = DEPTH, .max_sge = 1 } };
 
-static void srq_outlives_a_drain(void)
-{
-	struct ib_srq_attr attr = { .srq_limit = 4 };
-
-	for (int n = 0; n < DEPTH; n++)
-		CHECK(!post_receive(&b, n));
-	CHECK(post_receive(&b, 0) == -ENOMEM);
-	CHECK(!ib_modify_srq(b.srq, &attr, IB_SRQ_LIMIT));
-	send_to_srq(0, 3);
-
-	ib_drain_qp(b.qp);
-	CHECK(wait_event_count(&b, IB_EVENT_QP_LAST_WQE_REACHED, 1));
-	CHECK(!connect_ends(&a, &b));
-	send_to_srq(3, DEPTH);
-	CHECK(wait_event_count(&b, IB_EVENT_SRQ_LIMIT_REACHED, 1));
-
-	for (int n = 0; n < DEPTH; n++) {
-		const struct request *request = &b.receive.requests[n];
-
-		CHECK(request->completions == 1 && request->wc.status == IB_WC_SUCCESS);
-		CHECK(!memchr_inv(b.slots[n], request->rank + 1, SLOT));
-	}
+	CHECK(!a.device->attrs.max_srq);
+	CHECK(ib_create_srq(a.pd, &init) == ERR_PTR(-EOPNOTSUPP));
 }
 
 static void ignore_sent_mad(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
@@ -209,7 +185,6 @@ static void drain_qp1(void)
 static struct test_case {
 	const char *name;
 	void (*run)(void);
-	bool srq;
 	bool once;	/* in one poll mode, since another would be unsafe or add nothing */
 } cases[] = {
 	{ "traffic", traffic },
@@ -219,7 +194,7 @@ static struct test_case {
 	{ "failure_flushes_both_ends", failure_flushes_both_ends },
 	{ "failed_send_flushes_the_other_cq", failed_send_flushes_the_other_cq },
 	{ "completion_amid_verbs", completion_amid_verbs, .once = true },
-	{ "srq_outlives_a_drain", srq_outlives_a_drain, true },
+	{ "srq_is_refused", srq_is_refused, .once = true },
 	{ "drain_once", drain_full_queues, .once = true },
 	{ "drain_qp1", drain_qp1, .once = true },
 };
@@ -232,8 +207,8 @@ static int run_case(void *data, u64 *result)
 	guard(mutex)(&running);
 	failures = 0;
 	for (enum ib_poll_context mode = 0; mode <= IB_POLL_DIRECT && !err && !failures; mode++) {
-		err = open_end(&a, devices[0], mode, false) ?:
-		      open_end(&b, devices[1], mode, test->srq) ?: connect_ends(&a, &b);
+		err = open_end(&a, devices[0], mode) ?:
+		      open_end(&b, devices[1], mode) ?: connect_ends(&a, &b);
 		if (!err)
 			test->run();
 		close_end(&a);
@@ -285,7 +260,7 @@ static int __init start(void)
 		return err;
 	err = -ENODEV;
 	if (devices[0] && devices[1])
-		err = open_end(&exposed, devices[0], IB_POLL_DIRECT, false);
+		err = open_end(&exposed, devices[0], IB_POLL_DIRECT);
 	if (err) {
 		ib_unregister_client(&client);
 		return err;

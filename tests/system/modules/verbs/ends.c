@@ -42,13 +42,8 @@ static int open_queue(struct queue *queue, struct ib_device *device, enum ib_pol
 	return PTR_ERR_OR_ZERO(queue->cq);
 }
 
-int open_end(struct end *end, struct ib_device *device, enum ib_poll_context context, bool srq)
+int open_end(struct end *end, struct ib_device *device, enum ib_poll_context context)
 {
-	struct ib_srq_init_attr srq_init = {
-		.event_handler = record_event,
-		.srq_context = end,
-		.attr = { .max_wr = DEPTH, .max_sge = 1 },
-	};
 	struct ib_qp_init_attr init = {
 		.event_handler = record_event,
 		.qp_context = end,
@@ -70,13 +65,9 @@ int open_end(struct end *end, struct ib_device *device, enum ib_poll_context con
 	      open_queue(&end->receive, device, context);
 	if (err)
 		return err;
-	end->srq = srq ? ib_create_srq(end->pd, &srq_init) : NULL;
-	if (IS_ERR(end->srq))
-		return PTR_ERR(end->srq);
 
 	init.send_cq = end->send.cq;
 	init.recv_cq = end->receive.cq;
-	init.srq = end->srq;
 	end->qp = ib_create_qp(end->pd, &init);
 	return PTR_ERR_OR_ZERO(end->qp);
 }
@@ -85,8 +76,6 @@ void close_end(struct end *end)
 {
 	if (!IS_ERR_OR_NULL(end->qp))
 		WARN_ON(ib_destroy_qp(end->qp));
-	if (!IS_ERR_OR_NULL(end->srq))
-		ib_destroy_srq(end->srq);
 	if (!IS_ERR_OR_NULL(end->receive.cq))
 		ib_free_cq(end->receive.cq);
 	if (!IS_ERR_OR_NULL(end->send.cq))
@@ -183,7 +172,7 @@ int post_receive(struct end *end, int n)
 	struct ib_recv_wr wr = { .wr_cqe = &end->receive.requests[n].cqe, .sg_list = &sge,
 				 .num_sge = 1 };
 
-	return end->srq ? ib_post_srq_recv(end->srq, &wr, NULL) : ib_post_recv(end->qp, &wr, NULL);
+	return ib_post_recv(end->qp, &wr, NULL);
 }
 
 static int count_completed(struct queue *queue)

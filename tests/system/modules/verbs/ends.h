@@ -26,7 +26,6 @@ struct end {
 	struct ib_device *device;
 	struct task_struct *caller;	/* of all its verbs */
 	struct ib_pd *pd;
-	struct ib_srq *srq;
 	struct ib_qp *qp;
 	struct queue send, receive;
 	atomic_t events[IB_EVENT_WQ_FATAL];
@@ -35,7 +34,7 @@ struct end {
 };
 
 /* A failed open leaves an end that close_end() accepts. */
-int open_end(struct end *end, struct ib_device *device, enum ib_poll_context context, bool srq);
+int open_end(struct end *end, struct ib_device *device, enum ib_poll_context context);
 void close_end(struct end *end);
 int connect_ends(struct end *a, struct end *b);
 

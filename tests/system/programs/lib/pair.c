@@ -71,9 +71,14 @@ struct device *device_b(void)
 	return &device;
 }
 
+static bool is_diamond(const struct device *device)
+{
+	return (device->limits.vendor_part_id & ~0xf) == 0x1020;
+}
+
 u32 inline_limit(const struct device *device)
 {
-	return (device->limits.vendor_part_id & ~0xf) == 0x1020 ? 64 : 32;
+	return getenv("ASSISTED") ? MAX_INLINE : is_diamond(device) ? 64 : 32;
 }
 
 struct ibv_mr *new_region(struct ibv_pd *pd, size_t size, unsigned int access)
@@ -120,6 +125,7 @@ static struct ibv_qp_attr default_attributes(const struct device *device)
 
 struct end new_end(struct device *device, struct options options)
 {
+	u32 sges = options.sges ?: getenv("ASSISTED") ? (u32)device->limits.max_sge : 0;
 	u32 depth = options.depth ?: 64;
 	struct ibv_qp_init_attr_ex init = {
 		.qp_type = IBV_QPT_RC,
@@ -129,8 +135,8 @@ struct end new_end(struct device *device, struct options options)
 		.cap = {
 			.max_send_wr = depth,
 			.max_recv_wr = depth,
-			.max_send_sge = device->limits.max_sge,
-			.max_recv_sge = 1,
+			.max_send_sge = sges ?: is_diamond(device) ? 1U : 2U,
+			.max_recv_sge = sges ?: 1,
 			.max_inline_data = options.inline_size,
 		},
 		.sq_sig_all = options.signal_all,

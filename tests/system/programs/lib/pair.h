@@ -2,8 +2,9 @@
 /*
  * Both ends of RC connections, in one process. End A is on the device that DEVICE_A names in the
  * environment (by default xscale_0) and end B on DEVICE_B (xscale_1). ADDRESS_A and ADDRESS_B
- * choose their GIDs; the default is each port's first IPv4 address. Nothing here returns an
- * error: it ends the program with a message.
+ * choose their GIDs; the default is each port's first IPv4 address. QPs stay within the card's
+ * own limits, unless ASSISTED is set. Nothing here returns an error: it ends the program with a
+ * message.
  */
 #ifndef PAIR_H
 #define PAIR_H
@@ -29,7 +30,10 @@ struct device {
 struct device *device_a(void);
 struct device *device_b(void);
 
-/* The most inline bytes that the chip takes as shipped. Verbs has no query for it. */
+/* The most inline bytes that a QP takes. Verbs has no query for it. */
+#define MAX_INLINE 256
+
+/* The most that the chip itself takes as shipped, unless ASSISTED is set. */
 u32 inline_limit(const struct device *device);
 
 /* Zero stands for the default. */
@@ -37,6 +41,7 @@ struct options {
 	u32 depth;			/* of each queue: 64 */
 	size_t buffer_size;		/* 64 KiB */
 	u32 inline_size;
+	u32 sges;			/* of each queue: the most that the chip takes */
 	bool signal_all;
 	u64 send_ops;		/* for the ibv_wr_* interface */
 	struct ibv_pd *pd;		/* the device's */

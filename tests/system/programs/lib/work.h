@@ -5,7 +5,8 @@
 
 #include "pair.h"
 
-#define MAX_SGES 8
+/* One more than any queue takes */
+#define MAX_SGES 17
 
 /* A send request with its SGEs. Fill it in place: wr points into it. */
 struct request {

@@ -1,0 +1,298 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* A CQ's assistant: its rings, and the completions that wait for the application. */
+#include "assist.h"
+#include "queue/poll.h"
+
+/* With its slack, such a ring fills one page. */
+#define XSC_LEAST_RING	64U
+
+#define to_assistant(ptr)	container_of(ptr, struct xsc_assistant, source)
+
+static bool is_urgent(const struct xsc_entry *entry)
+{
+	return entry->solicited || entry->wc.status != IBV_WC_SUCCESS;
+}
+
+/* Needs ready_lock. The kernel disarms the CQ only later, and must not be asked twice. */
+static bool claim_event(struct xsc_assistant *assistant)
+{
+	u32 arm = READ_ONCE(assistant->cq->completions.status.armed);
+
+	if (!arm || assistant->woken ||
+	    (arm == XSC_ARM_ANY ? list_empty(&assistant->ready) : !assistant->ready_urgent))
+		return false;
+	assistant->woken = true;
+	return true;
+}
+
+/* Gives the application the completion in @entry, as one of @wq. */
+void xsc_make_ready(struct xsc_assisted *wq, struct xsc_entry *entry)
+{
+	struct xsc_assistant *assistant = wq->assistant;
+	bool wake;
+
+	entry->wq = wq;
+	entry->wc.wr_id = entry->wr.wr_id;
+	xsc_lock(&assistant->ready_lock);
+	list_add_tail(&assistant->ready, &entry->node);
+	list_add_tail(&wq->ready, &entry->wq_node);
+	assistant->ready_urgent += is_urgent(entry);
+	wake = claim_event(assistant);
+	xsc_unlock(&assistant->ready_lock);
+	if (wake)
+		xsc_host_wake(&assistant->cq->completions.buffer);
+}
+
+static void unlist(struct xsc_assistant *assistant, struct xsc_entry *entry)
+{
+	list_del(&entry->node);
+	list_del(&entry->wq_node);
+	assistant->ready_urgent -= is_urgent(entry);
+}
+
+/* Of the completions of @wq that have not been polled. */
+struct xsc_entry *xsc_take_back_newest(struct xsc_assisted *wq)
+{
+	struct xsc_entry *entry;
+
+	xsc_lock(&wq->assistant->ready_lock);
+	entry = list_tail(&wq->ready, struct xsc_entry, wq_node);
+	if (entry)
+		unlist(wq->assistant, entry);
+	xsc_unlock(&wq->assistant->ready_lock);
+	return entry;
+}
+
+static struct xsc_entry *take_oldest(struct xsc_assistant *assistant)
+{
+	struct xsc_entry *entry;
+
+	xsc_lock(&assistant->ready_lock);
+	entry = list_top(&assistant->ready, struct xsc_entry, node);
+	if (entry)
+		unlist(assistant, entry);
+	xsc_unlock(&assistant->ready_lock);
+	return entry;
+}
+
+static bool poll_ring(struct xsc_completions *ring, struct ibv_wc *wc, bool *solicited)
+{
+	const struct xsc_cqe *cqe = ring->next;
+	enum xsc_shortcut result = xsc_poll_shortcut(ring->format, ring, wc);
+
+	if (result == XSC_SHORTCUT_FOUND)
+		ring->last_info = le32_to_cpu(cqe->info);
+	else if (result == XSC_SHORTCUT_EMPTY || !xsc_poll(ring, 1, wc))
+		return false;
+	*solicited = ring->last_info & XSC_CQE_SOLICITED && ring->last_info & XSC_CQE_RECV;
+	return true;
+}
+
+/* A send request that fails in one piece leaves the others to be flushed. */
+static bool is_leftover(const struct xsc_assisted *wq, const struct xsc_entry *entry)
+{
+	return !xsc_wq_is_recv(wq->card) &&
+	       (wq->completed == wq->fed || entry != xsc_entry_at(wq, wq->completed));
+}
+
+/* Needs the CQ's mutex. Each queue is fed once, at the end, so that it takes one doorbell. */
+void xsc_make_progress(struct xsc_assistant *assistant)
+{
+	struct xsc_assisted *wq;
+	struct list_head to_feed;
+	struct xsc_ring *ring;
+	struct ibv_wc wc;
+	bool solicited;
+
+	list_head_init(&to_feed);
+	list_for_each(&assistant->rings, ring, node) {
+		while (poll_ring(&ring->cq->completions, &wc, &solicited)) {
+			struct xsc_entry *entry = (void *)(uintptr_t)wc.wr_id;
+
+			wq = entry->wq;
+			if (is_leftover(wq, entry))
+				continue;
+			entry->wc = wc;
+			entry->solicited = solicited;
+			wq->ops->complete(wq, entry);
+			if (!xsc_is_listed(&wq->feed_node))
+				list_add_tail(&to_feed, &wq->feed_node);
+		}
+	}
+
+	while ((wq = list_top(&to_feed, struct xsc_assisted, feed_node))) {
+		list_del_init(&wq->feed_node);
+		wq->ops->feed(wq);
+	}
+}
+
+static void arm_rings(struct xsc_assistant *assistant)
+{
+	struct xsc_ring *ring;
+
+	list_for_each(&assistant->rings, ring, node)
+		if (!atomic_exchange(&ring->armed, true))
+			xsc_cq_arm(&ring->cq->completions, XSC_ARM_ANY);
+}
+
+static int on_poll(struct xsc_source *source, int count, struct ibv_wc *wc)
+{
+	struct xsc_assistant *assistant = to_assistant(source);
+	struct xsc_entry *entry;
+	int found = 0;
+
+	atomic_store_explicit(&assistant->polled, true, memory_order_relaxed);
+	xsc_make_progress(assistant);
+	while (found < count && (entry = take_oldest(assistant))) {
+		wc[found++] = entry->wc;
+		if (entry->wq->srq)
+			xsc_retire_request(entry->wq->srq, entry);
+		else
+			entry->wq->retired = entry->sequence + 1;
+	}
+	return found;
+}
+
+/* The application is about to sleep, so the helper takes over at once. */
+static bool on_arm(struct xsc_source *source, enum xsc_arm arm)
+{
+	struct xsc_assistant *assistant = to_assistant(source);
+	bool due;
+
+	arm_rings(assistant);
+	xsc_lock(&assistant->ready_lock);
+	assistant->woken = false;
+	due = claim_event(assistant);
+	xsc_unlock(&assistant->ready_lock);
+	return due;
+}
+
+/* For the helper. Returns false, and does nothing, if the application is doing the work. */
+bool xsc_serve(struct xsc_assistant *assistant)
+{
+	struct xsc_cq *cq = assistant->cq;
+
+	if (atomic_exchange(&assistant->polled, false) && !READ_ONCE(cq->completions.status.armed))
+		return false;
+
+	pthread_mutex_lock(&cq->mutex);
+	xsc_make_progress(assistant);
+	arm_rings(assistant);
+	pthread_mutex_unlock(&cq->mutex);
+	return true;
+}
+
+static struct xsc_assistant *new_assistant(struct xsc_cq *cq)
+{
+	struct xsc_assistant *assistant = calloc(1, sizeof(*assistant));
+
+	if (!assistant)
+		return NULL;
+
+	assistant->cq = cq;
+	assistant->source.poll = on_poll;
+	assistant->source.arm = on_arm;
+	list_head_init(&assistant->rings);
+	list_head_init(&assistant->ready);
+	list_node_init(&assistant->helper_node);
+	xsc_add_source(cq, &assistant->source);
+	return assistant;
+}
+
+/* Each is as large as all before it, so that a poll has few to look at. */
+static struct xsc_ring *new_ring(struct xsc_assistant *assistant, u32 wqes)
+{
+	struct ibv_context *context = assistant->cq->vcq.cq.context;
+	struct xsc_context *ctx = to_xsc_context(context);
+	u32 size = max(max(wqes, assistant->claimed), XSC_LEAST_RING);
+	struct xsc_ring *ring = calloc(1, sizeof(*ring));
+	struct ibv_cq *cq;
+
+	if (!ring)
+		return NULL;
+
+	cq = ibv_create_cq(context, min(size, xsc_max_cqe(&ctx->geometry)), ring,
+			   ctx->helper.channel, assistant->cq->vector);
+	if (!cq) {
+		free(ring);
+		return NULL;
+	}
+	ring->cq = to_xsc_cq(cq);
+	ring->assistant = assistant;
+	ring->unclaimed = cq->cqe;
+	list_add_tail(&assistant->rings, &ring->node);
+	arm_rings(assistant);
+	return ring;
+}
+
+static struct xsc_ring *find_ring(struct xsc_assistant *assistant, u32 wqes)
+{
+	struct xsc_ring *ring;
+
+	list_for_each(&assistant->rings, ring, node)
+		if (ring->unclaimed >= wqes)
+			return ring;
+	return new_ring(assistant, wqes);
+}
+
+/* Gives @wq a ring on which all its @wqes can complete. */
+int xsc_join_ring(struct xsc_assisted *wq, struct xsc_cq *cq, u32 wqes)
+{
+	int err = xsc_start_helper(to_xsc_context(cq->vcq.cq.context));
+
+	if (err)
+		return err;
+
+	pthread_mutex_lock(&cq->mutex);
+	cq->assistant = cq->assistant ?: new_assistant(cq);
+	wq->assistant = cq->assistant;
+	wq->ring = wq->assistant ? find_ring(wq->assistant, wqes) : NULL;
+	if (wq->ring) {
+		wq->ring_share = wqes;
+		wq->ring->unclaimed -= wqes;
+		wq->assistant->claimed += wqes;
+	} else {
+		err = errno;
+	}
+	pthread_mutex_unlock(&cq->mutex);
+	return err;
+}
+
+void xsc_leave_ring(struct xsc_assisted *wq)
+{
+	struct xsc_assistant *assistant = wq->assistant;
+
+	pthread_mutex_lock(&assistant->cq->mutex);
+	wq->ring->unclaimed += wq->ring_share;
+	assistant->claimed -= wq->ring_share;
+	pthread_mutex_unlock(&assistant->cq->mutex);
+}
+
+/* The kernel does not know that assisted queues use @cq, so the refusal is ours. */
+int xsc_dismiss_assistant(struct xsc_cq *cq)
+{
+	struct xsc_assistant *assistant;
+	struct xsc_ring *ring;
+	bool busy;
+
+	pthread_mutex_lock(&cq->mutex);
+	assistant = cq->assistant;
+	busy = assistant && assistant->claimed;
+	if (assistant && !busy) {
+		xsc_remove_source(&assistant->source);
+		cq->assistant = NULL;
+	}
+	pthread_mutex_unlock(&cq->mutex);
+	if (!assistant || busy)
+		return busy ? EBUSY : 0;
+
+	xsc_helper_forget(to_xsc_context(cq->vcq.cq.context), assistant);
+	while ((ring = list_pop(&assistant->rings, struct xsc_ring, node))) {
+		/* The device has gone, and an event on its way may still name the two. */
+		if (ibv_destroy_cq(&ring->cq->vcq.cq))
+			return 0;
+		free(ring);
+	}
+	free(assistant);
+	return 0;
+}

@@ -1,0 +1,147 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * A context's helper thread, which serves assisted queues while their owner does not
+ * poll. It sleeps until a ring raises an event. If it then finds that the owner polls,
+ * it leaves the ring unarmed, and only looks now and then whether that is still so.
+ */
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <unistd.h>
+
+#include "assist.h"
+
+/* Less than a sender's first wait for a receive request */
+#define XSC_LOOK_AGAIN_MS	1
+
+/* Returns false once the device has gone. */
+static bool take_events(struct xsc_helper *helper)
+{
+	struct xsc_ring *ring;
+	struct ibv_cq *cq;
+
+	while (!ibv_get_cq_event(helper->channel, &cq, (void **)&ring)) {
+		struct xsc_assistant *assistant = ring->assistant;
+
+		ring->armed = false;
+		pthread_mutex_lock(&helper->mutex);
+		if (!assistant->leaving && !xsc_is_listed(&assistant->helper_node))
+			list_add_tail(&helper->due, &assistant->helper_node);
+		pthread_mutex_unlock(&helper->mutex);
+		ibv_ack_cq_events(cq, 1);
+	}
+	return errno == EAGAIN;
+}
+
+/* Returns whether some are left to their owners for now. */
+static bool serve_those_due(struct xsc_helper *helper)
+{
+	struct xsc_assistant *assistant, *next;
+	bool left;
+
+	pthread_mutex_lock(&helper->mutex);
+	list_for_each_safe(&helper->due, assistant, next, helper_node)
+		if (xsc_serve(assistant))
+			list_del_init(&assistant->helper_node);
+	left = !list_empty(&helper->due);
+	pthread_mutex_unlock(&helper->mutex);
+	return left;
+}
+
+static void *run(void *argument)
+{
+	struct xsc_helper *helper = argument;
+	struct pollfd stop_and_events[] = {
+		{ .fd = helper->stop_fd, .events = POLLIN },
+		{ .fd = helper->channel->fd, .events = POLLIN },
+	};
+	bool look_again = false;
+
+	pthread_setname_np(pthread_self(), "xsc_helper");
+	for (;;) {
+		poll(stop_and_events, 2, look_again ? XSC_LOOK_AGAIN_MS : -1);
+		if (stop_and_events[0].revents ||
+		    (stop_and_events[1].revents && !take_events(helper)))
+			return NULL;
+		look_again = serve_those_due(helper);
+	}
+}
+
+/* The application's signals are for its own threads. */
+static int start_thread(struct xsc_helper *helper)
+{
+	sigset_t all, before;
+	int err;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
+	err = pthread_create(&helper->thread, NULL, run, helper);
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return err;
+}
+
+static void close_descriptors(struct xsc_helper *helper)
+{
+	close(helper->stop_fd);
+	ibv_destroy_comp_channel(helper->channel);
+	helper->channel = NULL;
+}
+
+static int start(struct xsc_context *ctx)
+{
+	struct xsc_helper *helper = &ctx->helper;
+	int err;
+
+	helper->channel = ibv_create_comp_channel(&ctx->vctx.context);
+	if (!helper->channel)
+		return errno;
+
+	list_head_init(&helper->due);
+	helper->process = getpid();
+	helper->stop_fd = eventfd(0, EFD_CLOEXEC);
+	if (helper->stop_fd < 0 || fcntl(helper->channel->fd, F_SETFL, O_NONBLOCK))
+		err = errno;
+	else
+		err = start_thread(helper);
+	if (err)
+		close_descriptors(helper);
+	return err;
+}
+
+int xsc_start_helper(struct xsc_context *ctx)
+{
+	int err = 0;
+
+	pthread_mutex_lock(&ctx->helper.mutex);
+	if (!ctx->helper.channel)
+		err = start(ctx);
+	pthread_mutex_unlock(&ctx->helper.mutex);
+	return err;
+}
+
+void xsc_stop_helper(struct xsc_context *ctx)
+{
+	struct xsc_helper *helper = &ctx->helper;
+
+	if (!helper->channel)
+		return;
+
+	/* A child of fork() has no such thread, and must not stop its parent's. */
+	if (helper->process == getpid()) {
+		eventfd_write(helper->stop_fd, 1);
+		pthread_join(helper->thread, NULL);
+	}
+	/* The rings of CQs that were never destroyed go with the context. */
+	helper->channel->refcnt = 0;
+	close_descriptors(helper);
+}
+
+/* On return the thread uses @assistant only for an event that it has yet to acknowledge. */
+void xsc_helper_forget(struct xsc_context *ctx, struct xsc_assistant *assistant)
+{
+	pthread_mutex_lock(&ctx->helper.mutex);
+	assistant->leaving = true;
+	list_del_init(&assistant->helper_node);
+	pthread_mutex_unlock(&ctx->helper.mutex);
+}

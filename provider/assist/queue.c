@@ -1,0 +1,200 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* What every assisted queue has: its life, and the order in which its entries go through. */
+#include "assist.h"
+
+/* An idle queue keeps this much staging memory for its next request. */
+#define XSC_IDLE_STAGING	(16 << 20)
+
+struct xsc_assisted *xsc_create_assisted(const struct xsc_assisted_ops *ops, struct ibv_pd *pd,
+					 u32 depth, u32 max_sge, u32 max_inline)
+{
+	struct xsc_assisted *wq = calloc(1, sizeof(*wq));
+
+	if (!wq)
+		return NULL;
+
+	wq->ops = ops;
+	wq->depth = depth;
+	wq->max_sge = max_sge;
+	wq->max_inline = max_inline;
+	wq->lock.unshared = xsc_is_unshared(pd);
+	wq->staging.pd = pd;
+	list_head_init(&wq->ready);
+	list_node_init(&wq->feed_node);
+	list_node_init(&wq->srq_node);
+	wq->entry_bytes = xsc_entry_bytes(max_sge, max_inline);
+	wq->entries = calloc(depth, wq->entry_bytes);
+	if (wq->entries)
+		return wq;
+	free(wq);
+	return NULL;
+}
+
+/* For an empty queue, or NULL. */
+void xsc_destroy_assisted(struct xsc_assisted *wq)
+{
+	if (!wq)
+		return;
+	if (wq->ring)
+		xsc_leave_ring(wq);
+	xsc_trim_staging(&wq->staging, 0);
+	free(wq->entries);
+	free(wq);
+}
+
+/* Other threads feed the card, and none may ring a queue that is being reset. */
+void xsc_pause_assisted(struct xsc_assisted *wq, bool paused)
+{
+	pthread_mutex_t *mutex = &wq->assistant->cq->mutex;
+
+	pthread_mutex_lock(mutex);
+	if (wq->srq)
+		pthread_mutex_lock(&wq->srq->mutex);
+	wq->paused = paused;
+	if (wq->srq)
+		pthread_mutex_unlock(&wq->srq->mutex);
+	wq->ops->feed(wq);
+	pthread_mutex_unlock(mutex);
+}
+
+void xsc_reset_assisted(struct xsc_assisted *wq)
+{
+	xsc_lock(&wq->lock);
+	pthread_mutex_lock(&wq->assistant->cq->mutex);
+	xsc_wq_discard(wq->card);
+	xsc_wq_rewind(wq->card);
+	wq->ops->reset(wq);
+	pthread_mutex_unlock(&wq->assistant->cq->mutex);
+	xsc_unlock(&wq->lock);
+}
+
+void xsc_empty_assisted(struct xsc_assisted *wq)
+{
+	while (xsc_take_back_newest(wq))
+		continue;
+	for (u32 count = wq->retired; count != wq->appended; count++)
+		xsc_release_stage(&wq->staging, &xsc_entry_at(wq, count)->stage);
+	xsc_trim_staging(&wq->staging, XSC_IDLE_STAGING);
+	wq->staged_bytes = 0;
+	wq->failed = false;
+	wq->appended = 0;
+	wq->posted = 0;
+	wq->fed = 0;
+	wq->completed = 0;
+	wq->retired = 0;
+}
+
+/* Leaves out the empty ones. */
+void xsc_copy_sges(struct xsc_entry *entry, const struct ibv_sge *sges, u32 count)
+{
+	u64 length = 0;
+	int kept = 0;
+
+	for (u32 i = 0; i < count; i++) {
+		entry->sges[kept] = sges[i];
+		kept += sges[i].length != 0;
+		length += sges[i].length;
+	}
+	entry->wr.sg_list = entry->sges;
+	entry->wr.num_sge = kept;
+	entry->length = min_t(u64, length, XSC_MAX_MESSAGE + 1);
+}
+
+/*
+ * A poster holds the queue's lock, and for each of these four steps the CQ's mutex. It
+ * fills the next entry and appends it, and in the end commits or retracts them all.
+ */
+int xsc_next_entry(struct xsc_assisted *wq, struct xsc_entry **entry)
+{
+	if (unlikely(!xsc_wq_capacity(wq->card)))
+		return EINVAL;
+	if (unlikely(wq->appended - wq->retired == wq->depth))
+		return ENOMEM;
+
+	*entry = xsc_entry_at(wq, wq->appended);
+	(*entry)->wq = wq;
+	(*entry)->sequence = wq->appended;
+	return 0;
+}
+
+/* Staging for more than @most_staged bytes at a time would gain nothing. */
+int xsc_append(struct xsc_assisted *wq, struct xsc_entry *entry, u64 most_staged)
+{
+	if (entry->route == XSC_STAGED) {
+		u64 wanted = wq->staged_bytes + xsc_stage_bytes(entry->length);
+
+		if (!(entry->wr.send_flags & IBV_SEND_INLINE) &&
+		    xsc_names_dmabuf(wq->staging.pd, entry))
+			return EOPNOTSUPP;
+		if (xsc_reserve_staging(&wq->staging, entry->length, min(wanted, most_staged)))
+			return ENOMEM;
+		wq->staged_bytes = wanted;
+	}
+	wq->appended++;
+	return 0;
+}
+
+void xsc_commit(struct xsc_assisted *wq)
+{
+	/* A flush must not overtake what the card has completed for others. */
+	if (unlikely(xsc_has_halted(wq)))
+		xsc_make_progress(wq->assistant);
+	wq->posted = wq->appended;
+	wq->ops->feed(wq);
+}
+
+static void unstage(struct xsc_assisted *wq, struct xsc_entry *entry)
+{
+	if (entry->route != XSC_STAGED)
+		return;
+	xsc_release_stage(&wq->staging, &entry->stage);
+	wq->staged_bytes -= xsc_stage_bytes(entry->length);
+	if (!wq->staged_bytes)
+		xsc_trim_staging(&wq->staging, XSC_IDLE_STAGING);
+}
+
+void xsc_retract(struct xsc_assisted *wq)
+{
+	while (wq->appended != wq->posted)
+		unstage(wq, xsc_entry_at(wq, --wq->appended));
+}
+
+/* For a status that the card did not give. The first error is the QP's failure. */
+void xsc_set_software_status(struct xsc_assisted *wq, struct xsc_entry *entry,
+			     enum ibv_wc_status status)
+{
+	struct xsc_queues *queues = wq->card->queues;
+	bool sends = !xsc_wq_is_recv(wq->card);
+
+	entry->solicited = false;
+	entry->wc = (struct ibv_wc){
+		.status = status,
+		.opcode = sends ? queues->wc_opcodes[entry->wr.opcode] : IBV_WC_RECV,
+		.vendor_err = status == IBV_WC_WR_FLUSH_ERR ? xsc_flush_code(queues->format) : 0,
+		.qp_num = queues->qpn,
+	};
+	if (!xsc_has_halted(wq))
+		xsc_host_report_failure(queues);
+	wq->failed = true;
+}
+
+/* Ends the oldest entry that has not completed. Its status is set. */
+void xsc_finish(struct xsc_assisted *wq, struct xsc_entry *entry)
+{
+	unstage(wq, entry);
+	wq->completed++;
+	wq->failed |= entry->wc.status != IBV_WC_SUCCESS;
+	if (entry->signaled || wq->failed)
+		xsc_make_ready(wq, entry);
+}
+
+/* What never reached the card completes after all that did. */
+void xsc_flush_backlog(struct xsc_assisted *wq)
+{
+	while (wq->fed != wq->posted && wq->completed == wq->fed && xsc_has_halted(wq)) {
+		struct xsc_entry *entry = xsc_entry_at(wq, wq->fed++);
+
+		xsc_set_software_status(wq, entry, IBV_WC_WR_FLUSH_ERR);
+		xsc_finish(wq, entry);
+	}
+}

@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * How an SRQ works on a card that has none, and that cannot give a buffer back. Each
+ * member, the receive queue of a QP, holds staging buffers as long as the SRQ's longest
+ * request. A message is copied from there into the oldest request, or waits for one.
+ *
+ * A lone member holds no more buffers than there are requests. Each then serves a
+ * request that was known when it was made, so later requests may be longer.
+ *
+ * A member's entry is a buffer, and is retired when its message has been delivered.
+ */
+#include "assist.h"
+
+static u32 buffers_wanted(const struct xsc_assisted *wq)
+{
+	const struct xsc_srq *srq = wq->srq;
+
+	if (!srq->has_had_request || !xsc_is_listed(&wq->srq_node))
+		return 0;
+	return srq->member_count == 1 ? min(srq->request_count, wq->depth) : wq->depth;
+}
+
+static int reserve(struct xsc_assisted *wq, u32 bytes)
+{
+	return xsc_reserve_staging(&wq->staging, bytes, xsc_stage_bytes(bytes) * wq->depth);
+}
+
+static void refill(struct xsc_assisted *wq)
+{
+	u32 first = wq->fed, wanted = buffers_wanted(wq);
+
+	while (wq->fed - wq->retired < wanted && xsc_card_takes_a_buffer(wq)) {
+		struct xsc_entry *buffer = xsc_entry_at(wq, wq->fed);
+
+		if (!xsc_take_stage(&wq->staging, wq->srq->buffer_bytes, &buffer->stage))
+			break;
+		buffer->wq = wq;
+		xsc_give_buffer(wq, buffer, &buffer->stage.sge, 1);
+	}
+	if (wq->fed != first)
+		xsc_announce_requests(wq->card);
+}
+
+static void refill_all(struct xsc_srq *srq)
+{
+	struct xsc_assisted *wq;
+
+	list_for_each(&srq->members, wq, srq_node)
+		refill(wq);
+}
+
+static struct xsc_entry *take_request(struct xsc_srq *srq)
+{
+	if (--srq->request_count < srq->limit) {
+		srq->limit = 0;
+		xsc_raise_srq_limit(&srq->vsrq.srq);
+	}
+	return list_pop(&srq->requests, struct xsc_entry, node);
+}
+
+/* A flushed buffer takes no request, and neither does what follows a QP's error. */
+static bool needs_request(const struct xsc_entry *message)
+{
+	return message->wc.status != IBV_WC_WR_FLUSH_ERR && !message->wq->failed;
+}
+
+/* Returns the member whose buffer has become free, if any. */
+static struct xsc_assisted *deliver_oldest(struct xsc_srq *srq)
+{
+	struct xsc_entry *message = list_top(&srq->messages, struct xsc_entry, node);
+	struct xsc_assisted *wq;
+
+	if (!message || (needs_request(message) && !srq->request_count))
+		return NULL;
+
+	wq = message->wq;
+	if (needs_request(message)) {
+		struct xsc_entry *request = take_request(srq);
+
+		xsc_deliver(wq, srq->vsrq.srq.pd, request, message);
+		wq->failed = request->wc.status != IBV_WC_SUCCESS;
+		xsc_make_ready(wq, request);
+	}
+	list_del(&message->node);
+	xsc_release_stage(&wq->staging, &message->stage);
+	wq->retired++;
+	return wq;
+}
+
+static void deliver_and_refill(struct xsc_srq *srq)
+{
+	struct xsc_assisted *wq;
+
+	while ((wq = deliver_oldest(srq)))
+		refill(wq);
+	if (srq->member_count == 1)
+		refill_all(srq);
+}
+
+static void complete(struct xsc_assisted *wq, struct xsc_entry *message)
+{
+	struct xsc_srq *srq = wq->srq;
+	struct xsc_assisted *freed;
+
+	pthread_mutex_lock(&srq->mutex);
+	wq->completed++;
+	list_add_tail(&srq->messages, &message->node);
+	/* This one is fed when all its completions have been taken. */
+	while ((freed = deliver_oldest(srq)))
+		if (freed != wq)
+			refill(freed);
+	pthread_mutex_unlock(&srq->mutex);
+}
+
+static void feed(struct xsc_assisted *wq)
+{
+	pthread_mutex_lock(&wq->srq->mutex);
+	refill(wq);
+	pthread_mutex_unlock(&wq->srq->mutex);
+}
+
+/* Comes before the QP can receive, so that its first message finds a buffer. */
+int xsc_attach_member(struct xsc_assisted *wq)
+{
+	struct xsc_srq *srq = wq->srq;
+	int err;
+
+	pthread_mutex_lock(&srq->mutex);
+	err = reserve(wq, srq->buffer_bytes);
+	if (!err && !xsc_is_listed(&wq->srq_node)) {
+		list_add_tail(&srq->members, &wq->srq_node);
+		if (++srq->member_count == 2)
+			refill_all(srq);
+		refill(wq);
+	}
+	pthread_mutex_unlock(&srq->mutex);
+	return err;
+}
+
+/* A request whose completion goes with its QP is the SRQ's again, in its old place. */
+static void reset(struct xsc_assisted *wq)
+{
+	struct xsc_srq *srq = wq->srq;
+	struct xsc_entry *request;
+
+	pthread_mutex_lock(&srq->mutex);
+	srq->member_count -= xsc_is_listed(&wq->srq_node);
+	list_del_init(&wq->srq_node);
+	for (u32 count = wq->retired; count != wq->completed; count++)
+		list_del(&xsc_entry_at(wq, count)->node);
+	for (; (request = xsc_take_back_newest(wq)); srq->request_count++)
+		list_add(&srq->requests, &request->node);
+	wq->appended = wq->fed;
+	xsc_empty_assisted(wq);
+	xsc_trim_staging(&wq->staging, 0);
+	deliver_and_refill(srq);
+	pthread_mutex_unlock(&srq->mutex);
+}
+
+const struct xsc_assisted_ops xsc_member_ops = {
+	.feed = feed,
+	.complete = complete,
+	.reset = reset,
+};
+
+/* Whether every buffer that the card holds will go to a request that is already posted. */
+static bool may_grow(struct xsc_srq *srq)
+{
+	struct xsc_assisted *wq;
+	u32 running = 0, held = 0;
+
+	list_for_each(&srq->members, wq, srq_node) {
+		if (xsc_has_halted(wq))
+			continue;
+		running++;
+		held += wq->fed - wq->completed;
+	}
+	return !held || (running == 1 && held <= srq->request_count);
+}
+
+static int grow(struct xsc_srq *srq, u32 bytes)
+{
+	struct xsc_assisted *wq;
+
+	if (!may_grow(srq))
+		return EMSGSIZE;
+	list_for_each(&srq->members, wq, srq_node)
+		if (!xsc_has_halted(wq) && reserve(wq, bytes))
+			return ENOMEM;
+	srq->buffer_bytes = bytes;
+	return 0;
+}
+
+static int add_request(struct xsc_srq *srq, const struct ibv_recv_wr *wr)
+{
+	struct xsc_entry *request;
+	int err;
+
+	if ((u32)wr->num_sge > srq->max_sge)
+		return EINVAL;
+	if (list_empty(&srq->unused) && srq->entries_used < srq->depth) {
+		request = (void *)srq->entries + srq->entries_used++ * srq->entry_bytes;
+		list_add(&srq->unused, &request->node);
+	}
+	request = list_top(&srq->unused, struct xsc_entry, node);
+	if (!request)
+		return ENOMEM;
+
+	xsc_describe_request(request, wr);
+	if (xsc_names_dmabuf(srq->vsrq.srq.pd, request))
+		return EOPNOTSUPP;
+	err = request->length > srq->buffer_bytes ? grow(srq, request->length) : 0;
+	if (err)
+		return err;
+
+	list_del(&request->node);
+	list_add_tail(&srq->requests, &request->node);
+	srq->request_count++;
+	srq->has_had_request = true;
+	return 0;
+}
+
+int xsc_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
+{
+	struct xsc_srq *srq = to_xsc_srq(ibsrq);
+	bool members_are_empty;
+	int err = 0;
+
+	pthread_mutex_lock(&srq->mutex);
+	members_are_empty = !srq->has_had_request;
+	while (wr && !(err = add_request(srq, wr)))
+		wr = wr->next;
+	deliver_and_refill(srq);
+	if (members_are_empty)
+		refill_all(srq);
+	pthread_mutex_unlock(&srq->mutex);
+	if (err)
+		*bad_wr = wr;
+	return err;
+}
+
+/* Its completion has been polled. */
+void xsc_retire_request(struct xsc_srq *srq, struct xsc_entry *request)
+{
+	pthread_mutex_lock(&srq->mutex);
+	list_add(&srq->unused, &request->node);
+	pthread_mutex_unlock(&srq->mutex);
+}
