@@ -11,12 +11,12 @@
  *    the QP's CQEs are in memory. The kernel sets "stopped" in both work queues.
  *
  * 3. A flush is requested for each of them that has requests outstanding: the
- *    work queue goes on its CQ's flush list, with the position that the card has
- *    reached there, and the CQ raises its event if it is armed.
+ *    work queue goes on its CQ's flush list, with its head and the position that the
+ *    card has reached there, and the CQ raises its event if it is armed.
  *
  * 4. The poller takes the list. When it has passed a queue's position, it has
- *    seen all that the card completed, and it flushes the rest. Flush CQEs from
- *    the card are dropped, so that no request completes twice.
+ *    seen all that the card completed, and it flushes the rest up to that head.
+ *    Flush CQEs from the card are dropped, so that no request completes twice.
  *
  * 5. A poster that finds its queue stopped requests a flush as in step 3, in
  *    place of ringing the doorbell. It pays for no barrier between writing the
@@ -48,6 +48,8 @@ void xsc_request_flush(struct xsc_cq_buffer *cq, struct xsc_ib_wq_status *wq, u3
 	if (!xsc_needs_flush_request(wq) || xchg(&wq->flush_requested, true))
 		return;
 
+	/* Pairs with xsc_set_head(). The position must be from after those requests were posted. */
+	WRITE_ONCE(wq->flush_head, smp_load_acquire(&wq->head));
 	WRITE_ONCE(wq->flush_position, xsc_cq_end(cq));
 	for (int tries = 0; tries < XSC_PUSH_TRIES; tries++) {
 		u32 first = READ_ONCE(cq->status->flush_list);
@@ -83,7 +85,6 @@ bool xsc_take_flush_requests(struct xsc_completions *cq)
 	/* The newest comes first, so each goes in front of the one before it. */
 	name = xchg(&cq->status.flush_list, XSC_POLLER_HAS_MORE);
 	while (name & XSC_WQ_NAMED && (wq = xsc_find_wq(cq, name))) {
-		wq->flush_end = xsc_read_head(wq);
 		if (later)
 			xsc_list_insert(&cq->flushing, &wq->flush_node, later);
 		else
@@ -102,10 +103,10 @@ static void retire_flush_request(struct xsc_wq *wq)
 	xsc_wq_request_flush(wq);
 }
 
-/* A poster may since have moved the head, and a faulty card the tail, beyond flush_end. */
+/* A poster may since have moved the head, and a faulty card the tail, beyond flush_head. */
 static bool has_more_to_flush(const struct xsc_wq *wq)
 {
-	u16 left = wq->flush_end - wq->status.tail;
+	u16 left = wq->status.flush_head - wq->status.tail;
 
 	return left && left / wq->stride <= xsc_wq_outstanding(wq);
 }

@@ -54,7 +54,6 @@ struct xsc_wq {
 
 	/* The poller's */
 	bool failure_reported;
-	u16 flush_end;			/* the head when the poller saw the flush request */
 	struct xsc_list_node flush_node;
 	struct xsc_saved_cqe *saved;	/* one for each WQE, used in turn */
 	u32 saved_head;

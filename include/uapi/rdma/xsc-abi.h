@@ -70,13 +70,13 @@ struct xsc_ib_wq_status {
 	/* Counts of segments, which run freely. A CQE has only 16 bits of them. */
 	__u32 head;		/* posted; written by the poster */
 	__u16 tail;		/* completed; written by the poller */
-	__u16 reserved;
+	__u16 flush_head;	/* where a flush ends; see below */
 
 	/* The most segments that may be outstanding. Written by the kernel; one at least is 0. */
 	__u16 capacity;		/* while the QP runs */
 	__u16 stopped;		/* once it has failed, and the card has let go of it */
 
-	/* Whoever sets the first of these writes the other two. The poller clears it. */
+	/* Whoever sets the first of these writes the flush's other fields. The poller clears it. */
 	__u32 flush_requested;
 	__u32 flush_position;	/* in the CQ */
 	__u32 flush_next;	/* what the CQ's flush_list was before */

@@ -198,7 +198,19 @@ static void failed_qp_spares_others_on_its_cq(void)
 	check_traffic(&healthy);
 }
 
-static void flush_keeps_its_place_in_a_cq_that_never_runs_empty(void)
+/* Returns once the send's completion is in its CQ, without polling that. */
+static void complete_a_send(const struct pair *pair, u64 id)
+{
+	post_receive(&pair->b, 0, 8, id);
+	post_simple(pair, IBV_WR_SEND, 8, id);
+	expect_received(&pair->b, id);
+	/* This follows the ACK on the wire. */
+	post_receive(&pair->a, 0, 8, id);
+	post_simple(&(struct pair) { pair->b, pair->a }, IBV_WR_SEND, 8, id);
+	expect_received(&pair->a, id);
+}
+
+static void flushes_keep_their_places_in_a_cq_that_never_runs_empty(void)
 {
 	struct options shared = { .send_cq = new_cq(device_a(), 256) };
 	struct pair busy = new_uneven_pair(shared, (struct options) {});
@@ -206,19 +218,13 @@ static void flush_keeps_its_place_in_a_cq_that_never_runs_empty(void)
 
 	/* With no receive at the other end, this stays in its queue. */
 	post_simple(&failing, IBV_WR_SEND, 8, 1);
-	for (int id = 0; id < 3; id += 2) {
-		post_receive(&busy.b, 0, 8, id);
-		post_simple(&busy, IBV_WR_SEND, 8, id);
-		expect_received(&busy.b, id);
-		/* This follows the ACK on the wire, and so the completion. */
-		post_receive(&busy.a, 0, 8, id);
-		post_simple(&(struct pair) { busy.b, busy.a }, IBV_WR_SEND, 8, id);
-		expect_received(&busy.a, id);
-		move_to(&failing.a, IBV_QPS_ERR);
-	}
-	expect(shared.send_cq, 0, IBV_WC_SUCCESS);
-	expect(shared.send_cq, 1, IBV_WC_WR_FLUSH_ERR);
-	expect(shared.send_cq, 2, IBV_WC_SUCCESS);
+	complete_a_send(&busy, 0);
+	move_to(&failing.a, IBV_QPS_ERR);
+	complete_a_send(&busy, 2);
+	post_simple(&failing, IBV_WR_SEND, 8, 3);
+
+	for (int id = 0; id < 4; id++)
+		expect(shared.send_cq, id, id % 2 ? IBV_WC_WR_FLUSH_ERR : IBV_WC_SUCCESS);
 }
 
 static void failure_shows_in_the_state_with_no_poll(void)
@@ -262,7 +268,7 @@ int main(int argc, char **argv)
 		CASE(full_queues_flush_in_order),
 		CASE(error_in_mid_traffic_completes_each_request_once),
 		CASE(failed_qp_spares_others_on_its_cq),
-		CASE(flush_keeps_its_place_in_a_cq_that_never_runs_empty),
+		CASE(flushes_keep_their_places_in_a_cq_that_never_runs_empty),
 		CASE(failure_shows_in_the_state_with_no_poll),
 		CASE(cq_overrun_stops_its_qp_alone),
 	};
