@@ -149,7 +149,8 @@ static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struc
 	if (err)
 		return err;
 
-	init_control(qp, &qp->sq, init->send_cq, shape.sq_wqes, shape.sq_stride);
+	/* A process's send queue may be longer, for requests in pieces. */
+	init_control(qp, &qp->sq, init->send_cq, init->cap.max_send_wr, shape.sq_stride);
 	init_control(qp, &qp->rq, init->recv_cq, shape.rq_wqes, shape.rq_stride);
 
 	desc = (struct xsc_qp_desc){

@@ -23,11 +23,14 @@ typedef __u16 u16;
 typedef __u32 u32;
 typedef __u64 u64;
 
+#define U32_MAX			UINT32_MAX
+
 #define cpu_to_le32		htole32
 #define cpu_to_le64		htole64
 #define cpu_to_be32		htobe32
 #define le16_to_cpu		le16toh
 #define le32_to_cpu		le32toh
+#define le64_to_cpu		le64toh
 #define be32_to_cpu		be32toh
 
 #define READ_ONCE(x)		__atomic_load_n(&(x), __ATOMIC_RELAXED)

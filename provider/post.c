@@ -31,6 +31,19 @@ static __always_inline int end_list(const struct xsc_format *format, struct xsc_
 	return err;
 }
 
+/* What was refused may be a READ that has to be split, or be short of room because of one. */
+static __attribute__((noinline)) int post_the_rest(struct xsc_qp *qp,
+						   const struct ibv_send_wr *first,
+						   struct ibv_send_wr **bad_wr,
+						   const struct ibv_send_wr *wr)
+{
+	int err = xsc_post_sends_in_pieces(qp, &wr);
+
+	if (err)
+		*bad_wr = (struct ibv_send_wr *)wr;
+	return end_list(qp->queues.format, &qp->queues.sq, XSC_DB_SEND, wr != first, err);
+}
+
 static __always_inline int post_sends(const struct xsc_format *format, struct ibv_qp *ibqp,
 				      struct ibv_send_wr *first, struct ibv_send_wr **bad_wr)
 {
@@ -45,8 +58,8 @@ static __always_inline int post_sends(const struct xsc_format *format, struct ib
 	}
 	err = xsc_post_sends(format, queues, &wr);
 	if (unlikely(err))
-		*bad_wr = (struct ibv_send_wr *)wr;
-	return end_list(format, &queues->sq, XSC_DB_SEND, wr != first, err);
+		return post_the_rest(to_xsc_qp(ibqp), first, bad_wr, wr);
+	return end_list(format, &queues->sq, XSC_DB_SEND, first, 0);
 }
 
 static __always_inline int post_one_send(const struct xsc_format *format, struct ibv_qp *ibqp,

@@ -105,7 +105,7 @@ struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_
 		goto err_free;
 
 	qp->vqp.qp_ex = plan.sq ? xsc_assisted_wr_ops : xsc_wr_ops[ctx->geometry.generation];
-	xsc_queues_init(&qp->queues, &ctx->geometry, &shape, &attr.cap, attr.sq_sig_all && !plan.sq,
+	xsc_queues_init(&qp->queues, &ctx->geometry, &shape, &attr.cap, attr.sq_sig_all,
 			qp->buffer.memory, qp->records);
 	err = create_in_kernel(context, qp, &shape, &attr);
 	if (err)
@@ -150,6 +150,8 @@ static void reset_queues(struct xsc_qp *qp)
 {
 	reset_queue(&qp->queues.rq, qp->assistance.rq);
 	reset_queue(&qp->queues.sq, qp->assistance.sq);
+	qp->has_split = false;
+	qp->extra = (struct xsc_extra_segs){};
 }
 
 static void pause_assistance(struct xsc_qp *qp, bool paused)

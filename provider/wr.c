@@ -10,14 +10,22 @@
 /* The opcode of a request that did not fit. Its setter has nowhere to write. */
 #define NO_WQE			XSC_SEND_OPS
 
+static __attribute__((noinline)) void start_among_pieces(struct xsc_qp *qp)
+{
+	qp->batch_end = xsc_end_among_pieces(qp);
+}
+
 static void wr_start(struct ibv_qp_ex *ibqp)
 {
 	struct xsc_qp *qp = to_xsc_qp_ex(ibqp);
 
 	xsc_lock(&qp->queues.sq.lock);
 	qp->batch_head = qp->queues.sq.status.head;
-	qp->batch_end = xsc_wq_end(&qp->queues.sq);
 	qp->batch_error = 0;
+	if (unlikely(qp->has_split))
+		start_among_pieces(qp);
+	else
+		qp->batch_end = xsc_wq_end(&qp->queues.sq);
 }
 
 static void wr_abort(struct ibv_qp_ex *ibqp)
@@ -74,13 +82,28 @@ static __always_inline void build(enum xsc_generation generation, struct ibv_qp_
 	qp->batch_head = head + sq->stride;
 }
 
+static __attribute__((noinline)) void split_read(struct xsc_qp *qp, size_t count,
+						 const struct ibv_sge *sges)
+{
+	u32 head = qp->batch_head - qp->queues.sq.stride;
+
+	qp->batch_error = xsc_split_read(qp, &qp->batch_wqe, &head, sges, count);
+	qp->batch_end += head - qp->batch_head;
+	qp->batch_head = head;
+}
+
 static __attribute__((noinline)) void set_sges(struct ibv_qp_ex *ibqp, size_t count,
 					       const struct ibv_sge *sges)
 {
 	struct xsc_qp *qp = to_xsc_qp_ex(ibqp);
 
-	qp->batch_error = qp->batch_error ?:
-			  xsc_set_sges(qp->queues.format, &qp->queues, &qp->batch_wqe, sges, count);
+	if (qp->batch_error)
+		return;
+	if (unlikely(count > 1 && qp->batch_wqe.opcode == IBV_WR_RDMA_READ))
+		split_read(qp, count, sges);
+	else
+		qp->batch_error = xsc_set_sges(qp->queues.format, &qp->queues, &qp->batch_wqe, sges,
+					       count);
 }
 
 static __attribute__((noinline)) void set_unusual_sge(struct ibv_qp_ex *qp, u32 lkey, u64 addr,

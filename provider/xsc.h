@@ -132,6 +132,13 @@ struct xsc_assistance {
 	u32 rq_claimed;
 };
 
+/* How many of a send queue's segments from @tail to @head are in WQEs whose request goes on */
+struct xsc_extra_segs {
+	u32 count;
+	u32 tail;
+	u32 head;
+};
+
 struct xsc_qp {
 	struct verbs_qp vqp;
 	struct xsc_queues queues;
@@ -141,6 +148,9 @@ struct xsc_qp {
 	u32 batch_head;
 	u32 batch_end;
 	int batch_error;
+
+	bool has_split;			/* a READ, since the last reset */
+	struct xsc_extra_segs extra;
 
 	/* Take the place of the ordinary verbs; see xsc_divert_sends(). */
 	xsc_post_send_fn *post_send;
@@ -231,6 +241,14 @@ struct ibv_mr *xsc_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t
 struct ibv_mr *xsc_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova,
 				 int fd, int access);
 int xsc_dereg_mr(struct verbs_mr *vmr);
+
+/* pieces.c */
+u32 xsc_write_pieces(struct xsc_qp *qp, struct xsc_send_wqe wqe, u32 head,
+		     const struct ibv_sge *sges, u32 count);
+int xsc_split_read(struct xsc_qp *qp, const struct xsc_send_wqe *wqe, u32 *head,
+		   const struct ibv_sge *sges, size_t count);
+u32 xsc_end_among_pieces(struct xsc_qp *qp);
+int xsc_post_sends_in_pieces(struct xsc_qp *qp, const struct ibv_send_wr **wr);
 
 /* poll.c */
 extern const struct verbs_context_ops xsc_poll_ops[XSC_GENERATIONS];

@@ -128,10 +128,12 @@ void xsc_flush_one(struct xsc_wq *wq, struct verbs_wc *wc)
 	struct xsc_queues *queues = wq->queues;
 	u32 tail = wq->status.tail;
 
-	if (xsc_wq_is_recv(wq))
+	if (xsc_wq_is_recv(wq)) {
 		xsc_describe_recv(queues, tail, wc);
-	else
+	} else {
+		tail = xsc_last_piece(wq, tail);
 		xsc_describe_send(queues, tail, wc);
+	}
 	wc->status = VERB(WC_WR_FLUSH_ERR);
 	wc->byte_len = 0;
 	wc->vendor_err = xsc_flush_code(queues->format);

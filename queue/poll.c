@@ -38,7 +38,7 @@ static bool read_cqe(struct xsc_wq *wq, const struct xsc_cqe *cqe, struct verbs_
 	if (info & XSC_CQE_RECV)
 		xsc_complete_recv(format, wq->queues, cqe, wc);
 	else
-		xsc_complete_send(format, wq->queues, cqe, wc);
+		xsc_complete_send(wq->queues, xsc_last_piece(wq, xsc_cqe_id(format, cqe)), wc);
 	wq->cq->last_info = info;
 	if (xsc_cqe_failed(format, info)) {
 		wc->vendor_err = info & format->error_code;

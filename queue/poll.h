@@ -49,13 +49,10 @@ static __always_inline bool xsc_cqe_is_outstanding(const struct xsc_format *form
 	return skipped < (u16)(xsc_read_head(wq) - tail) && !(skipped & (wq->stride - 1));
 }
 
-/* Completes the request that @cqe names, and silently the unsignalled ones before it. */
-static __always_inline void xsc_complete_send(const struct xsc_format *format,
-					      struct xsc_queues *queues, const struct xsc_cqe *cqe,
+/* Completes the request at @index, and silently the unsignalled ones before it. */
+static __always_inline void xsc_complete_send(struct xsc_queues *queues, u32 index,
 					      struct verbs_wc *wc)
 {
-	u32 index = xsc_cqe_id(format, cqe);
-
 	xsc_describe_send(queues, index, wc);
 	xsc_set_tail(&queues->sq, index + queues->sq.stride);
 }
@@ -119,7 +116,7 @@ static __always_inline enum xsc_shortcut xsc_poll_shortcut(const struct xsc_form
 		return XSC_SHORTCUT_CLOSED;
 
 	if (!(info & XSC_CQE_RECV))
-		xsc_complete_send(format, queues, cqe, wc);
+		xsc_complete_send(queues, xsc_cqe_id(format, cqe), wc);
 	else
 		xsc_complete_recv(format, queues, cqe, wc);
 	xsc_cq_advance(cq, cqe);

@@ -29,9 +29,9 @@ static __always_inline u32 xsc_wq_capacity(const struct xsc_wq *wq)
 static __always_inline u32 xsc_wq_end(const struct xsc_wq *wq)
 {
 	u32 capacity = xsc_wq_capacity(wq);
-	u32 head = wq->status.head;
+	u32 head = wq->status.head, used = (u16)(head - xsc_read_tail(wq));
 
-	return capacity ? head - (u16)(head - xsc_read_tail(wq)) + capacity : head;
+	return head + capacity - min_t(u32, used, capacity);
 }
 
 static __always_inline int xsc_refuse_full(const struct xsc_wq *wq)

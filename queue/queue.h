@@ -29,6 +29,9 @@ struct xsc_request {
 	u32 length;
 };
 
+/* The length of a WQE that is a piece of a request, and not its last */
+#define XSC_REQUEST_GOES_ON	U32_MAX
+
 /* A CQE that has been taken out of the card's buffer, and is still to be polled. */
 struct xsc_saved_cqe {
 	struct xsc_list_node node;
@@ -141,6 +144,19 @@ static __always_inline struct xsc_request *xsc_send_request(const struct xsc_wq 
 {
 	return (void *)sq->requests + xsc_request_index(sq, index) *
 				      (sizeof(struct xsc_request) / XSC_MIN_SEND_SEGS);
+}
+
+static inline bool xsc_request_goes_on(const struct xsc_wq *sq, u32 index)
+{
+	return xsc_send_request(sq, index)->length == XSC_REQUEST_GOES_ON;
+}
+
+/* A request completes once and whole, whichever of its pieces has failed or is flushed. */
+static inline u32 xsc_last_piece(const struct xsc_wq *sq, u32 index)
+{
+	while (xsc_request_goes_on(sq, index))
+		index += sq->stride;
+	return index;
 }
 
 static __always_inline u64 *xsc_recv_wr_id(const struct xsc_wq *rq, u32 index)

@@ -41,13 +41,14 @@ struct xsc_entry {
 	struct list_node node;		/* in the assistant's ready list, or a list of the SRQ */
 	struct list_node wq_node;	/* in its queue's, while it is ready */
 	struct ibv_wc wc;
+	u64 wr_id;
 	bool solicited;
 	bool signaled;
 	enum xsc_route route;
 	u32 sequence;
 	u32 length;
 	struct xsc_stage stage;
-	struct ibv_send_wr wr;		/* a receive has only the id and the SGEs */
+	struct ibv_send_wr wr;		/* as the card gets it; a receive has only SGEs */
 	struct ibv_sge sges[];		/* none is empty; inline data follows the first */
 };
 
@@ -173,6 +174,28 @@ static inline u64 xsc_stage_bytes(u32 length)
 	return align(length, 64);
 }
 
+/* Far outside any region, so that the card is sure to refuse it. */
+static inline struct ibv_sge xsc_forbidden_sge(struct ibv_sge sge)
+{
+	sge.addr ^= 1ULL << 63;
+	return sge;
+}
+
+/* Returns the length of them all. */
+static inline u64 xsc_drop_empty_sges(struct ibv_sge *kept, u32 *kept_count,
+				      const struct ibv_sge *sges, u32 count)
+{
+	u64 length = 0;
+
+	*kept_count = 0;
+	for (u32 i = 0; i < count; i++) {
+		kept[*kept_count] = sges[i];
+		*kept_count += sges[i].length != 0;
+		length += sges[i].length;
+	}
+	return length;
+}
+
 /* assistant.c */
 int xsc_join_ring(struct xsc_assisted *wq, struct xsc_cq *cq, u32 wqes);
 void xsc_leave_ring(struct xsc_assisted *wq);
@@ -224,7 +247,7 @@ void xsc_give_buffer(struct xsc_assisted *wq, struct xsc_entry *entry, struct ib
 void xsc_add_region(struct xsc_mr *mr);
 void xsc_remove_region(struct xsc_mr *mr);
 bool xsc_names_dmabuf(struct ibv_pd *pd, const struct xsc_entry *entry);
-bool xsc_keys_allow(struct ibv_pd *pd, const struct xsc_entry *entry, bool write);
+bool xsc_keys_allow(struct ibv_pd *pd, const struct ibv_sge *sges, u32 count, bool write);
 bool xsc_gather(struct ibv_pd *pd, const struct xsc_entry *entry, void *to);
 bool xsc_scatter(struct ibv_pd *pd, const struct xsc_entry *entry, const void *from, u32 length);
 
@@ -243,7 +266,6 @@ void xsc_retire_request(struct xsc_srq *srq, struct xsc_entry *request);
 int xsc_reserve_staging(struct xsc_staging *staging, u32 least, u64 wanted);
 bool xsc_take_stage(struct xsc_staging *staging, u32 length, struct xsc_stage *stage);
 void xsc_release_stage(struct xsc_staging *staging, struct xsc_stage *stage);
-struct ibv_sge xsc_forbidden_sge(const struct xsc_stage *stage);
 void xsc_trim_staging(struct xsc_staging *staging, size_t most_bytes);
 
 /* wr.c */

@@ -32,7 +32,7 @@ void xsc_make_ready(struct xsc_assisted *wq, struct xsc_entry *entry)
 	bool wake;
 
 	entry->wq = wq;
-	entry->wc.wr_id = entry->wr.wr_id;
+	entry->wc.wr_id = entry->wr_id;
 	xsc_lock(&assistant->ready_lock);
 	list_add_tail(&assistant->ready, &entry->node);
 	list_add_tail(&wq->ready, &entry->wq_node);
@@ -88,13 +88,6 @@ static bool poll_ring(struct xsc_completions *ring, struct ibv_wc *wc, bool *sol
 	return true;
 }
 
-/* A send request that fails in one piece leaves the others to be flushed. */
-static bool is_leftover(const struct xsc_assisted *wq, const struct xsc_entry *entry)
-{
-	return !xsc_wq_is_recv(wq->card) &&
-	       (wq->completed == wq->fed || entry != xsc_entry_at(wq, wq->completed));
-}
-
 /* Needs the CQ's mutex. Each queue is fed once, at the end, so that it takes one doorbell. */
 void xsc_make_progress(struct xsc_assistant *assistant)
 {
@@ -110,8 +103,6 @@ void xsc_make_progress(struct xsc_assistant *assistant)
 			struct xsc_entry *entry = (void *)(uintptr_t)wc.wr_id;
 
 			wq = entry->wq;
-			if (is_leftover(wq, entry))
-				continue;
 			entry->wc = wc;
 			entry->solicited = solicited;
 			wq->ops->complete(wq, entry);

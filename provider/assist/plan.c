@@ -40,18 +40,21 @@ static void release_buffer(struct ibv_cq *ibcq, u32 claimed)
 }
 
 static int plan_sends(struct xsc_assistance *plan, struct ibv_qp_init_attr_ex *attr,
-		      const struct ibv_qp_cap *wanted, const struct xsc_qp_shape *shape)
+		      const struct ibv_qp_cap *wanted, struct xsc_qp_shape *shape)
 {
+	const struct xsc_ib_geometry *geometry = &to_xsc_context(attr->pd->context)->geometry;
 	u32 max_sge = max(wanted->max_send_sge, 1U);
+	u32 wqes_for_reads = shape->sq_wqes * roundup_pow_of_two(max_sge);
 	struct xsc_assisted *sq;
 	int err;
 	/* A drain's marker must come after what the SRQ has completed on the same CQ. */
 	bool follows_srq = attr->srq && attr->send_cq == attr->recv_cq;
 
-	/* The card's READ has one SGE, whatever its other requests have. */
-	if (wanted->max_send_wr <= attr->cap.max_send_wr && max_sge == 1 && !follows_srq &&
+	if (wanted->max_send_wr <= attr->cap.max_send_wr && max_sge <= attr->cap.max_send_sge &&
 	    wanted->max_inline_data <= attr->cap.max_inline_data &&
-	    claim_buffer(attr->send_cq, shape->sq_wqes, &plan->sq_claimed)) {
+	    wqes_for_reads <= geometry->max_qp_depth && !follows_srq &&
+	    claim_buffer(attr->send_cq, wqes_for_reads, &plan->sq_claimed)) {
+		shape->sq_wqes = wqes_for_reads;
 		plan->cap.max_send_sge = max_sge;
 		return 0;
 	}

@@ -84,17 +84,11 @@ void xsc_empty_assisted(struct xsc_assisted *wq)
 	wq->retired = 0;
 }
 
-/* Leaves out the empty ones. */
 void xsc_copy_sges(struct xsc_entry *entry, const struct ibv_sge *sges, u32 count)
 {
-	u64 length = 0;
-	int kept = 0;
+	u32 kept;
+	u64 length = xsc_drop_empty_sges(entry->sges, &kept, sges, count);
 
-	for (u32 i = 0; i < count; i++) {
-		entry->sges[kept] = sges[i];
-		kept += sges[i].length != 0;
-		length += sges[i].length;
-	}
 	entry->wr.sg_list = entry->sges;
 	entry->wr.num_sge = kept;
 	entry->length = min_t(u64, length, XSC_MAX_MESSAGE + 1);

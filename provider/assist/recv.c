@@ -21,7 +21,7 @@ static int append(struct xsc_assisted *wq, const struct ibv_recv_wr *wr)
 
 void xsc_describe_request(struct xsc_entry *entry, const struct ibv_recv_wr *wr)
 {
-	entry->wr.wr_id = wr->wr_id;
+	entry->wr_id = wr->wr_id;
 	xsc_copy_sges(entry, wr->sg_list, wr->num_sge);
 	entry->length = min(entry->length, XSC_MAX_MESSAGE);
 }
@@ -72,8 +72,9 @@ static void feed(struct xsc_assisted *wq)
 		if (!xsc_take_stage(&wq->staging, entry->length, &entry->stage))
 			break;
 		/* Only the card can tell the sender of a bad key. */
-		sge = xsc_keys_allow(wq->staging.pd, entry, true) ? entry->stage.sge :
-								    xsc_forbidden_sge(&entry->stage);
+		sge = entry->stage.sge;
+		if (!xsc_keys_allow(wq->staging.pd, entry->sges, entry->wr.num_sge, true))
+			sge = xsc_forbidden_sge(sge);
 		xsc_give_buffer(wq, entry, &sge, 1);
 	}
 	if (wq->fed != first)

@@ -78,14 +78,14 @@ bool xsc_names_dmabuf(struct ibv_pd *pd, const struct xsc_entry *entry)
 	return found;
 }
 
-bool xsc_keys_allow(struct ibv_pd *pd, const struct xsc_entry *entry, bool write)
+bool xsc_keys_allow(struct ibv_pd *pd, const struct ibv_sge *sges, u32 count, bool write)
 {
 	struct xsc_regions *regions = regions_of(pd->context);
 	bool allowed = true;
 
 	pthread_rwlock_rdlock(&regions->lock);
-	for (int i = 0; i < entry->wr.num_sge && allowed; i++)
-		allowed = authorize(pd, &entry->sges[i], entry->sges[i].length, write);
+	for (u32 i = 0; i < count && allowed; i++)
+		allowed = authorize(pd, &sges[i], sges[i].length, write);
 	pthread_rwlock_unlock(&regions->lock);
 	return allowed;
 }

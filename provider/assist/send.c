@@ -64,6 +64,8 @@ int xsc_append_send(struct xsc_assisted *wq, const struct ibv_send_wr *wr)
 
 	/* An older application's structure ends there. */
 	memcpy(&entry->wr, wr, offsetofend(struct ibv_send_wr, wr));
+	entry->wr.wr_id = (uintptr_t)entry;
+	entry->wr_id = wr->wr_id;
 	entry->signaled = wq->signal_all || wr->send_flags & IBV_SEND_SIGNALED;
 	entry->wr.send_flags |= IBV_SEND_SIGNALED;
 	return (xsc_is_inline(wr) ? take_inline : take_sges)(wq, entry, wr) ?:
@@ -95,63 +97,37 @@ static u32 count_wqes(const struct xsc_queues *queues, const struct xsc_entry *e
 	return DIV_ROUND_UP(entry->wr.num_sge, queues->max_sge[entry->wr.opcode]);
 }
 
-enum readiness {
-	READY,
-	NOT_YET,
-	FORBIDDEN,
-};
-
-static enum readiness stage(struct xsc_assisted *wq, struct xsc_entry *entry)
+/* Returns false if the request has to wait. */
+static bool stage(struct xsc_assisted *wq, struct xsc_entry *entry)
 {
 	/* An earlier READ may be filling the memory that is to be copied. */
 	if (entry->wr.send_flags & IBV_SEND_FENCE && wq->completed != wq->fed)
-		return NOT_YET;
-	if (!entry->stage.arena && !xsc_take_stage(&wq->staging, entry->length, &entry->stage))
-		return NOT_YET;
+		return false;
+	if (!xsc_take_stage(&wq->staging, entry->length, &entry->stage))
+		return false;
 
 	if (entry->wr.send_flags & IBV_SEND_INLINE)
 		memcpy(xsc_staged(entry), inline_data(entry), entry->length);
 	else if (!xsc_gather(wq->staging.pd, entry, xsc_staged(entry)))
-		return FORBIDDEN;
+		entry->stage.sge = xsc_forbidden_sge(entry->stage.sge);
 
 	entry->wr.send_flags &= ~IBV_SEND_INLINE;
 	entry->wr.sg_list = &entry->stage.sge;
 	entry->wr.num_sge = 1;
-	return READY;
-}
-
-static enum readiness prepare(struct xsc_assisted *wq, struct xsc_entry *entry)
-{
-	if (entry->route == XSC_STAGED)
-		return stage(wq, entry);
-	if (entry->route == XSC_IN_PIECES &&
-	    !xsc_keys_allow(wq->staging.pd, entry, entry->wr.opcode == IBV_WR_RDMA_READ))
-		return FORBIDDEN;
-	return READY;
+	return true;
 }
 
 /* The request has been checked, and cannot be refused. Returns the new head. */
 static u32 write_wqes(struct xsc_queues *queues, u32 head, struct xsc_entry *entry)
 {
-	int left = entry->wr.num_sge, most = queues->max_sge[entry->wr.opcode];
-	struct ibv_send_wr piece = entry->wr;
+	struct xsc_qp *qp = container_of(queues, struct xsc_qp, queues);
+	const struct ibv_send_wr *wr = &entry->wr;
 
-	piece.wr_id = (uintptr_t)entry;
-	for (;; left -= most) {
-		bool last = left <= most;
-
-		piece.num_sge = last ? left : most;
-		if (!last)
-			piece.send_flags &= ~IBV_SEND_SIGNALED;
-		xsc_write_send(queues->format, queues, head, &piece);
-		head += queues->sq.stride;
-		if (last)
-			return head;
-
-		piece.send_flags = entry->wr.send_flags & ~IBV_SEND_FENCE;
-		for (int i = 0; i < most; i++)
-			piece.wr.rdma.remote_addr += piece.sg_list++->length;
-	}
+	if (entry->route == XSC_IN_PIECES)
+		return xsc_write_pieces(qp, xsc_begin_wr(queues->format, queues, head, wr), head,
+					wr->sg_list, wr->num_sge);
+	xsc_write_send(queues->format, queues, head, wr);
+	return head + queues->sq.stride;
 }
 
 static void feed(struct xsc_assisted *wq)
@@ -159,23 +135,13 @@ static void feed(struct xsc_assisted *wq)
 	struct xsc_wq *sq = wq->card;
 	u32 head = sq->status.head, end = xsc_wq_end(sq);
 
-	while (wq->fed != wq->posted && !wq->paused && !xsc_has_halted(wq)) {
+	for (; wq->fed != wq->posted && !wq->paused && !xsc_has_halted(wq); wq->fed++) {
 		struct xsc_entry *entry = xsc_entry_at(wq, wq->fed);
-		enum readiness readiness = NOT_YET;
 
-		if (end - head >= count_wqes(sq->queues, entry) * sq->stride)
-			readiness = prepare(wq, entry);
-		/* The card would have finished the earlier requests before it failed. */
-		if (readiness == NOT_YET || (readiness == FORBIDDEN && wq->completed != wq->fed))
+		if (end - head < count_wqes(sq->queues, entry) * sq->stride ||
+		    (entry->route == XSC_STAGED && !stage(wq, entry)))
 			break;
-
-		wq->fed++;
-		if (readiness == READY) {
-			head = write_wqes(sq->queues, head, entry);
-		} else {
-			xsc_set_software_status(wq, entry, IBV_WC_LOC_PROT_ERR);
-			xsc_finish(wq, entry);
-		}
+		head = write_wqes(sq->queues, head, entry);
 	}
 	if (head != sq->status.head) {
 		xsc_set_head(sq, head);
@@ -184,15 +150,8 @@ static void feed(struct xsc_assisted *wq)
 	xsc_flush_backlog(wq);
 }
 
-static void complete(struct xsc_assisted *wq, struct xsc_entry *entry)
-{
-	if (entry->wc.status == IBV_WC_SUCCESS)
-		entry->wc.byte_len = entry->length;
-	xsc_finish(wq, entry);
-}
-
 const struct xsc_assisted_ops xsc_send_ops = {
 	.feed = feed,
-	.complete = complete,
+	.complete = xsc_finish,
 	.reset = xsc_empty_assisted,
 };

@@ -182,15 +182,6 @@ void xsc_release_stage(struct xsc_staging *staging, struct xsc_stage *stage)
 		free_arena(arena);
 }
 
-/* As long as @stage, but outside its region, so that the card is sure to refuse it. */
-struct ibv_sge xsc_forbidden_sge(const struct xsc_stage *stage)
-{
-	struct ibv_sge sge = stage->sge;
-
-	sge.addr = (uintptr_t)stage->arena->memory + stage->arena->bytes;
-	return sge;
-}
-
 /* For a queue that has nothing to stage. */
 void xsc_trim_staging(struct xsc_staging *staging, size_t most_bytes)
 {

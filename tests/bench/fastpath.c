@@ -110,7 +110,8 @@ static bool create_queues(struct ibv_pd *pd)
 					     &(struct ibv_parent_domain_init_attr){ pd, td });
 		require(td && pd);
 	}
-	if (!create_cq(pd))
+	/* The other chips need assistance for that, and the stand-in has no events. */
+	if ((scenario->two_sges && card != &andes_card) || !create_cq(pd))
 		return false;
 
 	attr.pd = pd;
@@ -124,8 +125,6 @@ static bool create_queues(struct ibv_pd *pd)
 		attr.cap = (struct ibv_qp_cap){ DEPTH, DEPTH, 1 + scenario->two_sges, 1,
 						INLINE_BYTES };
 		qps[i] = ibv_create_qp_ex(pd->context, &attr);
-		if (!qps[i] && scenario->two_sges)
-			return false;
 		require(qps[i]);
 		card_qps[i] = newest_qp();
 		for (struct ibv_qp_attr to = {}; ++to.qp_state <= IBV_QPS_RTS;)

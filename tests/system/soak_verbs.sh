@@ -14,4 +14,9 @@ test_gibibyte_on_a_lossy_wire() {
 test_indices_wrap() {
 	batches indices_wrap
 	as_user batches indices_wrap
+	ASSISTED=1 batches indices_wrap
+}
+
+test_cq_holds_a_million() {
+	limits cq_holds_a_million
 }

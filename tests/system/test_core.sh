@@ -10,6 +10,7 @@ test_data_path() {
 	transfer -o mixed -n 100 -s 16K
 	as_user requests empty_sges_in_every_position empty_requests_inside_a_chain
 	batches mixed_requests_reuse_slots
+	wide every_count_of_sges bad_last_sge_sends_no_piece remote_error_in_a_piece_completes_once
 }
 
 test_failures() {

@@ -42,6 +42,23 @@ test_regions() {
 
 test_srq() {
 	as_both srq
+	srq_rules
+	# Both ends of a thousand connections lock more than a user's 8 MiB.
+	(ulimit -l 16384 && as_user srq_rules)
+}
+
+test_wide_requests() {
+	as_both wide
+}
+
+test_assisted_queues_keep_the_same_rules() {
+	export ASSISTED=1
+	as_both requests
+	test_batches
+	as_both errors
+	as_both completions
+	as_user races
+	independence
 }
 
 test_races() {
@@ -55,6 +72,7 @@ test_independence() {
 test_atomics() {
 	if is_diamond; then
 		as_both atomics values_are_right each_addition_happens_once bad_targets_fail
+		ASSISTED=1 atomics values_are_right bad_targets_fail
 	else
 		atomics absent_and_refused
 	fi

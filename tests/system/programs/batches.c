@@ -77,7 +77,7 @@ static u32 prepare_random(const struct pair *pair, struct request *request, u64 
 		wr->send_flags = 0;
 	if (wr->opcode != IBV_WR_RDMA_READ && random[3] & 1)
 		wr->send_flags |= IBV_SEND_INLINE;
-	if (wr->opcode != IBV_WR_RDMA_READ && random[4] & 1 && pair->a.cap.max_send_sge > 1) {
+	if (random[4] & 1 && pair->a.cap.max_send_sge > 1) {
 		request->sge[0].length = length / 3;
 		request->sge[1] = span(pair->a.mr, offset + length / 3, length - length / 3);
 		wr->num_sge = 2;

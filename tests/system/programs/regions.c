@@ -127,20 +127,51 @@ static void hugetlb_pages(void)
 	check_shapes(map_anonymous(2 * HUGE_PAGE, MAP_HUGETLB));
 }
 
-static void dma_buf(void)
+static int new_dma_buf(int file, size_t size)
 {
-	struct pair pair = new_pair((struct options) {});
-	const size_t size = MIB, offset = 4 * KIB + 9, length = size - 2 * offset;
-	int file = memfd_create("dma-buf", MFD_ALLOW_SEALING);
 	struct udmabuf_create create = { .memfd = file, .size = size };
-	struct ibv_pd *pd = pair.b.qp->pd;
-	const u64 iova = 0x70000009;
 	int buffer;
 
 	check_equal(ftruncate(file, size), 0);
 	check_equal(fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK), 0);
 	buffer = ioctl(open("/dev/udmabuf", O_RDWR), UDMABUF_CREATE, &create);
 	check(buffer >= 0);
+	return buffer;
+}
+
+static void dma_buf_is_split_but_never_copied(void)
+{
+	int buffer = new_dma_buf(memfd_create("dma-buf", MFD_ALLOW_SEALING), 4 * KIB);
+	struct pair pair = new_pair((struct options) { .sges = 16 });
+	struct ibv_mr *mr = must(ibv_reg_dmabuf_mr(pair.a.qp->pd, 0, 8, 0, buffer, ALL_ACCESS));
+	struct ibv_srq *srq = must(ibv_create_srq(mr->pd, &(struct ibv_srq_init_attr) {
+		.attr = { 1, 16 },
+	}));
+	struct ibv_recv_wr *bad_receive, receive = { .num_sge = 16 };
+	struct ibv_send_wr *bad;
+	struct request request;
+
+	prepare(&request, &pair, IBV_WR_SEND, 8, 1);
+	for (; request.wr.num_sge < 16; request.wr.num_sge++)
+		request.sge[request.wr.num_sge] = (struct ibv_sge) { 0, 8, mr->lkey };
+	receive.sg_list = request.sge;
+	check_equal(ibv_post_send(pair.a.qp, &request.wr, &bad), EOPNOTSUPP);
+	check_equal(ibv_post_recv(pair.a.qp, &receive, &bad_receive), EOPNOTSUPP);
+	check_equal(ibv_post_srq_recv(srq, &receive, &bad_receive), EOPNOTSUPP);
+
+	request.wr.opcode = IBV_WR_RDMA_WRITE;
+	post(&pair.a, &request.wr);
+	expect_sent(&pair.a, 1);
+}
+
+static void dma_buf(void)
+{
+	struct pair pair = new_pair((struct options) {});
+	const size_t size = MIB, offset = 4 * KIB + 9, length = size - 2 * offset;
+	int file = memfd_create("dma-buf", MFD_ALLOW_SEALING), buffer = new_dma_buf(file, size);
+	struct ibv_pd *pd = pair.b.qp->pd;
+	const u64 iova = 0x70000009;
+
 	check_region(&pair, must(ibv_reg_dmabuf_mr(pd, offset, length, iova, buffer, ALL_ACCESS)),
 		     map(size, PROT_READ | PROT_WRITE, MAP_SHARED, file) + offset, iova);
 
@@ -214,6 +245,7 @@ int main(int argc, char **argv)
 		CASE(transparent_huge_pages),
 		CASE(hugetlb_pages),
 		CASE(dma_buf),
+		CASE(dma_buf_is_split_but_never_copied),
 		CASE(empty_region_reaches_nothing),
 		CASE(flags_of_nccl_and_ucx_are_accepted),
 		CASE(impossible_regions_are_refused),

@@ -115,7 +115,8 @@ static void empty_sges_in_every_position(void)
 	struct pair pair = new_pair((struct options) { .inline_size = 32 });
 	u32 count = pair.a.cap.max_send_sge;
 
-	for (unsigned int empty = 0; empty < 1U << count; empty++) {
+	/* Every combination of a few SGEs, and of many a few hundred. */
+	for (unsigned int empty = 0; empty < 1U << count; empty += count > 8 ? 257 : 1) {
 		deliver_divided(&pair, 9001, count, empty, 0);
 		deliver_divided(&pair, 29, count, empty, IBV_SEND_INLINE);
 	}
@@ -270,7 +271,8 @@ static void bad_request_stops_its_list_and_spares_the_qp(void)
 	} rows[] = {
 		{ "too many SGEs", IBV_WR_SEND, 0, sges + 1, 1, EINVAL },
 		{ "a negative SGE count", IBV_WR_SEND, 0, -1, 1, EINVAL },
-		{ "READ with two SGEs", IBV_WR_RDMA_READ, 0, 2, 1, EINVAL },
+		{ "too many SGEs in a READ", IBV_WR_RDMA_READ, 0, sges + 1, 1, EINVAL },
+		{ "a READ's lengths wrap", IBV_WR_RDMA_READ, 0, sges, 1U << 31, EINVAL },
 		{ "too much inline data", IBV_WR_SEND, IBV_SEND_INLINE, 1,
 		  pair.a.cap.max_inline_data + 1, EINVAL },
 		{ "inline lengths wrap", IBV_WR_SEND, IBV_SEND_INLINE, sges, 1U << 31, EINVAL },

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "inject.h"
@@ -62,4 +63,12 @@ int fail_allocation(int nth)
 	check(pread(file, text, sizeof(text) - 1, 0) > 0);
 	check(dprintf(file, "%d", nth) > 0);
 	return atoi(text);
+}
+
+void limit_locked_memory(size_t bytes)
+{
+	const uid_t nobody = 65534;
+
+	check_equal(setrlimit(RLIMIT_MEMLOCK, &(struct rlimit) { bytes, bytes }), 0);
+	check(getuid() || !setuid(nobody));
 }

@@ -16,4 +16,7 @@ u64 model_get(const struct device *device, const char *key);
  */
 int fail_allocation(int nth);
 
+/* Call before a device is opened. Root, whom no limit binds, becomes an ordinary user. */
+void limit_locked_memory(size_t bytes);
+
 #endif
