@@ -27,6 +27,7 @@ KCFLAGS := $(if $(filter debug,$(KERNEL)),-ftrivial-auto-var-init=pattern)
 PROGRAM_DIR := tests/system/programs
 PROGRAMS := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%,$(wildcard $(PROGRAM_DIR)/*.c))
 PROGRAM_LIBRARY := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%.o,$(wildcard $(PROGRAM_DIR)/lib/*.c))
+RANDOM_PARTS := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%.o,$(wildcard $(PROGRAM_DIR)/random/*.c))
 PROGRAM_FLAGS := -O2 -g -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Werror -MMD -MP \
 		 -Wno-missing-field-initializers -Iinclude/uapi -isystem /cache/rdma-core/kernel-headers
 
@@ -51,7 +52,7 @@ xscstat:
 model:
 	$(MAKE) -C model O=$(OUT)/model
 
-programs: $(PROGRAMS) $(OUT)/programs/xsc-model tools/guest/xsc-network
+programs: $(PROGRAMS) $(OUT)/programs/random_programs $(OUT)/programs/xsc-model tools/guest/xsc-network
 	mkdir -p $(BIN)
 	cp -ut $(BIN) $^
 
@@ -64,6 +65,9 @@ $(OUT)/programs/%.o: $(PROGRAM_DIR)/%.c
 
 $(PROGRAMS): %: %.o $(PROGRAM_LIBRARY)
 	$(CC) -o $@ $^ -Wl,--as-needed -libverbs -lrdmacm -lz -pthread
+
+$(OUT)/programs/random_programs: $(RANDOM_PARTS) $(PROGRAM_LIBRARY)
+	$(CC) -o $@ $^ -Wl,--as-needed -libverbs -lz -pthread
 
 $(OUT)/programs/xsc-model: tools/guest/xsc-model.c
 	@mkdir -p $(@D)
@@ -96,4 +100,4 @@ $(OUT)/$(KERNEL)/initrd: tools/guest/early-init $(KERNEL_DIR)/image | modules
 .PHONY: guest modules provider xscstat model programs test-programs qemu
 .DELETE_ON_ERROR:
 
--include $(wildcard $(OUT)/programs/*.d $(OUT)/programs/lib/*.d)
+-include $(wildcard $(OUT)/programs/*.d $(OUT)/programs/*/*.d)

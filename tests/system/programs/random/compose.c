@@ -1,0 +1,302 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Makes up single requests. Each writes to memory of its own, so that the bytes do not depend on
+ * timing, except where the specification orders two requests of one QP.
+ */
+#include "generator.h"
+
+static u32 smaller(u32 a, u32 b)
+{
+	return a < b ? a : b;
+}
+
+/* The gaps show a write that strays. */
+u32 allocate(struct generator *gen, u32 length, u32 alignment)
+{
+	u32 offset = (gen->arena_used + between(gen, 1, 8) + alignment - 1) & -alignment;
+
+	gen->arena_used = offset + length;
+	check(gen->arena_used < ARENA_SIZE - 8);
+	return offset;
+}
+
+static u32 random_length(struct generator *gen)
+{
+	u32 roll = between(gen, 0, 99);
+
+	if (roll < 8)
+		return 0;
+	if (roll < 70 || gen->arena_used > ARENA_SIZE / 2)
+		return between(gen, 1, 80);
+	if (roll < 85)
+		return between(gen, 81, 1000);
+	if (roll < 93) {
+		u32 mtu = chance(gen, 50) ? 1024 : 4096;
+
+		return between(gen, mtu - 1, mtu + 1);
+	}
+	return between(gen, 1025, MAX_MESSAGE - 100);
+}
+
+static struct work *new_work(struct generator *gen, struct endpoint *end, struct queue *queue)
+{
+	struct program *program = gen->program;
+	struct work *work = &program->works[program->work_count++];
+
+	check(program->work_count <= MAX_WORKS);
+	*work = (struct work) { .life = end->life, .cq = queue->cq, .partner = NONE };
+	return work;
+}
+
+/* Some of the pieces may be empty, and an empty message may have none. */
+static void scatter(struct generator *gen, struct work *work, u32 most_pieces)
+{
+	u32 left = work->length;
+
+	work->piece_count = between(gen, !!left, most_pieces);
+	for (u32 i = 0; i < work->piece_count; i++) {
+		struct range *piece = &work->pieces[i];
+
+		piece->length = left;
+		if (i + 1 < work->piece_count)
+			piece->length = chance(gen, 15) ? 0 : between(gen, 0, left);
+		piece->offset = allocate(gen, piece->length, is_atomic(work) ? 8 : 1);
+		left -= piece->length;
+	}
+}
+
+static void place_atomic(struct generator *gen, struct endpoint *end, struct work *work)
+{
+	work->remote = end->counter;
+	work->swap = random_bits(gen);
+	if (work->opcode == IBV_WR_ATOMIC_CMP_AND_SWP && chance(gen, 60))
+		work->operand = end->counter_value;
+	if (work->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD)
+		end->counter_value += work->operand;
+	else if (work->operand == end->counter_value)
+		end->counter_value = work->swap;
+}
+
+static void place_send(struct generator *gen, struct endpoint *end, struct work *work)
+{
+	const struct qp_plan *plan = &gen->program->qps[end->qp];
+	u32 most_pieces = plan->cap.max_send_sge;
+
+	if (fetches(work))
+		most_pieces = is_atomic(work) ? 1 : smaller(most_pieces, gen->features->read_sges);
+	scatter(gen, work, most_pieces);
+	work->operand = random_bits(gen);
+	if (is_atomic(work))
+		place_atomic(gen, end, work);
+	else if (is_write(work) || fetches(work))
+		work->remote = allocate(gen, work->length, 1);
+
+	/* Only a completion frees the places of unsignalled requests. */
+	if (chance(gen, 60) || room_in(&end->sends) <= 1)
+		work->flags |= IBV_SEND_SIGNALED;
+	work->signalled = work->flags & IBV_SEND_SIGNALED || plan->signal_all;
+	if (chance(gen, 10))
+		work->flags |= IBV_SEND_FENCE;
+	if (consumes_receive(work->opcode) && chance(gen, 30))
+		work->flags |= IBV_SEND_SOLICITED;
+	if (!fetches(work) && !is_local(work->fault) &&
+	    work->length <= plan->cap.max_inline_data && chance(gen, 50))
+		work->flags |= IBV_SEND_INLINE;
+}
+
+/* Whether an earlier message may have met an RNR NAK, and be due to go again. */
+static bool may_be_retrying(struct generator *gen, struct endpoint *end)
+{
+	for (int i = end->sends.certain; i < end->sends.posted; i++)
+		if (consumes_receive(work_at(gen, &end->sends, i)->opcode))
+			return true;
+	return false;
+}
+
+/* Reads back what the previous request wrote, or passes on behind a fence what it read. */
+static void chain(struct generator *gen, struct endpoint *end, struct work *work)
+{
+	const struct work *previous;
+
+	if (!end->sends.posted || work->fault)
+		return;
+	previous = work_at(gen, &end->sends, end->sends.posted - 1);
+	if (previous->fault || previous->filler || !previous->length)
+		return;
+	if (work->opcode == IBV_WR_RDMA_READ && is_write(previous) && work->length) {
+		work->length = smaller(work->length, previous->length);
+		work->remote = previous->remote;
+		scatter(gen, work, 1);
+	} else if (work->opcode == IBV_WR_RDMA_WRITE && fetches(previous) &&
+		   !may_be_retrying(gen, end)) {
+		work->needs_fence = true;
+		work->length = smaller(work->length, previous->pieces[0].length);
+		work->pieces[0] = (struct range) { previous->pieces[0].offset, work->length };
+		work->piece_count = 1;
+		work->flags = (work->flags | IBV_SEND_FENCE) & ~IBV_SEND_INLINE;
+	}
+}
+
+static enum ibv_wr_opcode random_opcode(struct generator *gen)
+{
+	static const enum ibv_wr_opcode opcodes[] = {
+		IBV_WR_SEND, IBV_WR_SEND, IBV_WR_SEND_WITH_IMM, IBV_WR_RDMA_WRITE_WITH_IMM,
+		IBV_WR_RDMA_WRITE, IBV_WR_RDMA_WRITE, IBV_WR_RDMA_READ, IBV_WR_RDMA_READ,
+		IBV_WR_ATOMIC_CMP_AND_SWP, IBV_WR_ATOMIC_FETCH_AND_ADD,
+	};
+
+	return opcodes[between(gen, 0, ARRAY_SIZE(opcodes) - (gen->features->atomics ? 1 : 3))];
+}
+
+static enum fault random_fault(struct generator *gen, struct endpoint *end, const struct work *work)
+{
+	enum fault fault = between(gen, BAD_LKEY, NO_REMOTE_RIGHT);
+
+	if (work->partner != NONE && !is_write(work) && chance(gen, 40))
+		return SHORT_RECEIVE;
+	if (!work->length)
+		return NO_FAULT;
+	if (!is_local(fault))
+		return consumes_receive(work->opcode) ? NO_FAULT : fault;
+	/* A requester may look ahead, and fail before the retry. */
+	if (may_be_retrying(gen, end))
+		return NO_FAULT;
+	/* It shows only in the response, and the requests held behind it would be out by then. */
+	if (end->paused && fetches(work))
+		return NO_FAULT;
+	return fault == NO_LOCAL_RIGHT && !fetches(work) ? BAD_LKEY : fault;
+}
+
+/* The fault that the connection has in store for this request, if any. */
+static enum fault inevitable_fault(struct generator *gen, struct endpoint *end,
+				   const struct work *work)
+{
+	const struct program *program = gen->program;
+
+	if (fetches(work) && !program->lives[end->peer->life].max_dest_rd_atomic)
+		return NO_READ_RESOURCES;
+	if (work->partner != NONE)
+		return program->works[work->partner].fault;
+	if (consumes_receive(work->opcode) && program->lives[end->life].rnr_retry < 7)
+		return NO_RECEIVE;
+	return NO_FAULT;
+}
+
+static void make_plain_write(struct work *work)
+{
+	work->opcode = IBV_WR_RDMA_WRITE;
+	work->partner = NONE;
+	work->fault = NO_FAULT;
+}
+
+/* Fits a send to the receive that it will meet, and decides whether it goes wrong. */
+static void fit_to_peer(struct generator *gen, struct endpoint *end, struct work *work)
+{
+	const struct work *works = gen->program->works;
+	struct connection *connection = end->connection;
+
+	if (consumes_receive(work->opcode)) {
+		work->partner = unpaired(gen, end->peer, &end->peer->receives);
+		if (work->partner == NONE ? chance(gen, 60) : works[work->partner].filler)
+			make_plain_write(work);
+	}
+	work->fault = inevitable_fault(gen, end, work);
+	if (work->fault && connection->fault)
+		make_plain_write(work);
+	if (work->fault == BAD_RECEIVE_KEY)
+		work->opcode = IBV_WR_SEND;
+	if (work->fault && !work->length)
+		work->length = 1;
+	if (work->partner != NONE && !is_write(work))
+		work->length = smaller(work->length, works[work->partner].length);
+
+	if (!work->fault && !connection->fault && chance(gen, gen->fault_percent))
+		work->fault = random_fault(gen, end, work);
+	if (work->fault == SHORT_RECEIVE)
+		work->length = works[work->partner].length + between(gen, 1, 4);
+	if (is_local(work->fault))
+		work->partner = NONE;
+	if (work->fault) {
+		connection->fault = work->fault;
+		connection->culprit = end;
+		connection->culprit_fetches = fetches(work);
+	}
+}
+
+static void misplace(struct work *work)
+{
+	u32 across_the_end = ARENA_SIZE - (work->length > 8 ? 8 : 0);
+
+	if (work->fault == PAST_LOCAL_END || work->fault == NO_LOCAL_RIGHT) {
+		work->piece_count = 1;
+		work->pieces[0].offset = work->fault == PAST_LOCAL_END ? across_the_end : 0;
+		work->pieces[0].length = work->length;
+	}
+	if (work->fault == PAST_REMOTE_END || work->fault == NO_REMOTE_RIGHT)
+		work->remote = work->fault == PAST_REMOTE_END ? across_the_end : 0;
+	/* The responder may have done its part before the requester finds the fault. */
+	work->bytes_open |= is_local(work->fault) && is_atomic(work);
+	/* A WRITE needs its receive only for its last packet. */
+	work->bytes_open |= work->fault == NO_RECEIVE;
+}
+
+int compose_send(struct generator *gen, struct endpoint *end)
+{
+	const struct connection *connection = end->connection;
+	struct work *work = new_work(gen, end, &end->sends);
+
+	work->opcode = random_opcode(gen);
+	work->length = is_atomic(work) ? 8 : random_length(gen);
+	if (connection->intact) {
+		fit_to_peer(gen, end, work);
+	} else if (end->phase == DOOMED && is_local(connection->fault) &&
+		   connection->culprit_fetches) {
+		/* That fault shows only in the response, and by then this one may have gone out. */
+		make_plain_write(work);
+		work->bytes_open = true;
+	}
+	place_send(gen, end, work);
+	if (chance(gen, 40))
+		chain(gen, end, work);
+	misplace(work);
+	return work - gen->program->works;
+}
+
+/* A short signalled request with no fault and no partner. */
+int compose_plain_send(struct generator *gen, struct endpoint *end, enum ibv_wr_opcode opcode)
+{
+	struct work *work = new_work(gen, end, &end->sends);
+
+	work->opcode = opcode;
+	work->length = between(gen, 1, 40);
+	place_send(gen, end, work);
+	work->flags |= IBV_SEND_SIGNALED;
+	work->signalled = true;
+	return work - gen->program->works;
+}
+
+int compose_receive(struct generator *gen, struct endpoint *end)
+{
+	struct work *works = gen->program->works, *work = new_work(gen, end, &end->receives);
+
+	work->is_receive = true;
+	work->signalled = true;
+	work->partner = unpaired(gen, end->peer, &end->peer->sends);
+	work->length = random_length(gen);
+	if (work->partner != NONE && !is_write(&works[work->partner]))
+		work->length = works[work->partner].length +
+			       (chance(gen, 50) ? work->length % 64 : 0);
+	else if (work->partner == NONE && work->length && chance(gen, gen->fault_percent / 3))
+		work->fault = BAD_RECEIVE_KEY;
+	scatter(gen, work, gen->program->qps[end->qp].cap.max_recv_sge);
+	return work - works;
+}
+
+int compose_copy(struct generator *gen, int id)
+{
+	struct program *program = gen->program;
+
+	check(program->work_count < MAX_WORKS);
+	program->works[program->work_count] = program->works[id];
+	return program->work_count++;
+}

@@ -1,0 +1,217 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/*
+ * A random verbs program, as data. It names no device, address or key, so that the same one runs
+ * anywhere. Each thread has its own connections, and shares CQs and contexts with the others.
+ */
+#ifndef PROGRAM_H
+#define PROGRAM_H
+
+#include <stdio.h>
+
+#include "../lib/work.h"
+
+#define SIDES 2
+#define MAX_THREADS 3
+#define MAX_CQS 8
+#define MAX_QPS 96
+#define MAX_LIVES 256
+#define MAX_STEPS 768
+#define MAX_WORKS 2048
+#define NONE (-1)
+
+#define MAX_DEPTH 16
+/* The most requests that a device may make of a queue for which MAX_DEPTH were asked. */
+#define MAX_CAPACITY 64
+#define MAX_INLINE 256
+#define MAX_MESSAGE 9000
+
+/* Addresses are offsets in one arena. A second region covers its start, and grants no rights. */
+#define ARENA_SIZE (256 * KIB)
+#define READ_ONLY_SIZE (12 * KIB)
+
+/* What both devices can do. A seed gives the same program wherever these are the same. */
+struct features {
+	u32 send_sges, read_sges, receive_sges;
+	u32 inline_size;
+	bool atomics;
+};
+
+struct cq_plan {
+	int side;
+	int owner;		/* the thread that arms it */
+	bool shared;		/* between threads */
+	bool extended;
+	bool single_threaded;
+	u32 size;
+};
+
+struct qp_plan {
+	int side, thread;
+	int send_cq, recv_cq;
+	struct ibv_qp_cap cap;
+	bool signal_all;
+	bool extended;
+	bool thread_domain;
+	int most_events;	/* asynchronous ones */
+	int awaited_events;	/* the first so many */
+};
+
+/* A QP from its creation or a reset until the next. */
+struct life {
+	int qp;
+	u32 psn;
+	u8 rnr_retry;
+	u8 max_rd_atomic, max_dest_rd_atomic;
+};
+
+enum fault {
+	NO_FAULT,
+	BAD_LKEY,
+	PAST_LOCAL_END,
+	NO_LOCAL_RIGHT,
+	BAD_RKEY,
+	PAST_REMOTE_END,
+	NO_REMOTE_RIGHT,
+	NO_READ_RESOURCES,
+	NO_RECEIVE,
+	SHORT_RECEIVE,
+	BAD_RECEIVE_KEY,
+};
+
+enum refusal {
+	ACCEPTED,
+	QUEUE_FULL,
+	TOO_MANY_SGES,
+	INLINE_TOO_LONG,
+	WITH_THE_REST,		/* of a list or a batch that is refused or aborted */
+};
+
+/* How a request may end. Where it races with a failure, there is more than one way. */
+enum fate {
+	SUCCEEDS = 1,
+	FAILS = 2,
+	FLUSHED = 4,
+	TIMES_OUT = 8,
+};
+
+struct range {
+	u32 offset, length;
+};
+
+/* A send or receive request. Its index is its wr_id. */
+struct work {
+	int life, cq;
+	bool is_receive;
+	enum ibv_wr_opcode opcode;
+	unsigned int flags;
+	bool signalled;		/* by its flags, by its QP, or by being a receive */
+	u32 piece_count;
+	struct range pieces[MAX_SGES];
+	u32 length;
+	u32 remote;
+	u64 operand, swap;	/* the first is also the immediate */
+	enum fault fault;
+	enum refusal refusal;
+	bool needs_fence;	/* it sends what the previous request fetched */
+	bool filler;
+	int partner;		/* the receive that a send consumes, and the reverse */
+
+	unsigned int fates;
+	bool bytes_open;	/* it may have written all, some or none of its bytes */
+	bool before_local_fault;
+};
+
+enum step_kind {
+	CREATE,
+	MOVE,			/* to INIT, SQD, ERR or RESET */
+	FORBIDDEN_MOVE,
+	RESUME,			/* from SQD */
+	CONNECT,
+	QUERY,
+	AWAIT_FAILURE,		/* by querying */
+	DESTROY,
+	START_DESTROY,		/* in a new thread, where it waits for an acknowledgment */
+	DESTROY_BUSY_CQ,
+	POST,
+	FILL,			/* posts as many of its fillers as the device has room for */
+	POLL,
+	AWAIT_COMPLETION,
+	START_POLL,		/* skipped, like its end, if its request has been polled already */
+	END_POLL,
+	ARM,
+	AWAIT_WAKEUP,
+	EXPECT_NO_WAKEUP,
+	AWAIT_EVENT,
+	ACK_EVENT,
+};
+
+enum interface { LIST, BATCH, ABORTED_BATCH };
+
+struct step {
+	enum step_kind kind;
+	int life, peer_life, cq;
+	int work, count;	/* the first request and their number, or the size of a poll */
+	enum interface interface;
+	u32 taken, spare;	/* FILL: the places in use already, and those to leave free */
+	enum ibv_qp_state state;
+	enum ibv_mtu mtu;
+	bool failed;		/* the QP is failing, or this step shows that it has */
+	bool solicited_only;
+	bool woken_by_error;
+	bool ack_late;
+};
+
+struct program {
+	u64 seed;
+	bool atomics;
+	int thread_count, cq_count, qp_count, life_count, step_count, work_count;
+	int first_step[MAX_THREADS + 1];
+	struct cq_plan cqs[MAX_CQS];
+	struct qp_plan qps[MAX_QPS];
+	struct life lives[MAX_LIVES];
+	struct step steps[MAX_STEPS];
+	struct work works[MAX_WORKS];
+};
+
+static inline bool is_atomic(const struct work *work)
+{
+	return work->opcode == IBV_WR_ATOMIC_CMP_AND_SWP ||
+	       work->opcode == IBV_WR_ATOMIC_FETCH_AND_ADD;
+}
+
+static inline bool is_write(const struct work *work)
+{
+	return !work->is_receive &&
+	       (work->opcode == IBV_WR_RDMA_WRITE || work->opcode == IBV_WR_RDMA_WRITE_WITH_IMM);
+}
+
+/* Whether data comes back from the responder. */
+static inline bool fetches(const struct work *work)
+{
+	return work->opcode == IBV_WR_RDMA_READ || is_atomic(work);
+}
+
+static inline bool is_local(enum fault fault)
+{
+	return fault >= BAD_LKEY && fault <= NO_LOCAL_RIGHT;
+}
+
+static inline bool denies_access(enum fault fault)
+{
+	return fault >= BAD_RKEY && fault <= NO_REMOTE_RIGHT;
+}
+
+/* The arena's first contents, from a multiple of 8 on. */
+static inline void fill_arena(u64 *words, u32 offset, u32 length, u64 seed)
+{
+	for (u32 i = 0; i < length / 8; i++)
+		words[i] = (seed * ARENA_SIZE + offset / 8 + i + 1) * 0x9e3779b97f4a7c15;
+}
+
+void generate(struct program *program, u64 seed, const struct features *features);
+
+void print_program(FILE *out, const struct program *program);
+void print_step(FILE *out, const struct program *program, int index);
+void print_work(FILE *out, const struct program *program, int id);
+
+#endif
