@@ -38,6 +38,7 @@ static inline bool xsc_wr_has_rdma(const struct ib_send_wr *wr)
 #define xsc_list_node				list_head
 #define xsc_list_init				INIT_LIST_HEAD
 #define xsc_list_node_init			INIT_LIST_HEAD
+#define xsc_list_end(list)			(list)
 #define xsc_list_first				list_first_entry_or_null
 #define xsc_list_append(list, node)		list_add_tail(node, list)
 #define xsc_list_insert(list, node, before)	((void)(list), list_add_tail(node, before))

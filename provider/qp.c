@@ -162,6 +162,13 @@ static void pause_assistance(struct xsc_qp *qp, bool paused)
 		xsc_pause_assisted(qp->assistance.sq, paused);
 }
 
+/* On both sides of a move to ERR, this puts the flushes in their place. */
+static void catch_up(struct xsc_qp *qp)
+{
+	xsc_catch_up(qp->assistance.rq);
+	xsc_catch_up(qp->assistance.sq);
+}
+
 int xsc_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 {
 	enum ibv_qp_state state = mask & IBV_QP_STATE ? attr->qp_state : IBV_QPS_UNKNOWN;
@@ -171,6 +178,8 @@ int xsc_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 
 	if (state == IBV_QPS_RESET)
 		pause_assistance(qp, true);
+	else if (state == IBV_QPS_ERR)
+		catch_up(qp);
 	else if (state == IBV_QPS_RTR && ibqp->srq && ibqp->state == IBV_QPS_INIT)
 		err = xsc_attach_member(qp->assistance.rq);
 
@@ -179,6 +188,8 @@ int xsc_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 		if (!err)
 			reset_queues(qp);
 		pause_assistance(qp, false);
+	} else if (state == IBV_QPS_ERR) {
+		catch_up(qp);
 	}
 	return err;
 }

@@ -36,6 +36,7 @@ static inline bool xsc_wr_has_rdma(const struct ibv_send_wr *wr)
 #define xsc_list_node				list_node
 #define xsc_list_init				list_head_init
 #define xsc_list_node_init			list_node_init
+#define xsc_list_end(list)			(&(list)->n)
 #define xsc_list_first				list_top
 #define xsc_list_append				list_add_tail
 #define xsc_list_insert(list, node, before)	list_add_before(list, before, node)

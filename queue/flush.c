@@ -19,9 +19,11 @@
  *    Flush CQEs from the card are dropped, so that no request completes twice.
  *
  * 5. A poster that finds its queue stopped requests a flush as in step 3, in
- *    place of ringing the doorbell. It pays for no barrier between writing the
- *    head and that test, so it and the kernel can miss each other. The kernel's
- *    look of step 1 therefore repeats step 3 for every stopped QP.
+ *    place of ringing the doorbell. An earlier request may still be pending, so it
+ *    also stamps its WQEs with the CQ's position, and step 4 goes on by those.
+ *    It pays for no barrier between writing the head and that test, so it and the
+ *    kernel can miss each other. The kernel's look of step 1 therefore repeats
+ *    step 3 for every stopped QP.
  *
  * 6. A move to RESET closes both queues to posters, and only then discards their
  *    completions and flush requests under their CQs' locks.
@@ -70,35 +72,100 @@ void xsc_wq_request_flush(struct xsc_wq *wq)
 			  xsc_wq_name(wq->queues->qpn, xsc_wq_is_recv(wq)));
 }
 
+/* Goes over the start of a WQE that the card will never read. */
+struct xsc_stamp {
+	u32 position;
+	u32 mark;
+};
+
+/*
+ * For one lap. A send WQE has its length there, which is never as much. A receive
+ * WQE has a key, and one that happens to match only misplaces a flush.
+ */
+static u32 stamp_mark(u32 index)
+{
+	return 0xffff0000 | (u16)index;
+}
+
+/* For the poster, in place of a doorbell. */
+void xsc_flush_posted(struct xsc_wq *wq)
+{
+	u32 position = xsc_cq_end(&wq->cq->buffer), index = wq->status.head;
+
+	for (u16 tail = xsc_read_tail(wq); (u16)index != tail;) {
+		struct xsc_stamp *stamp;
+
+		index -= wq->stride;
+		stamp = (struct xsc_stamp *)xsc_wqe(wq, index);
+		if (stamp->mark == stamp_mark(index))
+			break;
+		stamp->position = position;
+		/* Pairs with follow_stamp(). */
+		smp_store_release(&stamp->mark, stamp_mark(index));
+	}
+	xsc_wq_request_flush(wq);
+}
+
 /* The rest is the poller's. */
+
+/* Positions mostly come in order, so the search starts at the end. */
+static void list_by_position(struct xsc_wq *wq)
+{
+	struct xsc_list_node *end = xsc_list_end(&wq->cq->flushing), *later;
+
+	for (later = end; later->prev != end; later = later->prev) {
+		struct xsc_wq *other = container_of(later->prev, struct xsc_wq, flush_node);
+
+		if (!xsc_is_before(wq->status.flush_position, other->status.flush_position))
+			break;
+	}
+	xsc_list_insert(&wq->cq->flushing, &wq->flush_node, later);
+}
 
 /* Returns whether there were any. xsc_retire_flush_requests() must follow. */
 bool xsc_take_flush_requests(struct xsc_completions *cq)
 {
-	struct xsc_list_node *later = NULL;
+	struct xsc_list taken;
 	struct xsc_wq *wq;
 	u32 name;
 
 	if (!(READ_ONCE(cq->status.flush_list) & XSC_WQ_NAMED))
 		return false;
 
-	/* The newest comes first, so each goes in front of the one before it. */
+	/* The newest comes first. */
+	xsc_list_init(&taken);
 	name = xchg(&cq->status.flush_list, XSC_POLLER_HAS_MORE);
-	while (name & XSC_WQ_NAMED && (wq = xsc_find_wq(cq, name))) {
-		if (later)
-			xsc_list_insert(&cq->flushing, &wq->flush_node, later);
-		else
-			xsc_list_append(&cq->flushing, &wq->flush_node);
-		later = &wq->flush_node;
-		name = wq->status.flush_next;
+	for (; name & XSC_WQ_NAMED && (wq = xsc_find_wq(cq, name)); name = wq->status.flush_next)
+		xsc_list_insert(&taken, &wq->flush_node, xsc_list_end(&taken)->next);
+
+	while ((wq = xsc_list_first(&taken, struct xsc_wq, flush_node))) {
+		list_del_init(&wq->flush_node);
+		list_by_position(wq);
 	}
 	return true;
 }
 
-/* What was posted since the request waits behind the CQ's present entries, as on other cards. */
+/* Extends the request to the next WQE, if that says when it was posted. */
+static bool follow_stamp(struct xsc_wq *wq)
+{
+	u16 tail = wq->status.tail;
+	struct xsc_stamp *stamp = (struct xsc_stamp *)xsc_wqe(wq, tail);
+
+	/* Pairs with xsc_flush_posted(). */
+	if (!xsc_wq_outstanding(wq) || smp_load_acquire(&stamp->mark) != stamp_mark(tail))
+		return false;
+
+	wq->status.flush_head = tail + wq->stride;
+	wq->status.flush_position = stamp->position;
+	list_by_position(wq);
+	return true;
+}
+
 static void retire_flush_request(struct xsc_wq *wq)
 {
 	list_del_init(&wq->flush_node);
+	if (follow_stamp(wq))
+		return;
 	xchg(&wq->status.flush_requested, false);
 	xsc_wq_request_flush(wq);
 }

@@ -43,7 +43,7 @@ static __always_inline int xsc_refuse_full(const struct xsc_wq *wq)
 static inline void xsc_announce_requests(struct xsc_wq *wq)
 {
 	if (unlikely(xsc_wq_is_stopped(wq)))
-		xsc_wq_request_flush(wq);
+		xsc_flush_posted(wq);
 	else
 		xsc_host_ring_wq(wq);
 }

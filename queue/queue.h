@@ -275,6 +275,7 @@ void xsc_discard_completions(struct xsc_wq *wq);
 bool xsc_needs_flush_request(const struct xsc_ib_wq_status *wq);
 void xsc_request_flush(struct xsc_cq_buffer *cq, struct xsc_ib_wq_status *wq, u32 name);
 void xsc_wq_request_flush(struct xsc_wq *wq);
+void xsc_flush_posted(struct xsc_wq *wq);
 bool xsc_take_flush_requests(struct xsc_completions *cq);
 struct xsc_wq *xsc_next_to_flush(struct xsc_completions *cq);
 void xsc_flush_one(struct xsc_wq *wq, struct verbs_wc *wc);

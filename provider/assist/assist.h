@@ -221,6 +221,7 @@ struct xsc_assisted *xsc_create_assisted(const struct xsc_assisted_ops *ops, str
 					 u32 depth, u32 max_sge, u32 max_inline);
 void xsc_destroy_assisted(struct xsc_assisted *wq);
 void xsc_pause_assisted(struct xsc_assisted *wq, bool paused);
+void xsc_catch_up(struct xsc_assisted *wq);
 void xsc_reset_assisted(struct xsc_assisted *wq);
 void xsc_copy_sges(struct xsc_entry *entry, const struct ibv_sge *sges, u32 count);
 int xsc_next_entry(struct xsc_assisted *wq, struct xsc_entry **entry);

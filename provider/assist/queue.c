@@ -57,6 +57,16 @@ void xsc_pause_assisted(struct xsc_assisted *wq, bool paused)
 	pthread_mutex_unlock(mutex);
 }
 
+/* Takes what the card has completed, so that nothing later can come before it. */
+void xsc_catch_up(struct xsc_assisted *wq)
+{
+	if (!wq)
+		return;
+	pthread_mutex_lock(&wq->assistant->cq->mutex);
+	xsc_make_progress(wq->assistant);
+	pthread_mutex_unlock(&wq->assistant->cq->mutex);
+}
+
 void xsc_reset_assisted(struct xsc_assisted *wq)
 {
 	xsc_lock(&wq->lock);

@@ -187,6 +187,7 @@ static void poll_both(struct kunit *test, struct ideal_cq *ideal)
 	struct rig *rig = test->priv;
 	enum xsc_shortcut result;
 	struct ib_wc wc;
+	u32 first = 0;
 	bool found;
 
 	result = xsc_poll_shortcut(rig->cq.format, &rig->cq, &wc);
@@ -195,9 +196,15 @@ static void poll_both(struct kunit *test, struct ideal_cq *ideal)
 	KUNIT_ASSERT_EQ(test, found, ideal->count > 0);
 	if (!found)
 		return;
-	KUNIT_ASSERT_EQ(test, wc.wr_id, ideal->entries[0].wr_id);
-	KUNIT_ASSERT_EQ(test, wc.status, ideal->entries[0].status);
-	memmove(ideal->entries, ideal->entries + 1, --ideal->count * sizeof(*ideal->entries));
+
+	/* Flushes of different queues with no success between them may come in any order. */
+	while (wc.status && ideal->entries[first].status && first < ideal->count - 1 &&
+	       ideal->entries[first].qp != wc.wr_id >> 32)
+		first++;
+	KUNIT_ASSERT_EQ(test, wc.wr_id, ideal->entries[first].wr_id);
+	KUNIT_ASSERT_EQ(test, wc.status, ideal->entries[first].status);
+	memmove(ideal->entries + first, ideal->entries + first + 1,
+		(--ideal->count - first) * sizeof(*ideal->entries));
 }
 
 static void reset_both(struct rig *rig, struct ideal_cq *ideal, u32 qp)
@@ -225,8 +232,13 @@ static void take_random_step(struct kunit *test, struct ideal_cq *ideal, u32 dic
 	bool running = !xsc_wq_is_stopped(&qp->queues.sq);
 
 	if (step < 8) {
-		if (running && !post_write(qp, (u64)number << 32 | ideal->posted[number]))
-			ideal->posted[number]++;
+		if (post_write(qp, (u64)number << 32 | ideal->posted[number]))
+			return;
+		ideal->posted[number]++;
+		if (running)
+			return;
+		xsc_flush_posted(&qp->queues.sq);
+		complete_ideally(ideal, number, IB_WC_WR_FLUSH_ERR);
 	} else if (step < 14) {
 		if (ideal->completed[number] == ideal->posted[number])
 			return;
