@@ -43,7 +43,8 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 	struct xsc_cq *cq;
 	int err;
 
-	capacity = xsc_fit_cq(&ctx->geometry, min(attr->cqe, xsc_max_cqe(&ctx->geometry)), &entries);
+	capacity = xsc_fit_cq(&ctx->geometry, min(attr->cqe, xsc_max_cqe(&ctx->geometry)),
+			      &entries);
 	err = capacity && attr->cqe <= XSC_MAX_CQE ? check_attr(attr, flags) : EINVAL;
 	if (err)
 		return xsc_refuse(err);

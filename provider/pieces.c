@@ -8,20 +8,14 @@
  */
 #include "assist/assist.h"
 
-static u32 send_flags(const struct xsc_send_wqe *wqe)
-{
-	u32 flags = le32_to_cpu(xsc_ctrl(wqe)->flags);
-
-	return (flags & XSC_CTRL_SIGNALED ? IBV_SEND_SIGNALED : 0) |
-	       (flags & XSC_CTRL_FENCE ? IBV_SEND_FENCE : 0);
-}
-
 /* Ends @wqe, which was begun at @head, for SGEs of a legal length. Returns the new head. */
 u32 xsc_write_pieces(struct xsc_qp *qp, struct xsc_send_wqe wqe, u32 head,
 		     const struct ibv_sge *sges, u32 count)
 {
 	struct xsc_queues *queues = &qp->queues;
-	u32 most = queues->max_sge[wqe.opcode], flags = send_flags(&wqe), length = 0;
+	u32 most = queues->max_sge[wqe.opcode], length = 0;
+	/* A fence is for the first piece alone. */
+	u32 flags = le32_to_cpu(xsc_ctrl(&wqe)->flags) & XSC_CTRL_SIGNALED ? IBV_SEND_SIGNALED : 0;
 	u32 rkey = le32_to_cpu(wqe.segs[1].key);
 	u64 addr = le64_to_cpu(wqe.segs[1].addr), wr_id = wqe.request->wr_id;
 	struct ibv_sge forbidden;
@@ -42,7 +36,7 @@ u32 xsc_write_pieces(struct xsc_qp *qp, struct xsc_send_wqe wqe, u32 head,
 		head += queues->sq.stride;
 		wqe = xsc_send_wqe_at(queues, head, wqe.opcode);
 		xsc_set_remote(&wqe, rkey, addr + length);
-		xsc_begin_send(queues->format, queues, &wqe, head, wr_id, flags & ~IBV_SEND_FENCE, 0);
+		xsc_begin_send(queues->format, queues, &wqe, head, wr_id, flags, 0);
 	}
 	xsc_set_sges(queues->format, queues, &wqe, sges, count);
 	wqe.request->length += length;

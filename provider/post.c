@@ -180,9 +180,6 @@ DEFINE_POST(andes, XSC_ANDES)
 DEFINE_POST(diamond, XSC_DIAMOND)
 DEFINE_POST(diamond_next, XSC_DIAMOND_NEXT)
 
-#define POST_OPS(name) \
-	{ .send = name##_post_send, .one_recv = name##_post_recv, .recvs = name##_post_recvs }
-
 void xsc_set_post_ops(struct xsc_context *ctx)
 {
 	static const struct {
@@ -190,9 +187,10 @@ void xsc_set_post_ops(struct xsc_context *ctx)
 		xsc_post_recv_fn *one_recv;
 		xsc_post_recv_fn *recvs;
 	} ops[XSC_GENERATIONS] = {
-		[XSC_ANDES] = POST_OPS(andes),
-		[XSC_DIAMOND] = POST_OPS(diamond),
-		[XSC_DIAMOND_NEXT] = POST_OPS(diamond_next),
+		[XSC_ANDES] = { andes_post_send, andes_post_recv, andes_post_recvs },
+		[XSC_DIAMOND] = { diamond_post_send, diamond_post_recv, diamond_post_recvs },
+		[XSC_DIAMOND_NEXT] = { diamond_next_post_send, diamond_next_post_recv,
+				       diamond_next_post_recvs },
 	};
 	bool shortcut = ctx->doorbells[XSC_DB_RECV] && ctx->geometry.recv_segs == 1;
 	enum xsc_generation generation = ctx->geometry.generation;

@@ -85,12 +85,13 @@ static int plan_recvs(struct xsc_assistance *plan, struct ibv_qp_init_attr_ex *a
 {
 	int err;
 
+	if (!attr->srq && wanted->max_recv_wr <= attr->cap.max_recv_wr &&
+	    wanted->max_recv_sge <= attr->cap.max_recv_sge &&
+	    claim_buffer(attr->recv_cq, shape->rq_wqes, &plan->rq_claimed))
+		return 0;
+
 	if (attr->srq) {
 		plan->rq = xsc_create_assisted(&xsc_member_ops, attr->pd, shape->rq_wqes, 0, 0);
-	} else if (wanted->max_recv_wr <= attr->cap.max_recv_wr &&
-		   wanted->max_recv_sge <= attr->cap.max_recv_sge &&
-		   claim_buffer(attr->recv_cq, shape->rq_wqes, &plan->rq_claimed)) {
-		return 0;
 	} else {
 		plan->cap.max_recv_wr = fit_depth(wanted->max_recv_wr);
 		plan->cap.max_recv_sge = max(wanted->max_recv_sge, attr->cap.max_recv_sge);

@@ -245,8 +245,8 @@ static void failure_shows_in_the_state_with_no_poll(void)
 static void cq_overrun_stops_its_qp_alone(void)
 {
 	struct ibv_cq *cq = new_cq(device_a(), 4);
-	struct pair pair = new_uneven_pair((struct options) { .depth = 256, .sges = 1, .send_cq = cq },
-					   (struct options) {});
+	struct options unassisted = { .depth = 256, .sges = 1, .send_cq = cq };
+	struct pair pair = new_uneven_pair(unassisted, (struct options) {});
 	struct pair healthy = new_pair((struct options) {});
 
 	for (int id = 0; id < 256; id++)

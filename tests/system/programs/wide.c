@@ -150,7 +150,9 @@ static void bad_last_sge_sends_no_piece(void)
 			bool reads = *opcode == IBV_WR_RDMA_READ;
 
 			/* Where the card has the whole request, it alone decides. */
-			for (size_t i = 0; i < ARRAY_SIZE(bad) - !reads && (reads || count > 2); i++) {
+			if (!reads && count == 2)
+				continue;
+			for (size_t i = 0; i < ARRAY_SIZE(bad) - !reads; i++) {
 				trying("opcode %d, %u SGEs, fault %zu", *opcode, count, i);
 				memset(pair.a.buffer, 'a', 8 * count);
 				memset(pair.b.buffer, 'b', 8 * count);
