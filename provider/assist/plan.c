@@ -55,6 +55,7 @@ static int plan_sends(struct xsc_assistance *plan, struct ibv_qp_init_attr_ex *a
 	    wqes_for_reads <= geometry->max_qp_depth && !follows_srq &&
 	    claim_buffer(attr->send_cq, wqes_for_reads, &plan->sq_claimed)) {
 		shape->sq_wqes = wqes_for_reads;
+		attr->cap.max_send_sge = max_sge;
 		plan->cap.max_send_sge = max_sge;
 		return 0;
 	}

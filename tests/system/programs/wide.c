@@ -115,6 +115,18 @@ static void every_capacity_is_used_with_no_further_call(void)
 	check_fills_with_no_poll(2048, 1, IBV_WR_RDMA_WRITE);
 }
 
+static void qp_takes_no_more_sges_than_it_reports(void)
+{
+	struct pair pair = new_pair((struct options) { .sges = 1 });
+	struct ibv_send_wr *bad;
+	struct request request;
+
+	for_each(opcode, opcodes) {
+		prepare_wide(&request, &pair, *opcode, pair.a.cap.max_send_sge + 1, 8, 0);
+		check_equal(ibv_post_send(pair.a.qp, &request.wr, &bad), EINVAL);
+	}
+}
+
 static void deep_receive_queue_needs_no_poll(void)
 {
 	struct pair pair = new_pair((struct options) { .depth = 2048, .sges = 2 });
@@ -318,6 +330,7 @@ int main(int argc, char **argv)
 	static const struct test_case cases[] = {
 		CASE(every_count_of_sges),
 		CASE(every_capacity_is_used_with_no_further_call),
+		CASE(qp_takes_no_more_sges_than_it_reports),
 		CASE(deep_receive_queue_needs_no_poll),
 		CASE(bad_last_sge_sends_no_piece),
 		CASE(remote_error_in_a_piece_completes_once),
