@@ -146,31 +146,30 @@ static __always_inline int post_one_recv(const struct xsc_format *format, struct
 	return 0;
 }
 
-#define POST(name, kind)								\
-static __attribute__((noinline)) int name(struct ibv_qp *qp, struct ibv_##kind##_wr *wr,\
-					  struct ibv_##kind##_wr **bad_wr)
+#define POST(name, kind) __attribute__((noinline)) \
+	name(struct ibv_qp *qp, struct ibv_##kind##_wr *wr, struct ibv_##kind##_wr **bad_wr)
 
 /* Compiled once per generation, with its format as a constant. */
 #define DEFINE_POST(name, generation)							\
-POST(name##_post_sends, send)								\
+static int POST(name##_post_sends, send)						\
 {											\
 	return post_sends(xsc_format_of(generation), qp, wr, bad_wr);			\
 }											\
-POST(name##_post_inline, send)								\
+static int POST(name##_post_inline, send)						\
 {											\
 	return post_one_send(xsc_format_of(generation), qp, wr, bad_wr, true,		\
 			     name##_post_sends);					\
 }											\
-POST(name##_post_send, send)								\
+static int POST(name##_post_send, send)							\
 {											\
 	return post_send(xsc_format_of(generation), qp, wr, bad_wr, name##_post_inline,	\
 			 name##_post_sends);						\
 }											\
-POST(name##_post_recvs, recv)								\
+static int POST(name##_post_recvs, recv)						\
 {											\
 	return post_recvs(xsc_format_of(generation), qp, wr, bad_wr);			\
 }											\
-POST(name##_post_recv, recv)								\
+static int POST(name##_post_recv, recv)							\
 {											\
 	return post_one_recv(xsc_format_of(generation), qp, wr, bad_wr,			\
 			     name##_post_recvs);					\
