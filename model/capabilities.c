@@ -10,7 +10,9 @@
 #define VF_IDS_PER_PF		0x100
 
 /* Where the fields of each level end. */
-static const u16 level_end[] = { 360, 372, 388, 416, 494, 494, 496, 502, 504, 520 };
+static const u16 level_end[MAX_CAP_LEVEL + 1] = {
+	360, 372, 388, 416, 494, 494, 496, 502, 504, CAPS_SIZE,
+};
 
 bool full_bar(const struct xsc_model *fn)
 {
@@ -64,7 +66,7 @@ u32 send_segments(const struct xsc_model *fn)
 
 u32 max_request_length(const struct xsc_model *fn)
 {
-	return fn->set->cap_level ? fn->set->max_cmd_in : 10240;
+	return fn->set->cap_level ? fn->set->max_cmd_in : DEFAULT_REQUEST_LENGTH;
 }
 
 u32 features(const struct xsc_model *fn)
@@ -77,8 +79,12 @@ u32 features(const struct xsc_model *fn)
 
 	flags |= set->mtu_8192 << FEATURE_MTU_8192;
 	flags |= fn->chip->diamond << FEATURE_ATOMICS;
-	flags |= (set->multi_doorbell && !full_bar(fn)) << FEATURE_SEND_BANK;
+	flags |= set->multi_doorbell << FEATURE_SEND_BANK;
 	flags |= (set->cqe_size == 64) << FEATURE_CQE_64;
+	if (set->capabilities.loaded)
+		flags = get_be(set->capabilities.bytes + 180, 4);
+	if (full_bar(fn))
+		flags &= ~BIT(FEATURE_SEND_BANK);
 	return flags & ~set->features_off;
 }
 
@@ -214,7 +220,8 @@ u8 query_hca_cap(struct request *req)
 	put_doorbells(req);
 	if (set->cap_unreported != UNREPORTED_FILLED)
 		memset(req->out + reported, set->cap_unreported == UNREPORTED_JUNK ? 0xa5 : 0,
-		       level_end[ARRAY_SIZE(level_end) - 1] - reported);
+		       CAPS_SIZE - reported);
+	recording_replay(req);
 	for (u32 i = 0; i < set->cap_patch.count; i++)
 		reply(req, set->cap_patch.fields[i].offset, set->cap_patch.fields[i].size,
 		      set->cap_patch.fields[i].value);

@@ -23,6 +23,9 @@
 #define COMMAND_SLOTS		32
 #define COMMAND_TYPES		128
 #define RSS_KEY_SIZE		52
+#define VLAN_IDS		4096
+#define MAX_GROUPS		64
+#define DEFAULT_REQUEST_LENGTH	10240
 
 #define US			1000ULL
 #define MS			(1000 * US)
@@ -54,6 +57,8 @@ struct card {
 	struct object *objects[OBJECT_TYPES][MAX_OBJECTS];
 	u64 numbers_used[OBJECT_TYPES][MAX_OBJECTS / 64];
 	u64 objects_made;
+	/* Entries of the region table that were still valid when their index was released. */
+	struct key *stale_keys[MAX_OBJECTS];
 	/* Grown on demand: most of a full table would never be used. */
 	struct mtt_entry *mtt;
 	u32 mtt_length;
@@ -146,6 +151,7 @@ struct nic {
 	bool parse_header;
 	bool strip_vlan;
 	bool promiscuous;
+	bool all_multicast;
 	bool spoof_check;
 	bool trusted;
 	u8 vport_state;
@@ -153,6 +159,9 @@ struct nic {
 	u8 mac[MAC_SIZE];
 	u8 extra_macs[16][MAC_SIZE];
 	u64 extra_used;
+	/* A receive rule matches @mac together with one of these. */
+	u64 vlans[VLAN_IDS / 64];
+	u8 groups[MAX_GROUPS][MAC_SIZE];
 	u32 frame_limit;
 	u32 rq_base, rq_count;
 	u8 hash_function;
@@ -163,6 +172,7 @@ struct nic {
 /* What a test can steer and read for one function. */
 struct probes {
 	u64 firmware, present, expect_complaints, lose_interrupts, transport_error, raw_fault;
+	u64 lose_completions;
 	struct rule fault;
 	u64 commands, round_trips, peak_commands, doorbells, interrupts, resets;
 	u64 complaints;
@@ -187,6 +197,8 @@ struct xsc_model {
 	struct mailbox mailbox;
 	struct nic nic;
 	bool msix_enabled;
+	u32 start_steps;
+	u32 reset_info;
 	u8 events;
 	/* A reset took objects that their users may not know to be gone. */
 	bool objects_lost;
@@ -194,6 +206,7 @@ struct xsc_model {
 	bool sabotaged;
 	u32 live[OBJECT_TYPES];
 	u32 mtt_entries;
+	u32 stale_keys;
 	struct eq *async_eq;
 	struct qp *mad_qp;
 	/* Index 0 of the region table, which nobody allocates. */
@@ -232,12 +245,18 @@ static inline struct xsc_model *port_pf(const struct port *port)
 	return port->functions[0];
 }
 
+static inline bool has_wide_wqe_id(const struct xsc_model *fn)
+{
+	return fn->chip->wide_wqe_id || (fn->chip->diamond && fn->set->wide_wqe_id);
+}
+
 /* host.c */
 void *zalloc(size_t size);
 void complain(struct xsc_model *fn, const char *format, ...) __attribute__((format(printf, 2, 3)));
 bool dma_read(struct xsc_model *fn, u64 address, void *buf, size_t length, const char *what);
 bool dma_write(struct xsc_model *fn, u64 address, const void *buf, size_t length, const char *what);
 bool dma_publish(struct xsc_model *fn, u64 address, const u8 *entry, size_t size, const char *what);
+bool can_interrupt(const struct xsc_model *fn);
 void interrupt(struct xsc_model *fn, u32 msix_entry);
 
 /* function.c */
@@ -251,6 +270,9 @@ struct queued_frame *frame_copy(const u8 *frame, u32 length);
 void port_enqueue(struct port *port, struct xsc_model *target, const u8 *frame, u32 length,
 		  bool looped);
 void port_forget(struct port *port, const struct xsc_model *target);
+
+/* firmware.c */
+bool firmware_lacks(const struct xsc_model *fn, u16 opcode);
 
 /* capabilities.c */
 bool full_bar(const struct xsc_model *fn);
@@ -269,6 +291,7 @@ enum feature {
 	FEATURE_STORM_STATS = 3,
 	FEATURE_DISCARD_STATS = 4,
 	FEATURE_RDMA_CM = 5,
+	FEATURE_NO_OFFLOADS = 6,
 	FEATURE_UNICAST_STATS = 7,
 	FEATURE_FLAP_STATS = 9,
 	FEATURE_MTU_8192 = 11,
@@ -319,6 +342,8 @@ u32 link_megabits(const struct port *port);
 
 /* nic.c */
 void nic_reset(struct xsc_model *fn);
+/* The function's entry for this multicast address. All zeros finds a free one. */
+u8 *nic_group(const struct xsc_model *fn, const u8 *mac);
 
 /* switch.c */
 enum route { ROUTE_ETHERNET, ROUTE_MAD, ROUTE_RC, ROUTE_LOOPBACK };

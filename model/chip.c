@@ -76,7 +76,7 @@ static const u8 diamond_errors[WQE_ERRORS] = {
 	.subsystem_id = 0xc400, .link_speed = 11, .pcie_generation = 5, .diamond = true, \
 	.register_size = 8, .send_segments = 8, .key_shift = 8, .full_map = diamond_map, \
 	.opcodes = diamond_opcodes, .errors = diamond_errors, .cq = { 23, 16 }, .eq = { 12, 16 }, \
-	.max_region_length = BIT(38) - 1
+	.max_region_length = BIT(38) - 1, .reset_info = 0x80000c0
 
 const struct chip chips[] = {
 	[ANDES] = {
@@ -89,6 +89,7 @@ const struct chip chips[] = {
 		.send_segments = 4,
 		.key_shift = 17,
 		.max_region_length = UINT32_MAX,
+		.reset_info = 0x1300238,
 		.full_map = andes_map,
 		.opcodes = andes_opcodes,
 		.errors = andes_errors,
@@ -101,12 +102,14 @@ const struct chip chips[] = {
 		DIAMOND_FAMILY,
 		.device_id = 0x1021,
 		.wide_wqe_id = true,
+		.frame_segments = 3,
 		.send = { 21, 16 },
 		.receive = { 18, 16 },
 	},
 	[DIAMOND_NEXT] = {
 		DIAMOND_FAMILY,
 		.device_id = 0x1023,
+		.frame_segments = 1,
 		.send = { 17, 16 },
 		.receive = { 14, 16 },
 	},

@@ -66,6 +66,8 @@ enum reg {
 	REG_SEND,
 	REG_RECEIVE,
 	REG_NONE,
+	/* Not in the maps, since only a PF has it. */
+	REG_RESET_INFO,
 };
 
 /* A doorbell word is an index, then a queue number, then any flags. */
@@ -85,8 +87,10 @@ struct chip {
 	bool wide_wqe_id;
 	u8 register_size;
 	u8 send_segments;
+	u8 frame_segments;		/* the most data segments of an Ethernet WQE, or 0 */
 	u8 key_shift;
 	u64 max_region_length;
+	u32 reset_info;			/* the offset of FW_RESET_INFO in the full map */
 	const u32 *full_map;
 	const u8 *opcodes;
 	const u8 *errors;

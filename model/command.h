@@ -9,6 +9,7 @@
 #define MAX_REPLY_LENGTH	2048
 
 #define SET_CQ_CONTEXT		0x406
+#define ENABLE_MSIX		0x850
 /* Each CQ has a fixed window in the table of page addresses. */
 #define CQ_PAGE_WINDOW		0x10000
 
@@ -60,11 +61,19 @@ static inline void reply(struct request *req, u32 offset, unsigned int size, u64
 u8 firmware_execute(struct request *req);
 /* Complains about a request, and returns the status for it. */
 u8 reject(struct request *req, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* For what a card may well take, but its maker's driver never sends. True if it is refused. */
+bool unheard_of(struct request *req, const char *what);
 bool own_function(struct request *req, u32 offset);
 bool own_mac_port(struct request *req, u32 offset, unsigned int size);
 bool page_list_ok(struct request *req, u32 offset, u32 pages, u64 page_size);
 u64 *page_list_copy(const struct request *req, u32 offset, u32 pages);
 void firmware_print_counts(struct xsc_model *fn, FILE *out);
+
+/* start.c */
+void start_observe(const struct request *req);
+
+/* recording.c */
+void recording_replay(struct request *req);
 
 /* nic.c */
 struct xsc_model *vport_named(struct request *req);
@@ -73,13 +82,14 @@ typedef u8 handler_fn(struct request *req);
 
 handler_fn query_hca_cap, query_cmdq_version, query_guid, query_fw_version, alloc_msix_res;
 handler_fn succeed, announce_instance, function_reset, enable_msix, enable_hca, disable_hca;
+handler_fn set_endianness;
 handler_fn create_eq, destroy_eq;
 handler_fn create_cq, set_cq_pages, destroy_cq;
 handler_fn alloc_pd, dealloc_pd, create_mkey, destroy_mkey, set_mpt, set_mtt, dereg_mr;
 handler_fn create_qp, create_multi_qp, destroy_qp, modify_raw_qp;
 handler_fn modify_qp, query_qp, query_qp_flush;
 handler_fn query_mac, set_mtu, query_mtu, enable_nic, disable_nic, modify_nic;
-handler_fn query_vport_context, modify_vport_context, modify_unicast;
+handler_fn query_vport_context, modify_vport_context, modify_unicast, modify_multicast;
 handler_fn query_event_type, set_admin_status, query_vport_state, modify_vport_state;
 handler_fn query_link_info, query_port_present, query_fec, modify_fec;
 handler_fn query_rdma_stats, query_global_stats, query_eth_stats, query_old_stats;

@@ -34,7 +34,7 @@ static void encode(u8 *cqe, const struct qp *qp, const struct completion *done)
 	put_le(cqe + 8, 4, done->length);
 	put_be(cqe + 12, 4, done->hash);
 	put_le(cqe + 16, 6, fn->port->now / CLOCK_PERIOD_NS);
-	if (chip->wide_wqe_id)
+	if (has_wide_wqe_id(fn))
 		put_le(cqe + 24, 4, done->wqe_id << 12);
 	else
 		put_le(cqe + 22, 2, done->wqe_id);
@@ -106,14 +106,15 @@ u8 create_cq(struct request *req)
 		return reject(req, "2^%u entries of %u bytes in %u pages", log_size, stride, pages);
 	if (arg(req, 10, 2) != pages)
 		return reject(req, "pa_num differs from pa_num_ex");
-	if (extended && arg(req, 16, 1) != 12)
-		return reject(req, "page_shift is not 12");
+	if (extended && arg(req, 16, 1) && arg(req, 16, 1) != 12)
+		return reject(req, "page_shift is neither 0 nor 12");
 	if (in_pieces && req->version != 1)
 		return reject(req, "the version is not 1");
 	if (!own_function(req, 12) || (!in_pieces && !page_list_ok(req, list, pages, PAGE_SIZE)))
 		return STATUS_BAD_PARAM;
-	/* The card takes any number, and such a CQ has no events. */
-	object_named(fn, OBJ_EQ, eqn, req->name);
+	/* The card takes any number, and such a CQ has no events. Only a poller means that. */
+	if (fn->live[OBJ_EQ])
+		object_named(fn, OBJ_EQ, eqn, req->name);
 
 	if (fn->live[OBJ_CQ] >= fn->set->cq_limit)
 		return STATUS_NO_CQN;

@@ -12,7 +12,7 @@
 static void interrupt_if_due(struct eq *eq)
 {
 	/* Before ENABLE_MSIX the interrupt would be lost, and the arming with it. */
-	if (eq->armed && eq->produced != eq->consumed && eq->object.owner->msix_enabled) {
+	if (eq->armed && eq->produced != eq->consumed && can_interrupt(eq->object.owner)) {
 		eq->armed = false;
 		interrupt(eq->object.owner, eq->msix_entry);
 	}

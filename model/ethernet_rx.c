@@ -65,8 +65,10 @@ static u8 checksum_errors(const struct packet *packet)
 }
 
 /* Returns the length of what the host gets. */
-static u32 assemble(const struct nic *nic, const struct packet *packet, u8 *buffer)
+static u32 assemble(const struct xsc_model *fn, const struct packet *packet, u8 *buffer)
 {
+	bool recognised = fn->set->recognises_ip ? packet->ip : has_transport_checksum(packet);
+	const struct nic *nic = &fn->nic;
 	u32 tag = nic->parse_header && nic->strip_vlan && packet->tagged ? VLAN_TAG : 0;
 	u8 *frame = buffer;
 
@@ -74,7 +76,7 @@ static u32 assemble(const struct nic *nic, const struct packet *packet, u8 *buff
 		memset(buffer, 0, PARSE_HEADER);
 		put_be(buffer, 2, packet->ethertype);
 		put_be(buffer + 18, 2, tag ? packet->tci : 0);
-		buffer[20] = has_transport_checksum(packet) ? 0 : BIT(4);
+		buffer[20] = recognised ? 0 : BIT(4);
 		frame += PARSE_HEADER;
 	}
 	frame = mempcpy(frame, packet->frame, 2 * MAC_SIZE);
@@ -106,7 +108,7 @@ void ethernet_receive(struct xsc_model *fn, const struct packet *packet)
 		return;
 	}
 
-	done.length = assemble(nic, packet, buffer);
+	done.length = assemble(fn, packet, buffer);
 	done.parse_header = nic->parse_header;
 	done.checksum_errors = checksum_errors(packet);
 	done.error = receive_wqe_fetch(qp, &wqe) ?:

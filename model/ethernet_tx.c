@@ -90,6 +90,13 @@ static enum wqe_error transmit(struct qp *qp, const struct wqe *wqe)
 	return WQE_OK;
 }
 
+static void repeat_completion(struct qp *qp)
+{
+	cq_complete(qp, &(struct completion) {
+		.operation = OP_RAW, .wqe_id = (qp->sq.completed - 1) * qp->sq.segments,
+	});
+}
+
 bool ethernet_step(struct qp *qp)
 {
 	struct xsc_model *fn = qp->object.owner;
@@ -101,6 +108,10 @@ bool ethernet_step(struct qp *qp)
 	qp->stalled |= take_raw_fault(fn, RAW_TX_STALL);
 	if (qp->stalled)
 		return false;
+	if (qp->sq.completed && take_raw_fault(fn, RAW_TX_STALE)) {
+		repeat_completion(qp);
+		return false;
+	}
 	wqe_fetch(qp, qp->sq.completed, &wqe);
 	error = take_raw_fault(fn, RAW_TX_ERROR) ? ERR_DATA_DMA : wqe.error ?: transmit(qp, &wqe);
 	/* Only the kernel writes this ring. */
@@ -110,7 +121,7 @@ bool ethernet_step(struct qp *qp)
 	wqe_complete(qp, &wqe, error);
 
 	if (take_raw_fault(fn, RAW_TX_EXTRA))
-		cq_complete(qp, &(struct completion) { .operation = OP_RAW, .wqe_id = wqe.id });
+		repeat_completion(qp);
 	if (take_raw_fault(fn, RAW_CQ_ERROR))
 		eq_post(fn->async_eq, EQE_CQ_ERROR, qp->sq.cqn);
 	return true;

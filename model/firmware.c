@@ -49,9 +49,12 @@ static const struct command_type command_types[] = {
 	{ 0x114, "ACTIVATE_HW_CONFIG", succeed, 16, 8, 0, ANY_FUNCTION, "" },
 	{ 0x115, "QUERY_READ_FLUSH", succeed, 16, 9, 0, ANY_FUNCTION, "" },
 	{ 0x11b, "ANNOUNCE_DRIVER_INSTANCE", announce_instance, 16, 9, 0, ANY_FUNCTION, "xxx" },
+	{ 0x11c, "FUNCTION_RESET_LITE", function_reset, 16, 8, 0, ANY_FUNCTION, "xx" },
 	{ 0x11d, "QUERY_FW_VERSION", query_fw_version, 16, 17, 0, ANY_FUNCTION, "" },
+	{ 0x11e, "SET_HOST_ENDIANNESS", set_endianness, 16, 8, 0, ANY_FUNCTION, "x" },
 	{ 0x850, "ENABLE_MSIX", enable_msix, 16, 8, 0, ANY_FUNCTION, "" },
 	{ 0x851, "ALLOC_MSIX_RES", alloc_msix_res, 12, 12, 0, ANY_FUNCTION, "xx" },
+	{ 0x852, "SET_MSIX_VEC_COUNT", succeed, 18, 8, 0, PF_ONLY, "x.xxxx" },
 
 	{ 0x200, "CREATE_MKEY", create_mkey, 12, 12, 0, ANY_FUNCTION, "" },
 	{ 0x202, "DESTROY_MKEY", destroy_mkey, 12, 8, 0, ANY_FUNCTION, "xxxx" },
@@ -99,6 +102,7 @@ static const struct command_type command_types[] = {
 	{ 0x835, "QUERY_FEC_PARAM", query_fec, 10, 20, 0, ANY_FUNCTION, "" },
 	{ 0x836, "MODIFY_FEC_PARAM", modify_fec, 12, 8, 0, PF_ONLY, "xxxx" },
 	{ 0x837, "MODIFY_NIC_VPORT_UC_MAC", modify_unicast, 18, 10, 0, ANY_FUNCTION, "xxxxxxxxx" },
+	{ 0x838, "MODIFY_NIC_VPORT_MC_MAC", modify_multicast, 16, 8, 0, ANY_FUNCTION, "xxxxxxx" },
 	{ 0x839, "QUERY_PORT_PRESENT", query_port_present, 12, 9, 0, ANY_FUNCTION, "xxxx" },
 	{ 0x1100, "SET_MTU", set_mtu, 14, 8, 0, ANY_FUNCTION, "xxxxx" },
 	{ 0x1101, "QUERY_ETH_MAC", query_mac, 10, 14, 0, ANY_FUNCTION, "" },
@@ -153,6 +157,13 @@ u8 reject(struct request *req, const char *format, ...)
 	va_end(args);
 	complain(req->fn, "%s: %s", req->name, reason);
 	return STATUS_BAD_PARAM;
+}
+
+/* After an injected fault, a driver may have no better way left. */
+bool unheard_of(struct request *req, const char *what)
+{
+	return req->fn->set->strict && !req->fn->sabotaged &&
+	       reject(req, "the vendor's driver never sends %s", what);
 }
 
 u8 succeed(struct request *req)
@@ -213,13 +224,20 @@ static bool reserved_bytes_clear(struct request *req, const char *layout)
 	return true;
 }
 
-static const struct command_type *find_type(const struct request *req)
+bool firmware_lacks(const struct xsc_model *fn, u16 opcode)
 {
-	const struct opcode_list *lacking = &req->fn->set->unsupported;
+	const struct opcode_list *lacking = &fn->set->unsupported;
 
 	for (unsigned int i = 0; i < lacking->count; i++)
-		if (lacking->opcodes[i] == req->opcode)
-			return NULL;
+		if (lacking->opcodes[i] == opcode)
+			return true;
+	return false;
+}
+
+static const struct command_type *find_type(const struct request *req)
+{
+	if (firmware_lacks(req->fn, req->opcode))
+		return NULL;
 	for (unsigned int i = 0; i < ARRAY_SIZE(command_types); i++)
 		if (command_types[i].opcode == req->opcode)
 			return &command_types[i];

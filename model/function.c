@@ -188,11 +188,17 @@ u8 function_reset(struct request *req)
 	return STATUS_OK;
 }
 
+u8 set_endianness(struct request *req)
+{
+	return arg(req, 8, 1) ? reject(req, "only little-endian queues are modelled") : STATUS_OK;
+}
+
 u8 enable_msix(struct request *req)
 {
 	struct xsc_model *fn = req->fn;
 
-	if (!fn->mailbox.vector_set)
+	/* A driver that only polls has no EQ, and may name its vector afterwards. */
+	if (fn->set->strict && fn->async_eq && !fn->mailbox.vector_set)
 		complain(fn, "ENABLE_MSIX before VECTOR_ID was written");
 	fn->msix_enabled = true;
 	fn->objects_lost = false;

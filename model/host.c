@@ -3,7 +3,7 @@
 
 #include <stdarg.h>
 
-#include "card.h"
+#include "command.h"
 
 #define LOGGED_COMPLAINTS	200
 
@@ -67,9 +67,15 @@ bool dma_publish(struct xsc_model *fn, u64 address, const u8 *entry, size_t size
 	       dma_write(fn, address + size - 1, entry + size - 1, 1, what);
 }
 
+/* Firmware that lacks ENABLE_MSIX cannot be waiting for it. */
+bool can_interrupt(const struct xsc_model *fn)
+{
+	return fn->msix_enabled || firmware_lacks(fn, ENABLE_MSIX);
+}
+
 void interrupt(struct xsc_model *fn, u32 msix_entry)
 {
-	if (!fn->msix_enabled || !fn->probes.present || msix_entry >= msix_count(fn))
+	if (!can_interrupt(fn) || !fn->probes.present || msix_entry >= msix_count(fn))
 		return;
 	if (fn->probes.lose_interrupts) {
 		fn->probes.lose_interrupts--;

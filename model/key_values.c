@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* How each kind of key is set and read. */
 
-#include <ctype.h>
-
 #include "command.h"
 #include "keys.h"
+#include "queues.h"
 
 #define LIST_SEPARATORS	"+, \t"
 
@@ -224,8 +223,7 @@ void get_captured(struct xsc_model *fn, const struct model_key *key, FILE *out)
 
 	for (u32 i = 0; i < capture->count; i++) {
 		fputs(i ? "\n" : "", out);
-		for (u32 at = 0; at < capture->frames[i].length; at++)
-			fprintf(out, "%02x", capture->frames[i].head[at]);
+		print_hex(out, capture->frames[i].head, capture->frames[i].length);
 	}
 }
 
@@ -233,13 +231,10 @@ bool inject_frame(struct xsc_model *fn, const struct model_key *key, char *text,
 		  struct xsc_model_error *err)
 {
 	u8 frame[FRAME_MAX];
-	u32 length = 0;
+	u32 length = sizeof(frame);
 
-	for (; *text; text += 2, text += strspn(text, " :\t\n")) {
-		if (!isxdigit((u8)text[0]) || !isxdigit((u8)text[1]) || length == FRAME_MAX)
-			return refuse(err, "give up to %u bytes as pairs of hex digits", FRAME_MAX);
-		frame[length++] = strtoul((char []) { text[0], text[1], '\0' }, NULL, 16);
-	}
+	if (!parse_hex(text, frame, &length, err))
+		return false;
 	if (length < ETH_HEADER)
 		return refuse(err, "a frame has at least %u bytes", ETH_HEADER);
 	port_enqueue(fn->port, NULL, frame, length, false);
@@ -286,6 +281,11 @@ void get_objects(struct xsc_model *fn, const struct model_key *key, FILE *out)
 void get_object_counts(struct xsc_model *fn, const struct model_key *key, FILE *out)
 {
 	objects_print(fn, out);
+}
+
+void get_loopback_qps(struct xsc_model *fn, const struct model_key *key, FILE *out)
+{
+	qp_print_loopbacks(fn, out);
 }
 
 void get_command_counts(struct xsc_model *fn, const struct model_key *key, FILE *out)

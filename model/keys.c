@@ -23,7 +23,8 @@
 #define ACTION(key, setter)	.name = key, .time = WHEN_POWERED, .set = setter
 
 #define PCIE_SPEEDS		"chip|2.5|5|8|16|32"
-#define RAW_FAULTS		"none|rx_error|rx_long|rx_short|tx_error|tx_extra|tx_stall|cq_error"
+#define RAW_FAULTS \
+	"none|rx_error|rx_long|rx_short|tx_error|tx_extra|tx_stale|tx_stall|cq_error"
 #define PCIE_WIDTHS		"1|2|4|8|16"
 
 static key_setter set_several;
@@ -61,7 +62,8 @@ static const struct model_key keys[] = {
 	{ PROBE(present), SWITCH(on) },
 	{ ACTION("aer", raise_aer) },
 
-	{ SETTING(cap_level), NUMBER(9, 0, 9), .time = WHEN_IDLE },
+	{ SETTING(capabilities), .set = set_recording, .get = get_recording, .time = WHEN_IDLE },
+	{ SETTING(cap_level), NUMBER(9, 0, MAX_CAP_LEVEL), .time = WHEN_IDLE },
 	{ SETTING(cap_unreported), CHOICE("junk", "junk|zero|filled") },
 	{ SETTING(cap_msix), SWITCH(on) },
 	{ SETTING(cap_patch), .set = set_patches, .get = get_patches },
@@ -87,6 +89,7 @@ static const struct model_key keys[] = {
 	{ SETTING(cq_limit), NUMBER(32768, 0, MAX_OBJECTS) },
 	{ SETTING(qp_limit), NUMBER(32768, 0, MAX_OBJECTS) },
 
+	{ SETTING(strict), SWITCH(on) },
 	{ PROBE(firmware), CHOICE("ok", "ok|fail|hang"), .changed = resume },
 	{ PROBE(fault), .set = set_command_rule, .get = get_command_rule },
 	{ HITS("faults", probes, fault), .per_function = true },
@@ -108,14 +111,20 @@ static const struct model_key keys[] = {
 	{ SETTING(eq_starts_armed), SWITCH(on) },
 	{ SETTING(hardware_flush), CHOICE("off", "off|on|half") },
 	{ SETTING(flush_polls), NUMBER(0, 0, UINT32_MAX) },
-	{ SETTING(flush_status), LISTED(0x4c, "0x4b|0x4c") },
+	{ SETTING(flush_status), NUMBER(0x4c, 1, UINT8_MAX) },
 	{ SETTING(physical_pd_check), SWITCH(on) },
+	{ SETTING(rc_dma_keys), SWITCH(on) },
+	{ SETTING(raw_opcode_on_rc), SWITCH(off) },
+	{ SETTING(wide_wqe_id), SWITCH(off) },
+	{ PROBE(lose_completions), NUMBER(0, 0, UINT32_MAX) },
 	{ SETTING(responder_error_cqe), SWITCH(off) },
 	{ SETTING(strict_loopback), SWITCH(off) },
-	{ SETTING(loopback_needs_nic), SWITCH(off) },
+	{ SETTING(loopback_needs_nic), SWITCH(on) },
 	{ SETTING(mad_loopback), SWITCH(on) },
 	{ SETTING(long_mad_error), SWITCH(off) },
 	{ SETTING(mad_fcs), SWITCH(off) },
+	{ SETTING(pf_multicast), SWITCH(on) },
+	{ SETTING(recognises_ip), SWITCH(off) },
 	{ SETTING(ack_timeout_ms), NUMBER(128, 1, 3600000) },
 	{ SETTING(rnr_timer), NUMBER(14, 0, 31) },
 	{ SETTING(prompt), SWITCH(on) },
@@ -168,6 +177,7 @@ static const struct model_key keys[] = {
 	{ PROBE(resets), TALLY },
 	{ REPORT("objects", get_objects) },
 	{ REPORT("object_counts", get_object_counts) },
+	{ REPORT("loopback_qps", get_loopback_qps) },
 	{ PROBE(complaints), TALLY },
 	{ REPORT("last_complaint", get_last_complaint) },
 	{ PROBE(expect_complaints), SWITCH(off) },

@@ -46,6 +46,10 @@ key_setter set_opcodes, set_patches, set_counter, set_counter_fill, set_seed, se
 key_setter inject_frame, raise_event, raise_aer;
 key_getter get_number, get_choice, get_fraction, get_command_rule, get_frame_rule, get_opcodes;
 key_getter get_patches, get_counters, get_objects, get_object_counts, get_command_counts;
-key_getter get_recent_commands, get_last_complaint, get_captured, get_carrier;
+key_getter get_recent_commands, get_last_complaint, get_captured, get_carrier, get_loopback_qps;
+
+/* recording.c */
+key_setter set_recording;
+key_getter get_recording;
 
 #endif

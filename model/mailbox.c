@@ -9,7 +9,7 @@
 #define RESPONSE_INLINE		56
 #define BLOCK_DATA		512
 #define BLOCK_SIZE		576
-#define BLOCK_ALIGN		1024
+#define BLOCK_ALIGN		64
 #define BLOCK_NEXT		560
 #define BLOCK_NUMBER		568
 #define BLOCK_OWNER		572
@@ -252,7 +252,8 @@ static void fetch_requests(struct xsc_model *fn)
 static bool read_block(struct xsc_model *fn, u64 address, u32 number, u8 *block)
 {
 	if (!address || address % BLOCK_ALIGN) {
-		complain(fn, "mailbox block %u is missing or not aligned to 1024", number);
+		complain(fn, "mailbox block %u is missing or not aligned to %u", number,
+			 BLOCK_ALIGN);
 		return false;
 	}
 	if (!dma_read(fn, address, block, BLOCK_SIZE, "a mailbox block"))
@@ -368,6 +369,7 @@ static void answer(struct xsc_model *fn, const struct command *command)
 	if (command->instance == fn->mailbox.instance && entry[62] < COMMAND_SLOTS)
 		fn->mailbox.outstanding &= ~BIT(entry[62]);
 	fn->sabotaged |= command->fault || probes->firmware == FIRMWARE_FAIL;
+	start_observe(&req);
 	if (command->fault == FAULT_DROP)
 		return;
 	out[0] = execute(fn, command, &req);

@@ -72,6 +72,24 @@ void key_free(struct key *key)
 	object_free(&key->object, OBJ_KEY);
 }
 
+static void clear_stale_key(struct card *card, u32 index)
+{
+	struct key *key = card->stale_keys[index];
+
+	if (!key)
+		return;
+	key->object.owner->stale_keys--;
+	card->stale_keys[index] = NULL;
+	free(key);
+}
+
+void stale_keys_clear(struct xsc_model *fn)
+{
+	for (u32 index = 0; fn->stale_keys; index++)
+		if (fn->card->stale_keys[index] && fn->card->stale_keys[index]->object.owner == fn)
+			clear_stale_key(fn->card, index);
+}
+
 u8 destroy_mkey(struct request *req)
 {
 	struct xsc_model *fn = req->fn;
@@ -80,9 +98,14 @@ u8 destroy_mkey(struct request *req)
 
 	if (!key)
 		return STATUS_INVAL_RES;
-	/* On a card the entry would stay usable: only DEREG_MR clears it. */
-	if (key->valid)
+	/* This does not clear the entry, though it is how the vendor lets go of a physical key. */
+	if (key->valid && key->physical) {
+		fn->card->stale_keys[key->object.number] = memcpy(zalloc(sizeof(*key)), key,
+								  sizeof(*key));
+		fn->stale_keys++;
+	} else if (key->valid) {
 		complain_in_use(fn, "key index", key->object.number);
+	}
 	key_free(key);
 	return STATUS_OK;
 }
@@ -93,6 +116,8 @@ u8 dereg_mr(struct request *req)
 
 	if (!key)
 		return STATUS_INVAL_RES;
+	if ((!key->valid || !key->mtt_count) && unheard_of(req, "this for a key without pages"))
+		return STATUS_BAD_PARAM;
 	invalidate(key);
 	return STATUS_OK;
 }
@@ -121,6 +146,8 @@ static u8 check_region(struct request *req, const struct key *key)
 	if (key->physical)
 		return STATUS_OK;
 
+	if (!key->length && unheard_of(req, "an empty region"))
+		return STATUS_BAD_PARAM;
 	if (!key->page_shift)
 		return reject(req, "there is no page_mode %u", (u32)arg(req, 30, 1));
 	if (key->length > max_length || (key->length && key->start + key->length - 1 < key->start))
@@ -198,11 +225,14 @@ u8 set_mpt(struct request *req)
 	if (!key || ((region.pdn || !region.physical) &&
 		     !object_named(fn, OBJ_PD, region.pdn, req->name)))
 		return STATUS_INVAL_RES;
-	if (key->valid)
+	/* A physical entry has no pages to lose, and the vendor writes over such entries. */
+	if (key->valid && !key->physical)
 		return reject(req, "index %#x still holds a region", index);
 	status = allocate_mtt(fn, &region);
 	if (status)
 		return status;
+	invalidate(key);
+	clear_stale_key(fn->card, index);
 	region.object = key->object;
 	*key = region;
 	pd_use(fn, key->pdn, 1);
@@ -241,7 +271,12 @@ static const struct key *find_key(struct qp *qp, u32 full_key, enum access acces
 	u32 index = full_key >> fn->chip->key_shift;
 	const struct key *key = index ? object_find(fn, OBJ_KEY, index) : fn->key_zero;
 
-	if (!key || !key->valid || key->key_byte != (u8)full_key || !(key->access & access))
+	if (!key || !key->valid)
+		key = index < MAX_OBJECTS ? fn->card->stale_keys[index] : NULL;
+	if (!key || key->object.owner != fn || key->key_byte != (u8)full_key ||
+	    !(key->access & access))
+		return NULL;
+	if (key->physical && qp->type == QP_RC && !fn->set->rc_dma_keys)
 		return NULL;
 	if (key->physical && (!index || !key->pdn || !fn->set->physical_pd_check))
 		return key;
@@ -269,7 +304,8 @@ enum memory_result memory_access(struct qp *qp, const struct segment *segment, u
 	if (!length)
 		return MEMORY_OK;
 	/* Raw queues, and the send side of QP1, have plain DMA addresses. */
-	if (qp_is_raw(qp) || (qp->type == QP_MAD && access == ACCESS_LOCAL_READ))
+	if (qp_is_raw(qp) || segment->unchecked ||
+	    (qp->type == QP_MAD && access == ACCESS_LOCAL_READ))
 		return buf ? copy(fn, address, buf, length, access) : MEMORY_OK;
 
 	key = find_key(qp, segment->key, access);

@@ -24,12 +24,17 @@ enum {
 
 enum {
 	SELECT_PROMISCUOUS = BIT(0),
+	SELECT_ALL_MULTICAST = BIT(1),
 	SELECT_PERMANENT = BIT(2),
 	SELECT_CURRENT = BIT(3),
+	SELECT_LIST = BIT(4),
 	SELECT_SPOOF_CHECK = BIT(6),
 	SELECT_TRUST = BIT(7),
 };
 
+#define NO_BOND			0xffff
+#define LIST_ALLOWED		BIT(4)
+#define LIST_OF_VLANS		2
 #define DEFAULT_FRAME_LIMIT	1518
 #define FRAME_OVERHEAD		18
 #define HASH_FIELDS_ALL		0x1ff
@@ -145,6 +150,14 @@ static bool controls_drop_rule(const struct xsc_model *fn)
 	return device_id == 0x1011 || device_id == 0x1111;
 }
 
+/* The rules for the VLANs named the old address. */
+static void set_address(struct nic *nic, const u8 *mac)
+{
+	if (memcmp(nic->mac, mac, MAC_SIZE))
+		memset(nic->vlans, 0, sizeof(nic->vlans));
+	memcpy(nic->mac, mac, MAC_SIZE);
+}
+
 u8 enable_nic(struct request *req)
 {
 	u32 caps = arg(req, 8, 2), mask = arg(req, 10, 2);
@@ -161,7 +174,7 @@ u8 enable_nic(struct request *req)
 	if (!set_queues(req))
 		return STATUS_BAD_PARAM;
 	apply_caps(nic, caps, mask);
-	memcpy(nic->mac, req->in + 12, MAC_SIZE);
+	set_address(nic, req->in + 12);
 	nic->hash_function = arg(req, 21, 1);
 	nic->hash_fields = arg(req, 28, 4);
 	nic->enabled = true;
@@ -199,6 +212,51 @@ u8 modify_nic(struct request *req)
 	return STATUS_OK;
 }
 
+static u8 check_rule(struct request *req, bool sets_address)
+{
+	u32 caps = arg(req, 12, 2), mask = arg(req, 14, 2), vlan = arg(req, 74, 2);
+	u32 port_caps = CAP_DROP_RULE | CAP_ISOLATE;
+
+	if (!caps_ok(req, caps))
+		return STATUS_BAD_PARAM;
+	if (req->in_length < 98 || vlan >= VLAN_IDS)
+		return reject(req, "the list is missing, or names no VLAN");
+	if (sets_address && arg(req, 16, 2) != NO_BOND)
+		return reject(req, "there is no bond with lag_id %u", (u32)arg(req, 16, 2));
+	if (sets_address && !(arg(req, 68, 1) & LIST_ALLOWED))
+		return reject(req, "an address without vlan_allowed");
+	if (!sets_address && (!vlan || arg(req, 16, 2)) &&
+	    unheard_of(req, "VLAN 0, or a VLAN with a lag_id"))
+		return STATUS_BAD_PARAM;
+	if (controls_drop_rule(req->fn) && (caps & mask & port_caps) != port_caps &&
+	    unheard_of(req, "an address or a VLAN without caps bits 3 and 4"))
+		return STATUS_BAD_PARAM;
+	return STATUS_OK;
+}
+
+/* Sets the address, or adds or removes a VLAN. An address comes with one VLAN, or with 0. */
+static u8 change_rule(struct request *req, struct nic *nic)
+{
+	u32 select = arg(req, 21, 1), flags = arg(req, 68, 1);
+	bool sets_address = select & (SELECT_PERMANENT | SELECT_CURRENT);
+	u8 status;
+
+	if (!(select & SELECT_LIST))
+		return sets_address ? reject(req, "an address without addresses_list") : STATUS_OK;
+	if (!sets_address && bits(flags, 7, 5) != LIST_OF_VLANS)
+		return req->fn->set->unsupported_status;
+	status = check_rule(req, sets_address);
+	if (status)
+		return status;
+
+	if (select & SELECT_PERMANENT)
+		memcpy(nic->permanent_mac, req->in + 77, MAC_SIZE);
+	if (sets_address)
+		set_address(nic, req->in + (select & SELECT_CURRENT ? 83 : 77));
+	bitmap_fill(nic->vlans, arg(req, 74, 2), 1, flags & LIST_ALLOWED);
+	return STATUS_OK;
+}
+
 u8 modify_vport_context(struct request *req)
 {
 	u32 select = arg(req, 21, 1), flags = arg(req, 68, 1);
@@ -212,15 +270,13 @@ u8 modify_vport_context(struct request *req)
 	nic = &fn->nic;
 	if (select & SELECT_PROMISCUOUS)
 		nic->promiscuous = flags & BIT(2);
+	if (select & SELECT_ALL_MULTICAST)
+		nic->all_multicast = flags & BIT(3);
 	if (select & SELECT_SPOOF_CHECK)
 		nic->spoof_check = flags & BIT(0);
 	if (select & SELECT_TRUST)
 		nic->trusted = flags & BIT(1);
-	if (select & SELECT_PERMANENT)
-		memcpy(nic->permanent_mac, req->in + 77, MAC_SIZE);
-	if (select & (SELECT_PERMANENT | SELECT_CURRENT))
-		memcpy(nic->mac, req->in + (select & SELECT_CURRENT ? 83 : 77), MAC_SIZE);
-	return STATUS_OK;
+	return change_rule(req, nic);
 }
 
 u8 query_vport_context(struct request *req)
@@ -230,7 +286,8 @@ u8 query_vport_context(struct request *req)
 	if (!fn)
 		return STATUS_BAD_PARAM;
 	reply(req, 68 - QUERY_SHIFT, 1,
-	      fn->nic.spoof_check | fn->nic.trusted << 1 | fn->nic.promiscuous << 2);
+	      fn->nic.spoof_check | fn->nic.trusted << 1 | fn->nic.promiscuous << 2 |
+	      fn->nic.all_multicast << 3);
 	memcpy(req->out + 77 - QUERY_SHIFT, fn->nic.permanent_mac, MAC_SIZE);
 	memcpy(req->out + 83 - QUERY_SHIFT, fn->nic.mac, MAC_SIZE);
 	return STATUS_OK;
@@ -254,4 +311,28 @@ u8 modify_unicast(struct request *req)
 	memcpy(nic->extra_macs[handle], req->in + 11, MAC_SIZE);
 	reply(req, 8, 2, handle);
 	return STATUS_OK;
+}
+
+u8 *nic_group(const struct xsc_model *fn, const u8 *mac)
+{
+	for (u32 i = 0; i < MAX_GROUPS; i++)
+		if (!memcmp(fn->nic.groups[i], mac, MAC_SIZE))
+			return (u8 *)fn->nic.groups[i];
+	return NULL;
+}
+
+u8 modify_multicast(struct request *req)
+{
+	static const u8 none[MAC_SIZE];
+	const u8 *mac = req->in + 9;
+	u8 *entry = nic_group(req->fn, mac);
+	bool join = arg(req, 8, 1);
+
+	if (!is_group(mac))
+		return reject(req, "the address is not a multicast one");
+	if (join && !entry)
+		entry = nic_group(req->fn, none);
+	if (entry)
+		memcpy(entry, join ? mac : none, MAC_SIZE);
+	return join && !entry ? STATUS_NO_RES : STATUS_OK;
 }

@@ -130,6 +130,7 @@ void objects_destroy(struct xsc_model *fn)
 				destroy(object, type);
 		}
 	}
+	stale_keys_clear(fn);
 	free(fn->key_zero);
 	fn->key_zero = NULL;
 }
@@ -145,7 +146,7 @@ u32 objects_live(const struct xsc_model *fn)
 
 void objects_print(struct xsc_model *fn, FILE *out)
 {
-	u32 regions = !!fn->key_zero;
+	u32 regions = !!fn->key_zero + fn->stale_keys;
 
 	for (u32 index = 0; index < MAX_OBJECTS; index++) {
 		const struct key *key = object_find(fn, OBJ_KEY, index);

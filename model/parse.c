@@ -68,3 +68,21 @@ void print_choice(FILE *out, const char *choices, u64 value)
 		choices = strchr(choices, '|') + 1;
 	fprintf(out, "%.*s", (int)strcspn(choices, "|"), choices);
 }
+
+bool parse_hex(const char *text, u8 *bytes, u32 *length, struct xsc_model_error *err)
+{
+	u32 room = *length;
+
+	for (*length = 0; *text; text += 2, text += strspn(text, " :\t\n")) {
+		if (!isxdigit((u8)text[0]) || !isxdigit((u8)text[1]) || *length == room)
+			return refuse(err, "give up to %u bytes as pairs of hex digits", room);
+		bytes[(*length)++] = strtoul((char []) { text[0], text[1], '\0' }, NULL, 16);
+	}
+	return true;
+}
+
+void print_hex(FILE *out, const u8 *bytes, u32 length)
+{
+	for (u32 i = 0; i < length; i++)
+		fprintf(out, "%02x", bytes[i]);
+}

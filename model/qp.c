@@ -9,6 +9,7 @@
 #define RAW_RQ_NUMBERS		0x400
 /* What stands in log_sq_sz when there is no send queue. */
 #define LOG_NO_SQ		7
+#define ANY_OUT_PORT		0xff
 
 static bool size_queue(struct request *req, struct work_queue *queue, u32 log_size, u32 segments)
 {
@@ -226,7 +227,8 @@ u8 modify_raw_qp(struct request *req)
 		return STATUS_INVAL_RES;
 	if (!qp_is_raw(qp) || !qp->sq.entries)
 		return reject(req, "QP %#x is not a raw send queue", qp->object.number);
-	if (arg(req, 8, 1) != fn->set->pcie_no || arg(req, 24, 1) != fn->set->pf_id)
+	if (arg(req, 8, 1) != fn->set->pcie_no ||
+	    (arg(req, 24, 1) != fn->set->pf_id && arg(req, 24, 1) != ANY_OUT_PORT))
 		return reject(req, "pcie_no or qp_out_port is not this function's");
 	if (arg(req, 23, 1) >= PRIORITIES)
 		return reject(req, "there is no such priority");

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* A queue pair's states and context. */
 
+#include <arpa/inet.h>
+
 #include "command.h"
 #include "queues.h"
 
@@ -136,7 +138,9 @@ static u8 check_path(struct request *req)
 	    (arg(req, VLAN_VALID, 1) &&
 	     (arg(req, VLAN_PRIORITY, 1) > 7 || arg(req, VLAN_ID, 2) > 0xfff)))
 		return reject(req, "bad VLAN fields");
-	if (out_port != fn->set->pf_id && out_port != loopback_port(fn))
+	/* The vendor's upstream driver always sends 0. */
+	if (out_port != fn->set->pf_id && out_port != loopback_port(fn) &&
+	    (out_port || fn->set->strict))
 		return reject(req, "qp_out_port %u is neither this PF nor loopback", out_port);
 	if (arg(req, PCIE_NO, 1) != fn->set->pcie_no)
 		return reject(req, "pcie_no is not this function's");
@@ -208,11 +212,21 @@ static u8 load_context(struct request *req, struct qp *qp, const struct transiti
 	return STATUS_OK;
 }
 
+/* Compares the parts that say where the QP is, and whom it talks to. */
+static bool carries_context(const struct request *req, const struct qp *qp)
+{
+	return !memcmp(req->in + REMOTE_QPN, qp->context + REMOTE_QPN - CONTEXT, 4) &&
+	       !memcmp(req->in + DMAC, qp->context + DMAC - CONTEXT, MAX_SRA - DMAC);
+}
+
 /* Until the handshake ends the QP goes on working, so its completions can come late. */
 static u8 stop(struct request *req, struct qp *qp, enum qp_state state)
 {
 	const struct settings *set = req->fn->set;
 
+	if (state == QP_ERR && !carries_context(req, qp) &&
+	    unheard_of(req, "this without the QP's saved context"))
+		return STATUS_BAD_PARAM;
 	qp->flush_polls_left = arg(req, NO_NEED_WAIT, 1) ? set->flush_polls : 0;
 	qp->flush_target = state;
 	if (qp->flush_polls_left)
@@ -277,4 +291,23 @@ u8 query_qp(struct request *req)
 	reply(req, RECEIVE_PSN - shift, 4, qp->rsp.expected_psn);
 	reply(req, STATE - shift, 1, qp->state);
 	return STATUS_OK;
+}
+
+void qp_print_loopbacks(struct xsc_model *fn, FILE *out)
+{
+	const char *separator = "";
+	char address[INET6_ADDRSTRLEN];
+
+	for (u32 number = 0; number < MAX_OBJECTS; number++) {
+		const struct qp *qp = object_find(fn, OBJ_QP, number);
+
+		if (!qp || qp->state != QP_RTS || !qp->loopback)
+			continue;
+		inet_ntop(qp->path.ipv6 ? AF_INET6 : AF_INET, qp->path.sip, address,
+			  sizeof(address));
+		fprintf(out, "%s%s vlan=%u max_sra=%u max_rra=%u", separator, address,
+			qp->path.tagged ? qp->path.tci % VLAN_IDS : 0,
+			qp->context[MAX_SRA - CONTEXT], qp->context[MAX_RRA - CONTEXT]);
+		separator = "\n";
+	}
 }

@@ -93,6 +93,7 @@ struct segment {
 	u64 address;
 	u32 key;
 	u32 length;
+	bool unchecked;			/* a DMA address, whatever the key */
 };
 
 struct wqe {
@@ -238,6 +239,7 @@ enum memory_result memory_access(struct qp *qp, const struct segment *segment, u
 enum memory_result memory_scatter(struct qp *qp, const struct segment *segments, u32 count,
 				  u32 offset, void *buf, u32 length, enum access access);
 void key_free(struct key *key);
+void stale_keys_clear(struct xsc_model *fn);
 void pd_use(struct xsc_model *fn, u32 pdn, int change);
 
 /* qp.c */
@@ -247,6 +249,7 @@ void qp_doorbell(struct qp *qp, bool send, u32 index);
 /* qp_state.c */
 void qp_enter(struct qp *qp, enum qp_state state);
 void qp_fail(struct qp *qp, enum event_type event);
+void qp_print_loopbacks(struct xsc_model *fn, FILE *out);
 
 /* wqe.c */
 void wqe_fetch(struct qp *qp, u32 index, struct wqe *wqe);

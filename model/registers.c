@@ -4,6 +4,7 @@
 #include "queues.h"
 
 #define SEND_BANK_SIZE	(SEND_BANK_SLOTS * 4)
+#define SMALL_RESET_INFO 0xa0238
 
 static enum reg decode(struct xsc_model *fn, u64 offset, unsigned int size, const char *access)
 {
@@ -15,6 +16,8 @@ static enum reg decode(struct xsc_model *fn, u64 offset, unsigned int size, cons
 	if (offset - SEND_BANK < SEND_BANK_SIZE && offset % 4 == 0 &&
 	    has_feature(fn, FEATURE_SEND_BANK))
 		reg = REG_SEND;
+	if (!is_vf(fn) && offset == (full_bar(fn) ? fn->chip->reset_info : SMALL_RESET_INFO))
+		reg = REG_RESET_INFO;
 
 	if (reg == REG_NONE) {
 		complain(fn, "%s at %#x, where there is no register", access, (u32)offset);
@@ -32,6 +35,8 @@ uint64_t xsc_model_read(struct xsc_model *fn, uint64_t offset, unsigned int size
 	if (!fn->powered || !fn->probes.present)
 		return UINT64_MAX >> (64 - 8 * size);
 	reg = decode(fn, offset, size, "read");
+	if (reg == REG_RESET_INFO)
+		return fn->reset_info;
 	return reg == REG_NONE ? 0 : mailbox_read(fn, reg);
 }
 
@@ -81,6 +86,8 @@ void xsc_model_write(struct xsc_model *fn, uint64_t offset, uint64_t value, unsi
 	reg = decode(fn, offset, size, "write");
 	if (reg < REG_CQ_ARM)
 		mailbox_write(fn, reg, value);
+	else if (reg == REG_RESET_INFO)
+		fn->reset_info = value;
 	else if (reg != REG_NONE)
 		ring(fn, reg, value);
 }

@@ -30,6 +30,7 @@ enum raw_fault {
 	RAW_RX_SHORT,
 	RAW_TX_ERROR,
 	RAW_TX_EXTRA,
+	RAW_TX_STALE,
 	RAW_TX_STALL,
 	RAW_CQ_ERROR,
 };
@@ -102,6 +103,15 @@ struct capability_patches {
 	unsigned int count;
 };
 
+#define CAPS_SIZE		520
+#define MAX_CAP_LEVEL		9
+
+/* A real card's reply to QUERY_HCA_CAP. */
+struct recording {
+	bool loaded;
+	u8 bytes[CAPS_SIZE];
+};
+
 /* A VF shares these with its PF. Where the chip has a value of its own, 0 stands for it. */
 struct settings {
 	u64 chip, bar, flr, vfs, vectors, pf_id, pcie_no, device_id;
@@ -112,13 +122,15 @@ struct settings {
 	u64 msix_base, func_id, rss_base, mad_qpn, low_numbers, max_cmd_in, mtt_size, cmdq_version;
 	u64 pd_limit, key_limit, cq_limit, qp_limit;
 	struct capability_patches cap_patch;
+	struct recording capabilities;
 
-	u64 firmware_latency_us, reverse_replies, reply_lag_us, mark_blocks;
+	u64 strict, firmware_latency_us, reverse_replies, reply_lag_us, mark_blocks;
 	u64 ring_start, ring_owner, flr_resets_rings, flr_cures_hang, unsupported_status;
 	struct opcode_list unsupported;
 
 	u64 hardware_flush, flush_polls, flush_status, physical_pd_check, responder_error_cqe;
 	u64 strict_loopback, loopback_needs_nic, mad_loopback, long_mad_error, mad_fcs;
+	u64 rc_dma_keys, raw_opcode_on_rc, wide_wqe_id, pf_multicast, recognises_ip;
 	u64 ack_timeout_ms, rnr_timer, window, eq_starts_armed, prompt;
 
 	u64 link, link_speed, admin_refused, pfc_polls, lossless_priorities;
@@ -138,6 +150,9 @@ bool parse_number(const char *text, u64 lowest, u64 highest, u64 *value,
 		  struct xsc_model_error *err);
 bool parse_choice(const char *text, const char *choices, u64 *value, struct xsc_model_error *err);
 void print_choice(FILE *out, const char *choices, u64 value);
+/* @length gives the room in @bytes, and takes their number. */
+bool parse_hex(const char *text, u8 *bytes, u32 *length, struct xsc_model_error *err);
+void print_hex(FILE *out, const u8 *bytes, u32 length);
 char *trim(char *text);
 
 /* rules.c */

@@ -21,10 +21,28 @@ static bool is_open(const struct xsc_model *fn)
 	return fn && fn->nic.enabled && fn->nic.vport_state != VPORT_DOWN;
 }
 
+/* VLAN 0 only carries a priority. */
+static bool takes_vlan(const struct xsc_model *fn, const struct packet *packet)
+{
+	u32 vlan = packet->tci % VLAN_IDS;
+
+	return !vlan || fn->nic.vlans[vlan / 64] & BIT(vlan % 64) || fn->nic.promiscuous ||
+	       has_feature(fn, FEATURE_NO_OFFLOADS);
+}
+
+static bool takes_group(const struct xsc_model *fn, const u8 *mac)
+{
+	return get_be(mac, MAC_SIZE) == BIT(8 * MAC_SIZE) - 1 || fn->nic.all_multicast ||
+	       (!is_vf(fn) && fn->set->pf_multicast) || nic_group(fn, mac);
+}
+
 static bool wants(const struct xsc_model *fn, const struct packet *packet)
 {
-	return is_open(fn) &&
-	       (is_group(packet->frame) || fn->nic.promiscuous || owns_address(fn, packet->frame));
+	const u8 *mac = packet->frame;
+
+	return is_open(fn) && takes_vlan(fn, packet) &&
+	       (fn->nic.promiscuous ||
+		(is_group(mac) ? takes_group(fn, mac) : owns_address(fn, mac)));
 }
 
 static void receive_roce(struct xsc_model *fn, const struct packet *packet)
@@ -112,7 +130,8 @@ void switch_send(struct xsc_model *fn, const struct packet *packet, enum route r
 
 	for (u32 vport = 0; vport <= port->enabled_vfs; vport++) {
 		struct xsc_model *to = port->functions[vport];
-		bool owner = is_open(to) && owns_address(to, packet->frame);
+		bool owner = is_open(to) && owns_address(to, packet->frame) &&
+			     takes_vlan(to, packet);
 
 		if (to == fn ? !owner || !returns_to_sender(fn, route) : !wants(to, packet))
 			continue;

@@ -4,7 +4,6 @@
 #include "queues.h"
 
 #define DIAMOND_INLINE		64
-#define DIAMOND_FRAGMENTS	3
 
 static bool read_slot(struct qp *qp, const struct work_queue *queue, u32 index, u8 *slot)
 {
@@ -23,9 +22,11 @@ static bool parse_segment(const struct chip *chip, const u8 *raw, struct segment
 {
 	u32 word = get_le(raw, 4);
 
-	segment->length = chip->diamond ? word : word >> 1;
-	segment->key = get_le(raw + 4, 4);
-	segment->address = get_le(raw + 8, 8);
+	*segment = (struct segment) {
+		.length = chip->diamond ? word : word >> 1,
+		.key = get_le(raw + 4, 4),
+		.address = get_le(raw + 8, 8),
+	};
 	return chip->diamond || !(word & 1);
 }
 
@@ -116,16 +117,36 @@ static enum wqe_error parse_rc(const struct qp *qp, const u8 *raw, u32 count, st
 	return WQE_OK;
 }
 
+static bool sends_unchecked(const struct qp *qp, u8 opcode)
+{
+	const struct xsc_model *fn = qp->object.owner;
+
+	return qp->type == QP_RC && fn->set->raw_opcode_on_rc &&
+	       (opcode == fn->chip->opcodes[OP_RAW] || opcode == fn->chip->opcodes[OP_MAD]);
+}
+
+static enum wqe_error parse_unchecked(const struct chip *chip, const u8 *raw, u32 count,
+				      struct wqe *wqe)
+{
+	wqe->operation = OP_SEND;
+	wqe->is_inline = false;
+	if (!wqe->length || parse_gather_list(chip, raw, count, 1, wqe))
+		return ERR_FORMAT;
+	wqe->segments[0].unchecked = true;
+	return WQE_OK;
+}
+
 static enum wqe_error parse(const struct qp *qp, const u8 *raw, struct wqe *wqe)
 {
 	const struct chip *chip = qp->object.owner->chip;
 	u32 flags = get_le(raw + 12, 4), count = raw[1] >> 3;
-	u32 reserved = chip->wide_wqe_id ? get_le(raw + 2, 2) | bits(flags, 11, 5) : flags >> 5;
+	bool wide_id = has_wide_wqe_id(qp->object.owner);
+	u32 reserved = wide_id ? get_le(raw + 2, 2) | bits(flags, 11, 5) : flags >> 5;
 
 	wqe->operation = parse_opcode(qp, raw[0]);
 	wqe->with_imm = raw[1] & 1;
 	wqe->checksums = bits(raw[1], 2, 1);
-	wqe->id = chip->wide_wqe_id ? flags >> 12 : get_le(raw + 2, 2);
+	wqe->id = wide_id ? flags >> 12 : get_le(raw + 2, 2);
 	wqe->length = get_le(raw + 4, 4);
 	wqe->imm = get_le(raw + 8, 4);
 	wqe->solicited = flags & BIT(0);
@@ -133,6 +154,8 @@ static enum wqe_error parse(const struct qp *qp, const u8 *raw, struct wqe *wqe)
 	wqe->is_inline = flags & BIT(2);
 	wqe->fence = bits(flags, 4, 3);
 
+	if (wqe->operation == OP_UNKNOWN && sends_unchecked(qp, raw[0]))
+		return parse_unchecked(chip, raw + SEGMENT_SIZE, count, wqe);
 	if (wqe->operation == OP_UNKNOWN)
 		return ERR_OPCODE;
 	if (reserved || count >= qp->sq.segments)
@@ -144,7 +167,7 @@ static enum wqe_error parse(const struct qp *qp, const u8 *raw, struct wqe *wqe)
 		return ERR_FORMAT;
 	if (qp->type == QP_MAD)
 		return wqe->checksums ? ERR_FORMAT : parse_gather_list(chip, raw, count, 1, wqe);
-	return parse_gather_list(chip, raw, count, chip->diamond ? DIAMOND_FRAGMENTS : count, wqe);
+	return parse_gather_list(chip, raw, count, chip->frame_segments ?: count, wqe);
 }
 
 void wqe_fetch(struct qp *qp, u32 index, struct wqe *wqe)
@@ -153,6 +176,16 @@ void wqe_fetch(struct qp *qp, u32 index, struct wqe *wqe)
 
 	memset(wqe, 0, offsetof(struct wqe, segments));
 	wqe->error = read_slot(qp, &qp->sq, index, raw) ? parse(qp, raw, wqe) : ERR_WQE_DMA;
+}
+
+static bool loses_completion(struct qp *qp)
+{
+	struct probes *probes = &qp->object.owner->probes;
+
+	if (qp->type != QP_RC || !probes->lose_completions)
+		return false;
+	probes->lose_completions--;
+	return true;
 }
 
 /* Finishes the oldest send WQE. */
@@ -169,7 +202,7 @@ void wqe_complete(struct qp *qp, const struct wqe *wqe, enum wqe_error error)
 	};
 
 	qp->sq.completed++;
-	if (error || wqe->signalled)
+	if (error || (wqe->signalled && !loses_completion(qp)))
 		cq_complete(qp, &done);
 }
 

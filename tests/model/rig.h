@@ -166,6 +166,7 @@ u8 *begin_wqe(struct ring_qp *qp, enum work work, u32 segments, u32 length, u32 
 void ring_send(struct ring_qp *qp);
 void post_receive(struct ring_qp *qp, u32 length, u32 key, u64 address);
 struct end open_nic(struct node *node);
+void set_vlan(struct node *node, u32 vlan, bool on);
 struct end make_end(struct node *node);
 void connect_end(struct end *end, const struct end *peer, const struct field *changes);
 void connect_nodes(struct end *a, struct node *first, struct end *b, struct node *second);

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include "rig.h"
 
-#define BLOCK_STRIDE	1024
+/* The least alignment that a driver is known to give them */
+#define BLOCK_STRIDE	576
 #define EQ_ENTRIES	512
 
 static u32 register_offset(const struct node *node, unsigned int reg)
@@ -171,9 +172,12 @@ static u32 make_eq(struct node *node, u8 **ring, u32 entry)
 struct node *boot(struct node *node)
 {
 	attach_rings(node);
-	create(node, 0x100, 16, NO_FIELDS);
+	create(node, 0x100, 16, FIELDS({ 6, 2, 4 }));
 	memcpy(node->caps, node->reply, sizeof(node->caps));
+	create(node, 0x115, 16, NO_FIELDS);
 	create(node, 0x10c, 16, FIELDS({ 8, 2, cap(node, 284, 4) }));
+	create(node, 0x11c, 16, FIELDS({ 8, 2, cap(node, 284, 4) }));
+	command(node, 0x851, 12, NO_FIELDS);
 	node->async_eq = make_eq(node, &node->async_ring, 0);
 	node->completion_eq = make_eq(node, &node->completion_ring, 4);
 	node->async_seen = 0;

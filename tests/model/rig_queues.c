@@ -170,6 +170,12 @@ struct end open_nic(struct node *node)
 	return nic;
 }
 
+void set_vlan(struct node *node, u32 vlan, bool on)
+{
+	create(node, 0x821, 98, FIELDS({ 12, 4, 0x00180018 }, { 21, 1, 0x10 },
+				       { 68, 1, on ? 0x50 : 0x40 }, { 74, 2, vlan }));
+}
+
 /* Each buffer gets other bytes. */
 static void fill_with_noise(u8 *buffer)
 {

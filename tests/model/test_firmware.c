@@ -277,6 +277,11 @@ TEST(a_bad_command_draws_a_complaint)
 		{ 0x503, 116, { { 8, 4, 0x123 } }, "in state 0" },
 		{ 0x502, 116, { { 8, 4, 0x123 }, { 32, 4, 1 } }, "reserved byte 35" },
 		{ 0x301, 32, { { 8, 2, 4 } }, "not one for an EQ" },
+		{ 0x206, 40, { { 20, 4, 0x104 << 17 }, { 29, 1, 1 } }, "an empty region" },
+		{ 0x507, 116, { { 8, 4, 0x123 }, { 12, 4, 1 } }, "saved context" },
+		{ 0x821, 98, { { 21, 1, 0x18 }, { 68, 1, 0x10 } }, "no bond with lag_id 0" },
+		{ 0x821, 98, { { 16, 2, 0xffff }, { 21, 1, 0x18 }, { 68, 1, 0x10 } }, "3 and 4" },
+		{ 0x821, 98, { { 21, 1, 0x10 }, { 68, 1, 0x50 } }, "VLAN 0" },
 	};
 
 	for (u32 i = 0; i < ARRAY_SIZE(cases); i++) {
@@ -286,6 +291,66 @@ TEST(a_bad_command_draws_a_complaint)
 		expect_complaint(node, cases[i].complaint);
 		unplug_all();
 	}
+}
+
+TEST(only_openeulers_order_starts_a_diamond_chip)
+{
+	struct node *node = plug("chip=diamond", NULL);
+
+	attach_rings(node);
+	create(node, 0x100, 16, FIELDS({ 6, 2, 4 }));
+	create(node, 0x114, 16, NO_FIELDS);
+	expect_complaint(node, "0x114 is out of the order");
+	set(node, "strict=off");
+	create(node, 0x114, 16, NO_FIELDS);
+}
+
+TEST(a_driver_that_only_polls_needs_no_eq_and_no_vector)
+{
+	struct node *node = plug("", NULL);
+	struct ring_cq cq;
+
+	attach_rings(node);
+	create(node, 0x100, 16, FIELDS({ 6, 2, 1 }));
+	memcpy(node->caps, node->reply, sizeof(node->caps));
+	create(node, 0x850, 16, NO_FIELDS);
+	cq = make_cq(node, 1);
+	create(node, 0x81f, 32, FIELDS({ 16, 2, make_qp(node, 7, 0, &cq).number },
+				       { 20, 2, cap(node, 284, 4) }, { 24, 1, 0xff }));
+}
+
+TEST(a_physical_key_outlives_its_index)
+{
+	struct end a, b;
+	u8 *wqe;
+
+	connect_pair(&a, &b, "");
+	a.key = make_physical_key(a.node, a.pd);
+	CHECK_EQ(command(a.node, 0x205, 16, FIELDS({ 8, 4, a.key >> 17 })), 3);
+	expect_complaint(a.node, "without pages");
+	create(a.node, 0x202, 12, FIELDS({ 8, 4, a.key }));
+	CHECK_TEXT(get(a.node, "object_counts"), "key=1 mr=2");
+
+	wqe = build_work(&a, &b, WR(.work = WRITE, .length = 8, .flags = SIGNALLED));
+	put_segment(a.node, wqe + 32, 8, a.key, bus_address(a.buffer));
+	ring_send(&a.qp);
+	CHECK_EQ(next_cqe(&a.cq).error, 0);
+}
+
+TEST(a_recorded_card_is_replayed)
+{
+	struct node *real = boot(plug("send_segments=16;cqe_size=64;cap_patch=336:1:9", NULL));
+	char setting[16 + 2 * sizeof(real->caps)], *end = stpcpy(setting, "capabilities=");
+	struct end a, b;
+
+	for (u32 i = 0; i < sizeof(real->caps); i++)
+		end += sprintf(end, "%02x", real->caps[i]);
+	connect_pair(&a, &b, setting);
+	CHECK(!memcmp(a.node->caps, real->caps, 204) && cap(a.node, 336, 1) == 9);
+	CHECK(memcmp(a.node->caps + 204, b.node->caps + 204, 32));
+	post(&a, &b, WR(.work = WRITE, .length = 8));
+	post(&a, &b, WR(.work = WRITE, .length = 8));
+	CHECK(next_cqe(&a.cq).wqe_id == 0 && next_cqe(&a.cq).wqe_id == 16);
 }
 
 TEST(a_bad_register_access_draws_a_complaint)

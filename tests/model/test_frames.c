@@ -112,6 +112,53 @@ TEST(frames_with_no_place_to_go_are_counted)
 	CHECK_EQ(get_counter(receiver.node, "rx_unicast_phy"), 6);
 }
 
+static bool arrives(const char *header)
+{
+	struct cqe cqe;
+
+	send_frame(RAW, unhex(sender.buffer, header), false, 0);
+	if (!poll_cq(&receiver.cq, &cqe))
+		return false;
+	post_receive(&receiver.qp, PAGE, 0x100, bus_address(receiver.buffer));
+	return true;
+}
+
+static void set_address(u64 mac, u32 vlan)
+{
+	create(receiver.node, 0x821, 98, FIELDS({ 12, 6, 0x0018001cffff }, { 21, 1, 0x18 },
+						{ 68, 1, 0x10 }, { 74, 2, vlan }, { 83, 6, mac }));
+}
+
+TEST(a_vlan_is_received_while_it_is_registered_for_the_address)
+{
+	const char *first = "021122334402 021122334401 8100 a007 0806";
+	const char *second = "020000000077 021122334401 8100 a007 0806";
+
+	open_ethernet("");
+	CHECK(!arrives(first) && arrives("021122334402 021122334401 8100 a000 0806"));
+	for (u32 i = 0; i < 3; i++) {
+		set_vlan(receiver.node, 7, i != 1);
+		CHECK_EQ(arrives(first), i != 1);
+	}
+	set_address(0x020000000077, 0);
+	CHECK(!arrives(second));
+	set_address(0x020000000077, 7);
+	CHECK(arrives(second) && !arrives(first));
+}
+
+TEST(multicast_may_have_to_be_asked_for)
+{
+	const char *joined = "333300000001 021122334401 86dd";
+	const char *other = "333300000002 021122334401 86dd";
+
+	open_ethernet("pf_multicast=off");
+	CHECK(!arrives(joined) && arrives("ffffffffffff 021122334401 0806"));
+	create(receiver.node, 0x838, 16, FIELDS({ 8, 7, 0x01333300000001 }));
+	CHECK(arrives(joined) && !arrives(other));
+	create(receiver.node, 0x821, 96, FIELDS({ 21, 1, 2 }, { 68, 1, 8 }));
+	CHECK(arrives(other));
+}
+
 TEST(a_raw_fault_happens_once)
 {
 	struct cqe cqe;

@@ -53,7 +53,8 @@ TEST(a_vf_depends_on_its_pf)
 	CHECK_EQ(command(vf, 0x100, 16, NO_FIELDS), 0x41);
 	expect_complaint(vf, "ENABLE_HCA");
 	enable_vfs(pf, 1);
-	create(pf, 0x821, 98, FIELDS({ 8, 2, 0x0102 }, { 21, 1, 4 }, { 77, 6, 0x02aabbccddee }));
+	create(pf, 0x821, 98, FIELDS({ 8, 2, 0x0102 }, { 12, 6, 0x0018001cffff }, { 21, 1, 0x14 },
+				     { 68, 1, 0x10 }, { 77, 6, 0x02aabbccddee }));
 	xsc_model_reset(vf->model);
 	CHECK_EQ(get_be(boot(vf)->mac, 6), 0x02aabbccddee);
 }

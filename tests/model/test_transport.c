@@ -101,6 +101,8 @@ TEST(ipv6_and_vlan_fields_reach_the_wire)
 
 	a = make_end(open_nic(boot(plug("", NULL))).node);
 	b = make_end(open_nic(boot(plug("", NULL))).node);
+	set_vlan(a.node, 100, true);
+	set_vlan(b.node, 100, true);
 	connect_end(&a, &b, path);
 	connect_end(&b, &a, path);
 	post(&a, &b, WR(.work = WRITE, .length = 5));
@@ -272,7 +274,7 @@ TEST(loopback_works_with_the_port_closed)
 	for (u32 needs_nic = 0; needs_nic < 2; needs_nic++) {
 		struct cqe cqe;
 
-		a = make_end(boot(plug(needs_nic ? "loopback_needs_nic=on" : "", NULL)));
+		a = make_end(boot(plug(needs_nic ? "" : "loopback_needs_nic=off", NULL)));
 		a.key = make_physical_key(a.node, a.pd);
 		connect_end(&a, &a, FIELDS({ 48, 6, 0 }, { 100, 1, cap(a.node, 246, 1) }));
 		post_receive(&a.qp, 300, a.key, bus_address(a.buffer + 1000));
@@ -307,6 +309,7 @@ TEST(hardware_flush_is_a_setting)
 	};
 
 	for (u32 i = 0; i < ARRAY_SIZE(modes); i++) {
+		u8 in[116] = {};
 		u32 flushed = 0;
 		struct cqe cqe;
 
@@ -315,7 +318,11 @@ TEST(hardware_flush_is_a_setting)
 			post(&a, &b, WR(.work = SEND));
 			receive_into(&a, 0, 1);
 		}
-		CHECK_EQ(transition(&a.qp, 0x507, NO_FIELDS), 0);
+		create(a.node, 0x50b, 16, FIELDS({ 8, 4, a.qp.number }));
+		fill(in, 0x507, FIELDS({ 8, 4, a.qp.number }));
+		memcpy(in + 12, a.node->reply + 8, 104);
+		in[46] = 0;
+		CHECK_EQ(execute(a.node, in, sizeof(in), 16), 0);
 		for (; poll_cq(&a.cq, &cqe); flushed++)
 			CHECK_EQ(cqe.error, 0x4e);
 		CHECK_EQ(flushed, 4 * i);

@@ -10,18 +10,28 @@ tcp_checksum_errors() {
 	in_peer nstat -asz TcpInCsumErrors | awk '/^Tcp/ { print $2 }'
 }
 
+# expect_tso_since COUNT: diamond-next takes a frame in one piece, so it is offered none.
+expect_tso_since() {
+	if [[ $(xsc-model xsc0 get chip) == diamond-next ]]; then
+		expect_match "$(ethtool -k xsc0)" 'tx-scatter-gather: off.*tcp-segmentation-offload: off'
+		expect_eq "$(statistic env xsc0 tx_linearized)" 0 tx_linearized
+	else
+		(($(statistic env xsc0 tx_tso) > $1))
+	fi
+}
+
 test_tcp_over_ipv4_and_ipv6() {
 	local tso verified
 
 	tso=$(statistic env xsc0 tx_tso)
 	verified=$(statistic in_peer xsc1 rx_csum_unnecessary)
 	copy_both_ways
-	(($(statistic env xsc0 tx_tso) > tso))
+	expect_tso_since "$tso"
 	(($(statistic in_peer xsc1 rx_csum_unnecessary) > verified))
 
 	tso=$(statistic env xsc0 tx_tso)
 	copy_both_ways '[2001:db8::1]' '[2001:db8::2]'
-	(($(statistic env xsc0 tx_tso) > tso))
+	expect_tso_since "$tso"
 	expect_eq "$(statistic in_peer xsc1 rx_csum_bad) $(tcp_checksum_errors)" '0 0' 'bad checksums'
 }
 
@@ -61,19 +71,43 @@ socket.create_connection(('192.0.2.2', 5001)).sendfile(open('sent', 'rb'))"
 	fi
 }
 
-udp_checksum_errors() {
-	nstat -asz UdpInCsumErrors | awk '/^Udp/ { print $2 }'
+# checksum_errors Udp|Icmp
+checksum_errors() {
+	nstat -asz "$1InCsumErrors" | awk '/InCsumErrors/ { print $2 }'
+}
+
+# inject_ipv4 HEX: a packet with these headers and 18 bytes of zeros, for xsc0.
+inject_ipv4() {
+	xsc-model xsc0 set \
+		"inject=$(link_field env xsc0 .address | tr -d :)0200000000090800$1$(printf '%036d' 0)"
 }
 
 test_bad_checksum_is_not_vouched_for() {
-	local ethernet ip=4500002e000040004011b6bbc0000202c0000201 udp=13881388001a1234 bad errors
+	local ip=4500002e000040004011b6bbc0000202c0000201 udp=13881388001a1234 bad errors
 
-	ethernet=$(link_field env xsc0 .address | tr -d :)0200000000090800
 	bad=$(statistic env xsc0 rx_csum_bad)
-	errors=$(udp_checksum_errors)
-	xsc-model xsc0 set "inject=$ethernet$ip$udp$(printf '%036d' 0)"
-	wait_for prints $((errors + 1)) udp_checksum_errors
+	errors=$(checksum_errors Udp)
+	inject_ipv4 $ip$udp
+	wait_for prints $((errors + 1)) checksum_errors Udp
 	expect_eq "$(statistic env xsc0 rx_csum_bad)" $((bad + 1)) rx_csum_bad
+}
+
+test_only_tcp_and_udp_are_vouched_for() {
+	local ip=4500002e000040004001b6cbc0000202c0000201 icmp=0800123400010001 errors verified host
+
+	model_set xsc0 recognises_ip=on
+	errors=$(checksum_errors Icmp)
+	inject_ipv4 $ip$icmp
+	wait_for prints $((errors + 1)) checksum_errors Icmp
+
+	# Nor can the card have checked a datagram that came in fragments.
+	verified=$(statistic env xsc0 rx_csum_unnecessary)
+	answers 2001:db8::2
+	for host in 192.0.2.1 2001:db8::1; do
+		in_peer bash -c "dd if=/dev/zero bs=20000 count=1 >/dev/udp/$host/9"
+	done
+	answers 192.0.2.2
+	expect_eq "$(statistic env xsc0 rx_csum_unnecessary)" "$verified" rx_csum_unnecessary
 }
 
 # ping compares what comes back. Frames up to 256 bytes are copied.
@@ -97,13 +131,43 @@ test_frame_sizes_and_mtus() {
 }
 
 test_vlan() {
-	defer on_both ip link delete NETDEV.7
-	on_both ip link add link NETDEV name NETDEV.7 up type vlan id 7
-	ip address add 203.0.113.1/24 dev xsc0.7
-	in_peer ip address add 203.0.113.2/24 dev xsc1.7
+	start_vlan
 	answers 203.0.113.2 -M 'do' -s 8972
 	copy_both_ways 203.0.113.1 203.0.113.2
 	expect_eq "$(tcp_checksum_errors)" 0 TcpInCsumErrors
+}
+
+test_vlans_outlast_a_new_address_and_a_restart() {
+	start_vlan
+	defer xsc-network
+	restore_address_later
+	ip link set xsc0 address 02:00:00:00:00:77
+	wait_for vlan_answers
+
+	ip link set xsc0 down
+	ip link set xsc0 address 02:00:00:00:00:78
+	xsc-network
+	wait_for vlan_answers
+}
+
+# The stack would count a frame on a VLAN that it does not have.
+test_deleted_vlan_is_filtered_out() {
+	local before
+
+	start_vlan
+	wait_for vlan_answers
+	ip link delete xsc0.7
+	defer ip link add link xsc0 name xsc0.7 type vlan id 7
+	before=$(link_field env xsc0 '.stats64.rx.bytes')
+	expect_failure in_peer ping -c 3 -i 0.2 -W 1 -s 8000 -b 203.0.113.255
+	(($(link_field env xsc0 '.stats64.rx.bytes') < before + 8000))
+}
+
+# Neighbour discovery is multicast.
+test_multicast_is_asked_for() {
+	model_set xsc0 pf_multicast=off
+	on_both ip neighbour flush dev NETDEV
+	in_peer ping -c 1 -W 5 2001:db8::1
 }
 
 receive_queues() {
@@ -180,8 +244,7 @@ test_mac_address_and_promiscuous_mode() {
 	local original
 
 	original=$(link_field env xsc0 .address)
-	defer in_peer ip neighbour flush dev xsc1 nud all
-	defer ip link set xsc0 address "$original"
+	restore_address_later
 	expect_failure ip link set xsc0 address 01:00:5e:00:00:01
 
 	in_peer ip neighbour replace 192.0.2.1 lladdr 02:00:00:00:00:77 dev xsc1

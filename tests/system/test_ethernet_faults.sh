@@ -70,12 +70,33 @@ test_mtu_change_without_memory_loses_nothing() {
 }
 
 test_refused_mac_address_is_not_taken() {
-	local before
+	local before nth
 
+	start_vlan
 	before=$(link_field env xsc0 .address)
+	for nth in 1 2; do
+		xsc-model xsc0 set fault=fail:opcode=0x821:nth=$nth
+		expect_failure ip link set xsc0 address 02:00:00:00:00:77
+		expect_eq "$(link_field env xsc0 .address)" "$before" address
+		wait_for vlan_answers
+	done
+}
+
+test_refused_vlan() {
+	defer xsc-network
 	xsc-model xsc0 set fault=fail:opcode=0x821
-	expect_failure ip link set xsc0 address 02:00:00:00:00:77
-	expect_eq "$(link_field env xsc0 .address)" "$before" address
+	expect_failure ip link add link xsc0 name xsc0.7 type vlan id 7
+
+	# Firmware that has no filter passes every VLAN.
+	xsc-model xsc0 set fault=fail:opcode=0x821:status=2
+	start_vlan
+	expect_eq "$(xsc-model xsc0 get faults)" 1 faults
+
+	ip link set xsc0 down
+	xsc-model xsc0 set fault=fail:opcode=0x821
+	expect_failure ip link set xsc0 up
+	xsc-network
+	wait_for vlan_answers
 }
 
 test_link_that_firmware_holds_up() {
@@ -112,6 +133,23 @@ restarts() {
 	busybox dmesg | grep -c "$1: a queue has stopped working" || true
 }
 
+# After the second fault a frame is outstanding, and must not be taken for sent.
+test_surplus_completions_are_only_counted() {
+	local fault before
+
+	defer ethtool -L xsc0 combined 2
+	ethtool -L xsc0 combined 1
+	ping -q -c 3 -i 0.2 192.0.2.2
+	for fault in tx_extra tx_stale; do
+		before=$(statistic env xsc0 tx_surplus_completions)
+		xsc-model xsc0 set raw_fault=$fault
+		answers 192.0.2.2 || true
+		expect_eq "$(restarts xsc0)" 0 restarts
+		expect_eq "$(statistic env xsc0 tx_surplus_completions)" $((before + 1)) "after $fault"
+		copy_both_ways 192.0.2.1 192.0.2.2
+	done
+}
+
 test_broken_queues_are_restarted() {
 	local fault count=0
 
@@ -120,7 +158,7 @@ test_broken_queues_are_restarted() {
 	in_peer ethtool -L xsc1 combined 1
 
 	background ping -q -i 0.2 192.0.2.2
-	for fault in tx_extra cq_error tx_stall; do
+	for fault in cq_error tx_stall; do
 		xsc-model xsc0 set raw_fault=$fault
 		patience=120 wait_for prints $((++count)) restarts xsc0
 		wait_for answers 192.0.2.2

@@ -53,6 +53,19 @@ test_slow_flush() {
 	expect_match "$(xsc-model $address get command_counts)" QUERY_QP_FLUSH_STATUS
 }
 
+test_any_status_means_that_a_qp_is_flushing() {
+	local resets stops
+
+	resets=$(xsc-model $address get resets)
+	model_set $address flush_polls=3
+	model_set $address flush_status=1
+	errors full_queues_flush_in_order
+	stops=$(($(count_of 2RST) - $(count_of DESTROY_QP)))
+	churn 2
+	expect_eq $(($(count_of 2RST) - $(count_of DESTROY_QP))) $stops "2RST beyond one for each QP"
+	expect_eq "$(xsc-model $address get resets)" "$resets" resets
+}
+
 test_control_path() {
 	survive reserves_spare_the_wait pages_are_written_together
 }

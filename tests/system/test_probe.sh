@@ -77,3 +77,36 @@ test_small_mailbox_and_vectors_on_request() {
 	defer xsc-model $address set fault=none
 	faults refused_in_pieces
 }
+
+test_firmware_without_reset_or_enable_msix() {
+	local interrupts
+
+	with_firmware unsupported=0x10c+0x850
+	interrupts=$(xsc-model $address get interrupts)
+	churn 1
+	(($(xsc-model $address get interrupts) > interrupts))
+	provoke_failure
+	expect_recovery 0
+}
+
+test_recorded_capabilities_start_the_model() {
+	local file=/sys/kernel/debug/xsc/$address/capabilities own recorded limits
+
+	own=$(<$file)
+	start_unbound
+	defer xsc-model $address set "capabilities=$own" capabilities=none cap_patch=none
+	defer unbind
+	xsc-model $address set send_segments=8 cqe_size=64 log_queue_depth=8 cap_patch=336:1:9
+	rebind
+	recorded=$(<$file)
+	limits=$(ibv_devinfo -v -d xscale_0)
+
+	unbind
+	xsc-model $address set "capabilities=$own" cap_patch=none
+	expect_eq "$(xsc-model $address get cqe_size)" 32 cqe_size
+	xsc-model $address set "capabilities=$recorded"
+	rebind
+	expect_eq "$(<$file)" "$recorded" capabilities
+	expect_eq "$(ibv_devinfo -v -d xscale_0)" "$limits" limits
+	churn 1
+}

@@ -135,6 +135,32 @@ test_the_pf_sets_the_mac_address() {
 	expect_match "$(in_peer ip neighbour show 192.0.2.11)" $mac
 }
 
+test_multicast_and_vlans_reach_a_vf() {
+	start_vfs 1
+	in_vf0 ip address add 2001:db8::10/64 dev vf0 nodad
+	wait_for answers 2001:db8::10
+	start_vlan
+	in_vf0 ip link add link vf0 name vf0.7 up type vlan id 7
+	in_vf0 ip address add 203.0.113.10/24 dev vf0.7
+	wait_for answers 203.0.113.10
+}
+
+# The model checks the order. An announcement could hand the key tables to the host.
+test_a_vf_starts_as_under_the_vendors_driver() {
+	local counts
+
+	model_set xsc0 cap_msix=off
+	start_vfs 1
+	counts=$(xsc-model vf0 get command_counts)
+	expect_match "$counts" 'ANNOUNCE_DRIVER_INSTANCE 0.*FUNCTION_RESET_LITE 1.*ALLOC_MSIX_RES 1'
+
+	model_set xsc0 cap_msix=on
+	model_set xsc0 unsupported=0x115+0x10c+0x11c+0x851
+	rebind_vf 0
+	configure_vf 0
+	between vf0 xscale_1
+}
+
 test_link_follows_the_port() {
 	start_vfs 1
 	defer xsc-network

@@ -59,3 +59,21 @@ on_both() {
 	"${@/#NETDEV/xsc0}"
 	in_peer "${@/#NETDEV/xsc1}"
 }
+
+# VLAN 7 on both cards, as 203.0.113.0/24, until the test ends.
+start_vlan() {
+	defer on_both ip link delete NETDEV.7
+	on_both ip link add link NETDEV name NETDEV.7 up type vlan id 7
+	ip address add 203.0.113.1/24 dev xsc0.7
+	in_peer ip address add 203.0.113.2/24 dev xsc1.7
+}
+
+vlan_answers() {
+	on_both ip neighbour flush dev NETDEV.7
+	answers 203.0.113.2
+}
+
+restore_address_later() {
+	defer in_peer ip neighbour flush dev xsc1 nud all
+	defer ip link set xsc0 address "$(link_field env xsc0 .address)"
+}
