@@ -26,8 +26,8 @@ static int xsc_poll(struct napi_struct *napi, int budget)
 
 	/* A CQ that is armed behind the card's index raises its event at once. */
 	if (napi_complete_done(napi, done)) {
-		xsc_ring_cq(channel->xdev, sq->cq.cqn, READ_ONCE(sq->completed), XSC_ARM_ANY);
-		xsc_ring_cq(channel->xdev, rq->cq.cqn, READ_ONCE(rq->completed), XSC_ARM_ANY);
+		xsc_ring_cq(channel->xdev, sq->cq.cqn, READ_ONCE(sq->consumed), XSC_ARM_ANY);
+		xsc_ring_cq(channel->xdev, rq->cq.cqn, READ_ONCE(rq->consumed), XSC_ARM_ANY);
 	}
 	return done;
 }
@@ -119,6 +119,7 @@ static int xsc_prepare_queue(struct xsc_queue *queue, u32 vector, struct xsc_qp_
 	int err;
 
 	queue->completed = 0;
+	queue->consumed = 0;
 	queue->cq = (struct xsc_hw_cq){
 		.vector = vector,
 		.for_port = true,

@@ -28,6 +28,7 @@ enum xsc_tally_item {
 	XSC_TX_LINEARIZED,
 	XSC_TX_DROPPED,
 	XSC_TX_ERRORS,
+	XSC_TX_SURPLUS,
 	XSC_TALLY_ITEMS
 };
 
@@ -49,7 +50,8 @@ struct xsc_queue {
 	u32 depth;
 	u32 segs;		/* per WQE */
 	u32 qpn;
-	u32 completed;
+	u32 completed;		/* WQEs */
+	u32 consumed;		/* CQEs, of which a send queue can get too many */
 	u32 cqe_size;
 	struct xsc_hw_cq cq;
 	struct xsc_channel *channel;
@@ -83,6 +85,7 @@ struct xsc_sq {
 	dma_addr_t *mappings;	/* max_gather for each slot */
 	struct netdev_queue *txq;
 	u32 max_gather;
+	bool echoes_ids;	/* its completions have been seen to name their WQEs */
 	u32 posted ____cacheline_aligned_in_smp;
 };
 
@@ -118,7 +121,8 @@ struct xsc_eth {
 	struct xsc_port_caps caps;
 	struct xsc_eth_config config;
 	struct xsc_channels *channels;	/* NULL while the interface is down */
-	bool promiscuous;
+	bool rx_modes[XSC_RX_MODES];
+	DECLARE_BITMAP(vlans, VLAN_N_VID);
 	struct notifier_block listener;
 	struct xsc_tallies tallies[];	/* caps.max_channels */
 };
@@ -146,14 +150,13 @@ static inline u32 xsc_cq_entries(const struct xsc_queue *queue)
 	return 2 * queue->depth;
 }
 
-/* The card completes every WQE, in order, so the next CQE is for the oldest. */
 static inline const struct xsc_cqe *xsc_next_cqe(const struct xsc_queue *queue)
 {
 	u32 entries = xsc_cq_entries(queue);
 	const struct xsc_cqe *cqe =
-		queue->cqes->cpu + (queue->completed & (entries - 1)) * queue->cqe_size;
+		queue->cqes->cpu + (queue->consumed & (entries - 1)) * queue->cqe_size;
 
-	return xsc_cqe_is_new(cqe, xsc_cqe_owner(queue->completed, entries)) ? cqe : NULL;
+	return xsc_cqe_is_new(cqe, xsc_cqe_owner(queue->consumed, entries)) ? cqe : NULL;
 }
 
 /* channels.c */
@@ -161,6 +164,15 @@ int xsc_channels_open(struct xsc_eth *eth);
 void xsc_channels_close(struct xsc_eth *eth);
 int xsc_channels_restart(struct xsc_eth *eth);
 int xsc_reconfigure(struct xsc_eth *eth, const struct xsc_eth_config *config);
+
+/* filters.c */
+int xsc_filters_open(struct xsc_eth *eth);
+void xsc_filters_close(struct xsc_eth *eth);
+int xsc_add_vlan(struct net_device *netdev, __be16 protocol, u16 vlan);
+int xsc_kill_vlan(struct net_device *netdev, __be16 protocol, u16 vlan);
+int xsc_set_mac_address(struct net_device *netdev, void *address);
+int xsc_set_rx_mode(struct net_device *netdev, struct netdev_hw_addr_list *unicast,
+		    struct netdev_hw_addr_list *multicast);
 
 /* rx.c */
 int xsc_rq_alloc(struct xsc_eth *eth, struct xsc_channel *channel, u32 index, u32 mtu);

@@ -25,21 +25,17 @@ static void xsc_update_carrier(struct xsc_eth *eth)
 		netif_carrier_off(eth->netdev);
 }
 
-static int xsc_set_promiscuous(struct xsc_eth *eth, bool on)
-{
-	int err = on == eth->promiscuous ? 0 : xsc_set_port_promiscuous(eth->xdev, on);
-
-	if (!err)
-		eth->promiscuous = on;
-	return err;
-}
-
 static int xsc_open(struct net_device *netdev)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	int err = xsc_channels_open(eth);
 
-	if (!err)
+	if (err)
+		return err;
+	err = xsc_filters_open(eth);
+	if (err)
+		xsc_channels_close(eth);
+	else
 		xsc_update_carrier(eth);
 	return err;
 }
@@ -49,34 +45,9 @@ static int xsc_stop(struct net_device *netdev)
 	struct xsc_eth *eth = netdev_priv(netdev);
 
 	netif_carrier_off(netdev);
-	xsc_set_promiscuous(eth, false);
+	xsc_filters_close(eth);
 	xsc_channels_close(eth);
 	return 0;
-}
-
-/* The card passes all multicast and every VLAN. A second unicast address takes promiscuity. */
-static int xsc_set_rx_mode(struct net_device *netdev, struct netdev_hw_addr_list *unicast,
-			   struct netdev_hw_addr_list *multicast)
-{
-	int err = xsc_set_promiscuous(netdev_priv(netdev), netdev->flags & IFF_PROMISC);
-
-	/* Any other error has the core try again. */
-	if (err != -EOPNOTSUPP)
-		return err;
-	netdev_warn_once(netdev, "firmware does not allow promiscuous mode\n");
-	return 0;
-}
-
-static int xsc_set_mac_address(struct net_device *netdev, void *address)
-{
-	struct xsc_eth *eth = netdev_priv(netdev);
-	struct sockaddr *sa = address;
-	int err;
-
-	err = eth_prepare_mac_addr_change(netdev, sa) ?: xsc_set_port_mac(eth->xdev, sa->sa_data);
-	if (!err)
-		eth_commit_mac_addr_change(netdev, sa);
-	return err;
 }
 
 static int xsc_change_mtu(struct net_device *netdev, int mtu)
@@ -131,6 +102,8 @@ static const struct net_device_ops xsc_netdev_ops = {
 	.ndo_features_check = xsc_features_check,
 	.ndo_set_rx_mode_async = xsc_set_rx_mode,
 	.ndo_set_mac_address = xsc_set_mac_address,
+	.ndo_vlan_rx_add_vid = xsc_add_vlan,
+	.ndo_vlan_rx_kill_vid = xsc_kill_vlan,
 	.ndo_validate_addr = eth_validate_addr,
 	.ndo_change_mtu = xsc_change_mtu,
 	.ndo_get_vf_config = xsc_get_vf_config,
@@ -168,8 +141,13 @@ static void xsc_describe_netdev(struct xsc_eth *eth)
 	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
 
 	netdev->hw_features = NETIF_F_SG | (eth->caps.offloads ? XSC_OFFLOADS : 0);
+	/* Each frame would have to be copied into one piece, and TSO needs pieces. */
+	if (eth->caps.max_gather == 1)
+		netdev->hw_features &= ~(NETIF_F_SG | NETIF_F_ALL_TSO);
 	netdev->features = netdev->hw_features | NETIF_F_HIGHDMA;
 	netdev->vlan_features = netdev->features;
+	if (eth->caps.offloads)
+		netdev->features |= NETIF_F_HW_VLAN_CTAG_FILTER;
 
 	/* TCP copies into blocks of 32 KiB, and a frame this long lies in two at most. */
 	if (eth->caps.max_gather <= 3)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Receiving. Some cards take only one segment per frame, so every buffer is contiguous. */
 #include <linux/etherdevice.h>
+#include <linux/ipv6.h>
+#include <net/ip.h>
 #include <net/page_pool/helpers.h>
 
 #include "eth.h"
@@ -141,11 +143,38 @@ static struct sk_buff *xsc_copy_buffer(struct xsc_channel *channel, u32 index, u
 	return skb;
 }
 
+static bool xsc_is_tcp_or_udp(u8 protocol)
+{
+	return protocol == IPPROTO_TCP || protocol == IPPROTO_UDP;
+}
+
+/* The card may call any IP packet recognised, but these are all that it can have checked. */
+static bool xsc_is_whole_tcp_or_udp(const u8 *frame, u32 length)
+{
+	const struct vlan_ethhdr *ethernet = (const void *)frame;
+	__be16 type = ethernet->h_vlan_proto;
+	u32 ip = ETH_HLEN;
+
+	if (type == htons(ETH_P_8021Q) && length >= VLAN_ETH_HLEN) {
+		type = ethernet->h_vlan_encapsulated_proto;
+		ip = VLAN_ETH_HLEN;
+	}
+	if (type == htons(ETH_P_IP) && length >= ip + sizeof(struct iphdr)) {
+		const struct iphdr *header = (const void *)frame + ip;
+
+		return !ip_is_fragment(header) && xsc_is_tcp_or_udp(header->protocol);
+	}
+	return type == htons(ETH_P_IPV6) && length >= ip + sizeof(struct ipv6hdr) &&
+	       xsc_is_tcp_or_udp(((const struct ipv6hdr *)(frame + ip))->nexthdr);
+}
+
 static void xsc_apply_offloads(struct xsc_channel *channel, struct sk_buff *skb, u32 info, u32 hash)
 {
 	const struct xsc_parse_header *header = (void *)skb->data;
 	netdev_features_t features = channel->napi.dev->features;
-	bool recognised = !(header->flags & XSC_PARSE_UNRECOGNISED);
+	bool recognised = !(header->flags & XSC_PARSE_UNRECOGNISED) &&
+			  xsc_is_whole_tcp_or_udp(skb->data + sizeof(*header),
+						  skb->len - sizeof(*header));
 
 	if (features & NETIF_F_RXHASH && hash)
 		skb_set_hash(skb, hash, recognised ? PKT_HASH_TYPE_L4 : PKT_HASH_TYPE_L3);
@@ -207,10 +236,11 @@ int xsc_rq_poll(struct xsc_channel *channel, int budget)
 	while (done < budget && (cqe = xsc_next_cqe(queue))) {
 		xsc_receive(channel, cqe);
 		queue->completed++;
+		queue->consumed++;
 		done++;
 	}
 	if (done) {
-		xsc_ring_cq(channel->xdev, queue->cq.cqn, queue->completed, XSC_ARM_NONE);
+		xsc_ring_cq(channel->xdev, queue->cq.cqn, queue->consumed, XSC_ARM_NONE);
 		xsc_ring_rq(channel);
 	}
 	return done;

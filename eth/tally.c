@@ -18,6 +18,7 @@ const char *const xsc_tally_names[XSC_TALLY_ITEMS] = {
 	[XSC_TX_LINEARIZED]		= "tx_linearized",
 	[XSC_TX_DROPPED]		= "tx_dropped",
 	[XSC_TX_ERRORS]			= "tx_errors",
+	[XSC_TX_SURPLUS]		= "tx_surplus_completions",
 };
 
 void xsc_tallies_init(struct xsc_eth *eth)

@@ -152,44 +152,73 @@ netdev_features_t xsc_features_check(struct sk_buff *skb, struct net_device *net
 	return vlan_features_check(skb, features);
 }
 
-/* Returns whether it ran out of completions. */
-bool xsc_sq_poll(struct xsc_channel *channel, int budget)
+/*
+ * Cards have been seen to complete more than was posted. While frames are outstanding
+ * only the id tells, and no source shows that every chip fills it in.
+ */
+static bool xsc_is_surplus(struct xsc_channel *channel, const struct xsc_cqe *cqe)
+{
+	struct xsc_sq *sq = &channel->sq;
+	struct xsc_queue *queue = &sq->queue;
+	/* Pairs with xsc_xmit(). */
+	u32 outstanding = smp_load_acquire(&sq->posted) - queue->completed;
+	u16 id = xsc_cqe_id(channel->xdev->format, cqe);
+	u16 ahead = id - queue->completed * queue->segs;
+
+	if (!outstanding)
+		return true;
+	if (id && !ahead)
+		sq->echoes_ids = true;
+	return sq->echoes_ids && ahead >= outstanding * queue->segs;
+}
+
+/* Frees the oldest frame, and returns its length. */
+static u32 xsc_retire(struct xsc_channel *channel, const struct xsc_cqe *cqe, int budget)
 {
 	struct xsc_tally *tally = &channel->tallies->poll;
 	struct xsc_queue *queue = &channel->sq.queue;
+	u32 index = xsc_slot_of(queue, queue->completed);
+	struct xsc_tx_slot *slot = &channel->sq.slots[index];
+	u32 length = slot->skb->len;
+
+	if (xsc_cqe_failed(channel->xdev->format, le32_to_cpu(cqe->info))) {
+		xsc_count(tally, XSC_TX_ERRORS, 1);
+	} else {
+		xsc_count(tally, XSC_TX_PACKETS, slot->wire_packets);
+		xsc_count(tally, XSC_TX_BYTES, slot->wire_bytes);
+	}
+	xsc_unmap(channel, index, slot->skb, xsc_pieces(slot->skb));
+	napi_consume_skb(slot->skb, budget);
+	slot->skb = NULL;
+	/* The slot is empty before xsc_xmit() finds room in it. */
+	smp_store_release(&queue->completed, queue->completed + 1);
+	return length;
+}
+
+/* Returns whether it ran out of completions. */
+bool xsc_sq_poll(struct xsc_channel *channel, int budget)
+{
+	struct xsc_queue *queue = &channel->sq.queue;
+	u32 seen = 0, frames = 0, bytes = 0;
 	struct xsc_sq *sq = &channel->sq;
 	const struct xsc_cqe *cqe;
-	u32 done = 0, bytes = 0;
 
-	while (done < XSC_TX_BUDGET && (cqe = xsc_next_cqe(queue))) {
-		u32 index = xsc_slot_of(queue, queue->completed);
-		struct xsc_tx_slot *slot = &sq->slots[index];
-
-		/* Pairs with xsc_xmit(). */
-		if (queue->completed == smp_load_acquire(&sq->posted)) {
-			WRITE_ONCE(channel->broken, true);
-			break;
-		}
-		if (xsc_cqe_failed(channel->xdev->format, le32_to_cpu(cqe->info))) {
-			xsc_count(tally, XSC_TX_ERRORS, 1);
+	while (seen < XSC_TX_BUDGET && (cqe = xsc_next_cqe(queue))) {
+		if (xsc_is_surplus(channel, cqe)) {
+			xsc_count(&channel->tallies->poll, XSC_TX_SURPLUS, 1);
 		} else {
-			xsc_count(tally, XSC_TX_PACKETS, slot->wire_packets);
-			xsc_count(tally, XSC_TX_BYTES, slot->wire_bytes);
+			bytes += xsc_retire(channel, cqe, budget);
+			frames++;
 		}
-		bytes += slot->skb->len;
-		xsc_unmap(channel, index, slot->skb, xsc_pieces(slot->skb));
-		napi_consume_skb(slot->skb, budget);
-		slot->skb = NULL;
-		/* The slot is empty before xsc_xmit() finds room in it. */
-		smp_store_release(&queue->completed, queue->completed + 1);
-		done++;
+		queue->consumed++;
+		seen++;
 	}
 
-	if (done) {
-		xsc_ring_cq(channel->xdev, queue->cq.cqn, queue->completed, XSC_ARM_NONE);
-		netif_txq_completed_wake(sq->txq, done, bytes, xsc_sq_room(sq), XSC_TX_WAKE);
+	if (seen) {
+		xsc_ring_cq(channel->xdev, queue->cq.cqn, queue->consumed, XSC_ARM_NONE);
+		netif_txq_completed_wake(sq->txq, frames, bytes, xsc_sq_room(sq), XSC_TX_WAKE);
 	}
-	return done < XSC_TX_BUDGET;
+	return seen < XSC_TX_BUDGET;
 }
 
 /* Whatever the outcome, xsc_sq_free() undoes this. */

@@ -22,6 +22,9 @@
 #define XSC_NIC_RSS			BIT(1)
 #define XSC_NIC_BYPASS			BIT(2)
 #define XSC_NIC_DROP_RULE		BIT(3)
+#define XSC_NIC_ISOLATE			BIT(4)
+#define XSC_NIC_STRIP_VLAN		BIT(5)
+#define XSC_NIC_PORT_OWNER		(XSC_NIC_DROP_RULE | XSC_NIC_ISOLATE)
 
 #define XSC_HASH_TOEPLITZ		1
 #define XSC_HASH_ADDRESSES_AND_PORTS	0x1ff
@@ -30,12 +33,18 @@
 #define XSC_RSS_DROP_FRAMES		BIT(4)
 
 #define XSC_SELECT_PROMISCUOUS		BIT(0)
+#define XSC_SELECT_ALL_MULTICAST	BIT(1)
 #define XSC_SELECT_PERMANENT_MAC	BIT(2)
 #define XSC_SELECT_CURRENT_MAC		BIT(3)
 #define XSC_SELECT_ADDRESS_LIST		BIT(4)
 
 #define XSC_VPORT_PROMISCUOUS		BIT(2)
+#define XSC_VPORT_ALL_MULTICAST		BIT(3)
 #define XSC_VPORT_ALLOWED		BIT(4)
+#define XSC_VPORT_LIST			GENMASK(7, 5)
+
+#define XSC_LIST_OF_VLANS		2
+#define XSC_NO_BOND			0xffff
 
 /* More could span the whole range of the receive doorbell. */
 #define XSC_MAX_RAW_DEPTH		1024
@@ -112,10 +121,12 @@ struct xsc_mtu_request {
 struct xsc_vport_context {
 	u8 reserved0[44];
 	u8 settings;
-	u8 reserved1[8];
+	u8 reserved1[5];
+	__be16 vlan;
+	u8 reserved2;
 	u8 permanent_mac[ETH_ALEN];
 	u8 current_mac[ETH_ALEN];
-	u8 reserved2[7];
+	u8 reserved3[7];
 };
 
 struct xsc_query_vport_reply {
@@ -128,7 +139,8 @@ struct xsc_vport_context_request {
 	__le32 vport;
 	__be16 flags;
 	__be16 mask;
-	u8 reserved0[5];
+	__be16 bond;
+	u8 reserved0[3];
 	u8 select;
 	u8 reserved1[2];
 	struct xsc_vport_context context;
@@ -249,7 +261,7 @@ static u16 xsc_role_flags(struct xsc_device *xdev)
 	case 0x1053:
 	case 0x1111:
 	case 0x1153:
-		return XSC_NIC_DROP_RULE;
+		return XSC_NIC_PORT_OWNER;
 	case 0x1051:
 	case 0x1052:
 	case 0x1151:
@@ -284,7 +296,8 @@ int xsc_open_port(struct xsc_device *xdev, const u8 *mac, const struct xsc_rq_ra
 	struct xsc_enable_nic_request request = {
 		.header = XSC_REQUEST(XSC_OP_ENABLE_NIC_HCA, 0),
 		.flags = cpu_to_be16(role | (parse ? XSC_NIC_PARSE_HEADER : 0)),
-		.mask = cpu_to_be16(role | XSC_NIC_PARSE_HEADER | XSC_NIC_RSS),
+		.mask = cpu_to_be16(role | XSC_NIC_PARSE_HEADER | XSC_NIC_RSS | XSC_NIC_BYPASS |
+				    XSC_NIC_STRIP_VLAN),
 		.rss = true,
 		.hash_function = XSC_HASH_TOEPLITZ,
 		.first_rq = xsc_first_rq(xdev, rqs),
@@ -362,32 +375,56 @@ int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu)
 }
 EXPORT_SYMBOL_GPL(xsc_set_port_mtu);
 
-static int xsc_change_mac(struct xsc_device *xdev, __le32 vport, u8 which, const u8 *mac)
+/* A request for a receive rule, which matches an address and a VLAN. */
+static struct xsc_vport_context_request xsc_rule_request(struct xsc_device *xdev, u16 vlan)
 {
-	struct xsc_vport_context_request request = {
+	__be16 owner = cpu_to_be16(xsc_role_flags(xdev) & XSC_NIC_PORT_OWNER);
+
+	return (struct xsc_vport_context_request){
 		.header = XSC_REQUEST(XSC_OP_MODIFY_NIC_VPORT_CONTEXT, 0),
-		.vport = vport,
-		.flags = cpu_to_be16(xsc_role_flags(xdev) & XSC_NIC_BYPASS),
-		.mask = cpu_to_be16(XSC_NIC_BYPASS),
-		.select = which | XSC_SELECT_ADDRESS_LIST,
-		.context.settings = XSC_VPORT_ALLOWED,
+		.flags = owner,
+		.mask = owner,
+		.select = XSC_SELECT_ADDRESS_LIST,
+		.context.vlan = cpu_to_be16(vlan),
 	};
+}
+
+static int xsc_change_mac(struct xsc_device *xdev, __le32 vport, u8 which, const u8 *mac, u16 vlan)
+{
+	struct xsc_vport_context_request request = xsc_rule_request(xdev, vlan);
 	struct xsc_port_reply reply;
 
+	request.vport = vport;
+	request.flags = cpu_to_be16(xsc_role_flags(xdev));
+	request.mask |= cpu_to_be16(XSC_NIC_BYPASS);
+	request.bond = cpu_to_be16(XSC_NO_BOND);
+	request.select |= which;
+	request.context.settings = XSC_VPORT_ALLOWED;
 	memcpy(which == XSC_SELECT_CURRENT_MAC ? request.context.current_mac :
 						 request.context.permanent_mac, mac, ETH_ALEN);
 	return xsc_call(xdev, &request, &reply);
 }
 
-int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac)
+int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac, u16 vlan)
 {
-	return xsc_change_mac(xdev, 0, XSC_SELECT_CURRENT_MAC, mac);
+	return xsc_change_mac(xdev, 0, XSC_SELECT_CURRENT_MAC, mac, vlan);
 }
 EXPORT_SYMBOL_GPL(xsc_set_port_mac);
 
+int xsc_set_port_vlan(struct xsc_device *xdev, u16 vlan, bool on)
+{
+	struct xsc_vport_context_request request = xsc_rule_request(xdev, vlan);
+	struct xsc_port_reply reply;
+
+	request.context.settings = FIELD_PREP(XSC_VPORT_LIST, XSC_LIST_OF_VLANS) |
+				   (on ? XSC_VPORT_ALLOWED : 0);
+	return xsc_call(xdev, &request, &reply);
+}
+EXPORT_SYMBOL_GPL(xsc_set_port_vlan);
+
 int xsc_write_vf_mac(struct xsc_device *xdev, u16 vf, const u8 *mac)
 {
-	return xsc_change_mac(xdev, xsc_other_vport(vf + 1), XSC_SELECT_PERMANENT_MAC, mac);
+	return xsc_change_mac(xdev, xsc_other_vport(vf + 1), XSC_SELECT_PERMANENT_MAC, mac, 0);
 }
 
 int xsc_read_vf_mac(struct xsc_device *xdev, u16 vf, u8 *mac)
@@ -403,16 +440,23 @@ int xsc_read_vf_mac(struct xsc_device *xdev, u16 vf, u8 *mac)
 	return err;
 }
 
-int xsc_set_port_promiscuous(struct xsc_device *xdev, bool on)
+int xsc_set_port_mode(struct xsc_device *xdev, enum xsc_rx_mode mode, bool on)
 {
+	static const struct {
+		u8 select;
+		u8 setting;
+	} modes[XSC_RX_MODES] = {
+		[XSC_RX_PROMISCUOUS] = { XSC_SELECT_PROMISCUOUS, XSC_VPORT_PROMISCUOUS },
+		[XSC_RX_ALL_MULTICAST] = { XSC_SELECT_ALL_MULTICAST, XSC_VPORT_ALL_MULTICAST },
+	};
 	struct xsc_vport_context_request request = {
 		.header = XSC_REQUEST(XSC_OP_MODIFY_NIC_VPORT_CONTEXT, 0),
-		.select = XSC_SELECT_PROMISCUOUS,
-		.context.settings = on ? XSC_VPORT_PROMISCUOUS : 0,
+		.select = modes[mode].select,
+		.context.settings = on ? modes[mode].setting : 0,
 	};
 	struct xsc_port_reply reply;
 
 	return xsc_exec(xdev, &request, offsetof(struct xsc_vport_context_request, list),
 			&reply, sizeof(reply));
 }
-EXPORT_SYMBOL_GPL(xsc_set_port_promiscuous);
+EXPORT_SYMBOL_GPL(xsc_set_port_mode);

@@ -13,7 +13,7 @@
 #define XSC_FRAME_OVERHEAD	(ETH_HLEN + 2 * VLAN_HLEN + ETH_FCS_LEN)
 
 struct xsc_port_caps {
-	bool offloads;		/* checksums, TSO and the receive hash */
+	bool offloads;		/* checksums, TSO, the VLAN filter and the receive hash */
 	u32 max_channels;
 	u32 max_depth;		/* WQEs of a queue, whose CQ may be twice as long */
 	u32 max_gather;		/* data segments of a send WQE */
@@ -47,8 +47,18 @@ int xsc_pause_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs);
 int xsc_resume_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs);
 
 int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu);
-int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac);
-int xsc_set_port_promiscuous(struct xsc_device *xdev, bool on);
+
+/* A new address is set with VLAN 0, and then again with each VLAN that is registered. */
+int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac, u16 vlan);
+int xsc_set_port_vlan(struct xsc_device *xdev, u16 vlan, bool on);
+
+enum xsc_rx_mode {
+	XSC_RX_PROMISCUOUS,
+	XSC_RX_ALL_MULTICAST,
+	XSC_RX_MODES
+};
+
+int xsc_set_port_mode(struct xsc_device *xdev, enum xsc_rx_mode mode, bool on);
 
 /* The address that a VF finds when it next starts. All zeros has it make one up. */
 int xsc_get_vf_mac(struct xsc_device *xdev, unsigned int vf, u8 *mac);
