@@ -6,6 +6,7 @@
 
 struct xsc_mr {
 	struct ib_mr ibmr;
+	struct xsc_key key;
 	struct xsc_pinned *pinned;	/* NULL for a DMA MR, and for an empty one */
 };
 
@@ -48,13 +49,14 @@ static struct ib_mr *create_mr(struct ib_pd *ibpd, struct xsc_region *region, in
 
 	region->pdn = to_xsc_pd(ibpd)->pdn;
 	region->access = key_access(dev, access);
-	err = xsc_create_key(dev->xdev, region, &mr->ibmr.lkey);
+	err = xsc_create_key(dev->xdev, region, &mr->key);
 	if (err) {
 		kfree(mr);
 		return ERR_PTR(err);
 	}
 
-	mr->ibmr.rkey = mr->ibmr.lkey;
+	mr->ibmr.lkey = mr->key.value;
+	mr->ibmr.rkey = mr->key.value;
 	mr->ibmr.iova = region->iova;
 	mr->ibmr.length = region->length;
 	mr->pinned = pinned;
@@ -118,12 +120,11 @@ struct ib_mr *xsc_ib_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 
 				 struct ib_dmah *dmah, struct ib_udata *udata)
 {
 	int err = check_region(ibpd, iova, length, access, dmah) ?: ib_no_udata_io(udata);
-	struct xsc_region empty = { .iova = iova, .page_shift = XSC_PAGE_SHIFT };
 
 	if (err)
 		return ERR_PTR(err);
 	if (!length)
-		return create_mr(ibpd, &empty, access, NULL);
+		return create_mr(ibpd, &(struct xsc_region){ .iova = iova }, access, NULL);
 
 	return register_umem(ibpd, ib_umem_get_va(ibpd->device, start, length, access), iova,
 			     access);
@@ -153,7 +154,7 @@ int xsc_ib_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 	if (err)
 		return err;
 
-	xsc_destroy_key(xsc_card(ibmr->device), ibmr->lkey);
+	xsc_destroy_key(xsc_card(ibmr->device), &mr->key);
 	if (mr->pinned)
 		xsc_ib_unpin(mr->pinned);
 	kfree(mr);

@@ -146,7 +146,7 @@ static int xsc_set_mpt(struct xsc_function *fn, const struct xsc_region *region,
 	return err;
 }
 
-int xsc_create_key(struct xsc_device *xdev, const struct xsc_region *region, u32 *key)
+int xsc_create_key(struct xsc_device *xdev, const struct xsc_region *region, struct xsc_key *key)
 {
 	struct xsc_function *fn = xsc_function_of(xdev);
 	struct xsc_pages pages = {
@@ -158,30 +158,56 @@ int xsc_create_key(struct xsc_device *xdev, const struct xsc_region *region, u32
 
 	if (pages.count > xdev->caps.max_mtt)
 		return -ENOMEM;
-	err = xsc_reserve_take(&fn->keys, key);
-	if (err)
+	*key = (struct xsc_key){
+		.pdn = region->pdn,
+		.physical = region->physical,
+		.has_pages = pages.count,
+	};
+	err = xsc_reserve_take(&fn->keys, &key->value);
+	if (err || (!key->physical && !key->has_pages))
 		return err;
 
-	err = xsc_set_mpt(fn, region, *key, &first_mtt);
+	err = xsc_set_mpt(fn, region, key->value, &first_mtt);
 	if (err) {
-		xsc_reserve_give(&fn->keys, *key);
+		xsc_reserve_give(&fn->keys, key->value);
 		return err;
 	}
 
-	if (pages.count)
+	if (key->has_pages)
 		err = xsc_write_pages(xdev, XSC_OP_SET_MTT, first_mtt, &pages);
 	if (err)
-		xsc_destroy_key(xdev, *key);
+		xsc_destroy_key(xdev, key);
 	return err;
 }
 EXPORT_SYMBOL_GPL(xsc_create_key);
 
-void xsc_destroy_key(struct xsc_device *xdev, u32 key)
+/*
+ * The vendor only releases a physical key's index, which may leave all memory open to
+ * the PD's next holder. Only DEREG_MR clears an entry, and it is known to work only on
+ * one with pages. If none is to be had, trying it anyway is the lesser risk.
+ */
+static void xsc_give_a_page(struct xsc_function *fn, const struct xsc_key *key)
+{
+	struct xsc_region region = {
+		.pdn = key->pdn,
+		.length = 1,
+		.page_shift = XSC_PAGE_SHIFT,
+		.page_count = 1,
+	};
+	u32 first_mtt;
+
+	xsc_set_mpt(fn, &region, key->value, &first_mtt);
+}
+
+void xsc_destroy_key(struct xsc_device *xdev, const struct xsc_key *key)
 {
 	struct xsc_function *fn = xsc_function_of(xdev);
 
-	xsc_release_object(xdev, XSC_OP_DEREG_MR, key >> fn->chip->key_index_shift);
-	xsc_reserve_give(&fn->keys, key);
+	if (key->physical)
+		xsc_give_a_page(fn, key);
+	if (key->physical || key->has_pages)
+		xsc_release_object(xdev, XSC_OP_DEREG_MR, key->value >> fn->chip->key_index_shift);
+	xsc_reserve_give(&fn->keys, key->value);
 }
 EXPORT_SYMBOL_GPL(xsc_destroy_key);
 

@@ -30,8 +30,15 @@ struct xsc_region {
 	const dma_addr_t *pages;
 };
 
-/* The key's low byte is random. A full table gives -ENOMEM. */
-int xsc_create_key(struct xsc_device *xdev, const struct xsc_region *region, u32 *key);
-void xsc_destroy_key(struct xsc_device *xdev, u32 key);
+struct xsc_key {
+	u32 value;		/* its low byte is random */
+	u32 pdn;
+	bool physical;
+	bool has_pages;
+};
+
+/* A full table gives -ENOMEM. The key of a region with no pages reaches nothing. */
+int xsc_create_key(struct xsc_device *xdev, const struct xsc_region *region, struct xsc_key *key);
+void xsc_destroy_key(struct xsc_device *xdev, const struct xsc_key *key);
 
 #endif
