@@ -20,14 +20,18 @@
 	.key_index_shift = 8,			\
 	.region_length_bits = 38,		\
 	.page_mode_is_shift = true,		\
-	.max_raw_gather = 3,			\
+	.openeuler_start = true,		\
+	.reset_info = 0x80000c0,		\
 	.mailbox = { 0x1101000, 0x80 },		\
 	.full_mailbox = { 0x1101000, 0x80 }
 
 const struct xsc_chip xsc_chips[XSC_CHIPS] = {
 	[XSC_CHIP_ANDES]	= { XSC_ANDES_CHIP, .first_comp_vector = 4 },
-	[XSC_CHIP_ANDES_VF]	= { XSC_ANDES_CHIP, .first_comp_vector = 3, .is_vf = true },
-	[XSC_CHIP_DIAMOND]	= { XSC_DIAMOND_CHIP, .generation = XSC_DIAMOND },
-	[XSC_CHIP_DIAMOND_NEXT]	= { XSC_DIAMOND_CHIP, .generation = XSC_DIAMOND_NEXT },
+	[XSC_CHIP_ANDES_VF]	= { XSC_ANDES_CHIP, .first_comp_vector = 3, .is_vf = true,
+				    .openeuler_start = true },
+	[XSC_CHIP_DIAMOND]	= { XSC_DIAMOND_CHIP, .generation = XSC_DIAMOND,
+				    .max_raw_gather = 3 },
+	[XSC_CHIP_DIAMOND_NEXT]	= { XSC_DIAMOND_CHIP, .generation = XSC_DIAMOND_NEXT,
+				    .max_raw_gather = 1 },
 };
 EXPORT_SYMBOL_IF_KUNIT(xsc_chips);

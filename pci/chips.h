@@ -20,6 +20,7 @@ struct xsc_register_block {
  * struct xsc_chip - one kind of PCI function
  * @generation: its data path
  * @is_vf: it is a virtual function
+ * @openeuler_start: only openEuler's driver has started it, so its order is followed
  * @first_comp_vector: MSI-X entry of the first completion EQ
  * @eq_index_bits: width of the EQ doorbell's index, which the EQ's number follows
  * @eq_number_bits: width of that number, which the arm bit follows
@@ -27,12 +28,14 @@ struct xsc_register_block {
  * @region_length_bits: width of a region's length in the MPT
  * @page_mode_is_shift: SET_MPT takes the page size's logarithm, not its rank
  * @max_raw_gather: limit on the pieces of an Ethernet frame besides the size of a WQE, or 0
+ * @reset_info: offset of FW_RESET_INFO in the full map, or 0 if that is left alone
  * @mailbox: the mailbox registers in the compressed map
  * @full_mailbox: and in the full map
  */
 struct xsc_chip {
 	enum xsc_generation generation;
 	bool is_vf;
+	bool openeuler_start;
 	u8 first_comp_vector;
 	u8 eq_index_bits;
 	u8 eq_number_bits;
@@ -40,6 +43,7 @@ struct xsc_chip {
 	u8 region_length_bits;
 	bool page_mode_is_shift;
 	u8 max_raw_gather;
+	u32 reset_info;
 	struct xsc_register_block mailbox;
 	struct xsc_register_block full_mailbox;
 };

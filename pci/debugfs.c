@@ -4,6 +4,7 @@
 #include <linux/seq_file.h>
 #include <linux/slab.h>
 #include <linux/string.h>
+#include <net/devlink.h>
 
 #include "function.h"
 #include "stats.h"
@@ -70,6 +71,19 @@ static int global_counters_show(struct seq_file *file, void *unused)
 }
 DEFINE_SHOW_ATTRIBUTE(global_counters);
 
+static int capabilities_show(struct seq_file *file, void *unused)
+{
+	struct xsc_function *fn = xsc_function_of(file->private);
+
+	/* A restart reads them again. */
+	guard(devl)(priv_to_devlink(fn));
+	for (unsigned int i = 0; i < XSC_CAPS_LEN; i++)
+		seq_printf(file, "%02x", fn->raw_caps[i]);
+	seq_putc(file, '\n');
+	return 0;
+}
+DEFINE_SHOW_ATTRIBUTE(capabilities);
+
 static int gsi_sl_show(struct seq_file *file, void *unused)
 {
 	struct xsc_device *xdev = file->private;
@@ -115,6 +129,7 @@ void xsc_debugfs_add(struct xsc_device *xdev)
 	debugfs_create_file("counters_value", 0444, dir, xdev, &counters_value_fops);
 	if (xsc_stats_has(xdev, XSC_COUNTER_global_rdma_loopback_pkts))
 		debugfs_create_file("global_counters", 0444, dir, xdev, &global_counters_fops);
+	debugfs_create_file("capabilities", 0400, dir, xdev, &capabilities_fops);
 	debugfs_create_file("gsi_sl", 0600, dir, xdev, &gsi_sl_fops);
 }
 

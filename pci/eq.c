@@ -273,13 +273,12 @@ void xsc_eqs_stop(struct xsc_function *fn)
 	struct xsc_eqs *eqs = &fn->eqs;
 
 	cancel_delayed_work_sync(&eqs->sweep);
-	while (eqs->count) {
-		struct xsc_eq *eq = &eqs->queues[--eqs->count];
-
+	for (struct xsc_eq *eq = eqs->queues; eq < eqs->queues + eqs->count; eq++) {
 		free_irq(eq->irq, eq);
 		xsc_send_destroy_eq(eq);
 		xsc_free_buffer(&fn->xdev, eq->ring);
 	}
+	eqs->count = 0;
 	kfree(eqs->queues);
 }
 

@@ -86,6 +86,7 @@ struct xsc_vfs {
 struct xsc_function {
 	struct xsc_device xdev;
 	struct xsc_firmware fw;
+	u8 raw_caps[XSC_CAPS_LEN];
 	const struct xsc_chip *chip;
 	struct xsc_register_block mailbox_regs;
 	struct xsc_mailbox *mailbox;

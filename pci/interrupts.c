@@ -26,7 +26,7 @@ struct xsc_enable_msix_reply {
 	u8 unused[12];
 };
 
-/* Newer firmware may leave the vectors out of the capabilities. */
+/* Replaces the range in the capabilities, which newer firmware may leave out. */
 static int xsc_ask_for_vectors(struct xsc_function *fn)
 {
 	struct xsc_alloc_msix_request request = {
@@ -51,9 +51,9 @@ static int xsc_alloc_vectors(struct xsc_function *fn)
 					  XSC_MAX_COMP_VECTORS);
 	int ret;
 
-	if (!fn->fw.vectors) {
+	if (fn->chip->openeuler_start || !fn->fw.vectors) {
 		ret = xsc_ask_for_vectors(fn);
-		if (ret)
+		if (ret && ret != -EOPNOTSUPP)
 			return ret;
 	}
 	if (fn->fw.vectors <= fixed || fn->fw.vector_base + fn->fw.vectors > U16_MAX) {
@@ -76,9 +76,16 @@ static int xsc_enable_msix(struct xsc_function *fn)
 {
 	struct xsc_short_request request = { XSC_REQUEST(XSC_OP_ENABLE_MSIX, 0) };
 	struct xsc_enable_msix_reply reply;
+	int err;
 
 	xsc_set_mailbox_vector(fn);
-	return xsc_call(&fn->xdev, &request, &reply);
+	err = xsc_call(&fn->xdev, &request, &reply);
+	if (!err || err == -ENODEV)
+		return err;
+
+	/* They may work all the same. If not, the mailbox and the EQs are polled. */
+	dev_warn(xsc_dev(fn), "firmware refuses to enable interrupts (%pe)\n", ERR_PTR(err));
+	return 0;
 }
 
 static irqreturn_t xsc_mailbox_irq(int irq, void *data)

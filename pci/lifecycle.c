@@ -10,9 +10,14 @@
 #define XSC_OP_FUNCTION_RESET		0x10c
 #define XSC_OP_QUERY_GUID		0x113
 #define XSC_OP_ACTIVATE_HW_CONFIG	0x114
+#define XSC_OP_QUERY_READ_FLUSH		0x115
+#define XSC_OP_FUNCTION_RESET_LITE	0x11c
+#define XSC_OP_SET_HOST_ENDIANNESS	0x11e
 #define XSC_OP_QUERY_ETH_MAC		0x1101
 
 #define XSC_MAILBOX_VERSION		0x32
+#define XSC_OPENEULER_CAPS_VERSION	4
+#define XSC_RESET_HANDLED		BIT(1)
 
 /* Where a short message carries a number of 16 bits */
 #define XSC_SHORT_VALUE			GENMASK(31, 16)
@@ -60,24 +65,25 @@ static int xsc_check_version(struct xsc_function *fn)
 /* Firmware is said to offer a vector for each CPU that it is told of. */
 static int xsc_read_caps(struct xsc_function *fn)
 {
+	u16 version = fn->chip->openeuler_start ? XSC_OPENEULER_CAPS_VERSION : 0;
 	struct xsc_short_request request = {
-		.header = XSC_REQUEST(XSC_OP_QUERY_HCA_CAP, 0),
+		.header = XSC_REQUEST(XSC_OP_QUERY_HCA_CAP, version),
 		.value = be32_encode_bits(xsc_wanted_eqs(fn, XSC_MAX_QUEUES), XSC_SHORT_VALUE),
 	};
-	u8 *reply __free(kfree) = kmalloc(XSC_CAPS_LEN, GFP_KERNEL);
 	struct xsc_device *xdev = &fn->xdev;
 	struct xsc_parsed_caps parsed;
+	u8 *reply = fn->raw_caps;
 	const char *fault;
 	int err;
 
-	if (!reply)
-		return -ENOMEM;
 	err = xsc_exec(xdev, &request, sizeof(request), reply, XSC_CAPS_LEN);
 	if (err)
 		return err;
 	fault = xsc_parse_caps(reply, fn->chip, pci_resource_len(xdev->pdev, 0), &parsed);
 	if (fault) {
 		dev_err(xsc_dev(fn), "firmware reports %s\n", fault);
+		print_hex_dump(KERN_INFO, "xsc capabilities: ", DUMP_PREFIX_NONE, 32, 1, reply,
+			       XSC_CAPS_LEN, false);
 		return -EPROTO;
 	}
 
@@ -88,6 +94,24 @@ static int xsc_read_caps(struct xsc_function *fn)
 	fn->eqs.doorbell = parsed.eq_doorbell;
 	fn->lacks_create_cq_ex = false;
 	return 0;
+}
+
+/* A made-up address is kept over resets. */
+static void xsc_read_mac(struct xsc_device *xdev)
+{
+	struct xsc_padded_request request = { XSC_REQUEST(XSC_OP_QUERY_ETH_MAC, 0) };
+	struct xsc_mac_reply reply;
+	int err;
+
+	err = xsc_call(xdev, &request, &reply);
+	if (err == -ENODEV)
+		return;
+	if (!err && is_valid_ether_addr(reply.mac)) {
+		memcpy(xdev->caps.mac, reply.mac, ETH_ALEN);
+	} else if (!is_valid_ether_addr(xdev->caps.mac)) {
+		eth_random_addr(xdev->caps.mac);
+		dev_info(&xdev->pdev->dev, "firmware gave no MAC address, so it is random\n");
+	}
 }
 
 static int xsc_read_guid(struct xsc_device *xdev)
@@ -101,54 +125,101 @@ static int xsc_read_guid(struct xsc_device *xdev)
 	return err;
 }
 
-/* A made-up address is kept over resets. */
-static int xsc_read_mac(struct xsc_device *xdev)
+/* For a command whose answer does not matter, as long as there is one. */
+static int xsc_mention(struct xsc_function *fn, u16 opcode)
 {
-	struct xsc_padded_request request = { XSC_REQUEST(XSC_OP_QUERY_ETH_MAC, 0) };
-	struct xsc_mac_reply reply;
-	int err;
+	int err = xsc_simple_call(&fn->xdev, opcode, 0, NULL);
 
-	err = xsc_call(xdev, &request, &reply);
-	if (err == -ENODEV)
+	return err == -ENODEV ? err : 0;
+}
+
+static void xsc_acknowledge_firmware_reset(struct xsc_function *fn)
+{
+	struct xsc_device *xdev = &fn->xdev;
+	void __iomem *reg = xdev->bar + fn->chip->reset_info;
+
+	if (fn->chip->reset_info && xsc_has_full_map(fn->chip, pci_resource_len(xdev->pdev, 0)))
+		xsc_write_register(xdev, reg, readq(reg) | XSC_RESET_HANDLED);
+}
+
+/* openEuler's driver would announce itself first, which can hand the key tables to the host. */
+static int xsc_set_up_board(struct xsc_function *fn)
+{
+	int err = xsc_read_guid(&fn->xdev) ?:
+		  xsc_simple_call(&fn->xdev, XSC_OP_ACTIVATE_HW_CONFIG, 0, NULL);
+
+	if (err || !fn->chip->openeuler_start)
 		return err;
-	if (!err && is_valid_ether_addr(reply.mac)) {
-		memcpy(xdev->caps.mac, reply.mac, ETH_ALEN);
-	} else if (!is_valid_ether_addr(xdev->caps.mac)) {
-		eth_random_addr(xdev->caps.mac);
-		dev_info(&xdev->pdev->dev, "firmware gave no MAC address, so it is random\n");
-	}
-	return 0;
+
+	/* The argument, 0, stands for little-endian, which the queues are on any host. */
+	err = xsc_mention(fn, XSC_OP_SET_HOST_ENDIANNESS);
+	if (!err)
+		xsc_acknowledge_firmware_reset(fn);
+	return err;
+}
+
+static struct xsc_function *xsc_find_sibling(struct xsc_function *fn)
+{
+	struct xsc_function *other;
+
+	list_for_each_entry(other, &xsc_functions, board_node)
+		if (!strcmp(other->xdev.caps.serial, fn->xdev.caps.serial))
+			return other;
+	return NULL;
 }
 
 /* Applying a card's settings might disturb its other functions, so only the first does. */
 static int xsc_join_board(struct xsc_function *fn)
 {
-	struct xsc_function *other;
-	bool first = true;
+	struct xsc_function *sibling;
 	int err = 0;
 
 	guard(mutex)(&xsc_functions_lock);
-	list_for_each_entry(other, &xsc_functions, board_node)
-		if (!strcmp(other->xdev.caps.serial, fn->xdev.caps.serial))
-			first = false;
-	if (first)
-		err = xsc_simple_call(&fn->xdev, XSC_OP_ACTIVATE_HW_CONFIG, 0, NULL);
+	sibling = xsc_find_sibling(fn);
+	if (sibling)
+		fn->xdev.caps.board_guid = sibling->xdev.caps.board_guid;
+	else
+		err = xsc_set_up_board(fn);
 	if (!err)
 		list_add(&fn->board_node, &xsc_functions);
 	return err;
 }
 
-/* Destroys whatever an earlier driver, or this one before a failure, left on the card. */
-static int xsc_reset_firmware(struct xsc_function *fn)
+static int xsc_send_reset(struct xsc_function *fn, u16 opcode)
 {
-	int err = xsc_simple_call(&fn->xdev, XSC_OP_FUNCTION_RESET,
-				  FIELD_PREP(XSC_SHORT_VALUE, fn->fw.function_id), NULL);
+	return xsc_simple_call(&fn->xdev, opcode, FIELD_PREP(XSC_SHORT_VALUE, fn->fw.function_id),
+			       NULL);
+}
 
-	if (err)
+/*
+ * Destroys whatever an earlier driver, or this one before a failure, left on the card.
+ * Firmware may lack the command, and then only a PCIe reset clears up after a failure.
+ */
+static int xsc_reset_firmware(struct xsc_function *fn, bool after_pci_reset)
+{
+	int err = xsc_send_reset(fn, XSC_OP_FUNCTION_RESET);
+
+	if (err && (err != -EOPNOTSUPP || (fn->needs_reset && !after_pci_reset)))
 		return err;
 	fn->needs_reset = false;
 	xsc_release_held(fn);
 	return 0;
+}
+
+/* The order of the vendor's upstream driver, or of its openEuler one. */
+static int xsc_prepare_firmware(struct xsc_function *fn, bool after_pci_reset)
+{
+	int err;
+
+	if (!fn->chip->openeuler_start)
+		return xsc_join_board(fn) ?: xsc_reset_firmware(fn, after_pci_reset);
+
+	err = xsc_mention(fn, XSC_OP_QUERY_READ_FLUSH) ?: xsc_reset_firmware(fn, after_pci_reset) ?:
+	      xsc_join_board(fn);
+	if (err)
+		return err;
+	err = xsc_send_reset(fn, XSC_OP_FUNCTION_RESET_LITE);
+	return err == -EOPNOTSUPP ? 0 : err;
 }
 
 static void xsc_disconnect(struct xsc_function *fn)
@@ -162,7 +233,7 @@ static void xsc_disconnect(struct xsc_function *fn)
 }
 
 /* Leaves the mailbox open, and the card with nothing of the function's on it. */
-static int xsc_connect(struct xsc_function *fn)
+static int xsc_connect(struct xsc_function *fn, bool after_pci_reset)
 {
 	int err;
 
@@ -170,7 +241,7 @@ static int xsc_connect(struct xsc_function *fn)
 	xsc_mailbox_attach(fn->mailbox);
 	xsc_start_dma(fn);
 	err = xsc_mailbox_open(fn->mailbox) ?: xsc_check_version(fn) ?: xsc_read_caps(fn) ?:
-	      xsc_read_guid(&fn->xdev) ?: xsc_join_board(fn) ?: xsc_reset_firmware(fn);
+	      xsc_prepare_firmware(fn, after_pci_reset);
 	if (err)
 		xsc_disconnect(fn);
 	return err;
@@ -198,17 +269,16 @@ int xsc_start(struct xsc_function *fn)
 
 	if (!pci_device_is_present(fn->xdev.pdev))
 		return -ENODEV;
-	if (fn->needs_reset)
-		xsc_reset_pci_function(fn);
 
-	err = xsc_connect(fn);
+	err = xsc_connect(fn, fn->needs_reset && !xsc_reset_pci_function(fn));
 	if (err)
 		return err;
-	err = xsc_read_mac(&fn->xdev) ?: xsc_interrupts_start(fn);
+	err = xsc_interrupts_start(fn);
 	if (err) {
 		xsc_disconnect(fn);
 		return err;
 	}
+	xsc_read_mac(&fn->xdev);
 	xsc_events_start(fn);
 	xsc_keys_start(fn);
 	xsc_restore_vfs(fn);
@@ -228,7 +298,7 @@ bool xsc_make_harmless(struct xsc_function *fn)
 	if (!fn->needs_reset || !pci_device_is_present(fn->xdev.pdev) ||
 	    !xsc_reset_pci_function(fn))
 		return true;
-	if (!xsc_connect(fn))
+	if (!xsc_connect(fn, false))
 		xsc_disconnect(fn);
 	return !fn->needs_reset;
 }
