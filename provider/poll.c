@@ -5,11 +5,27 @@
 
 #define to_xsc_cq_ex(ptr)	container_of(ptr, struct xsc_cq, vcq.cq_ex)
 
+/* For what the inlined shortcut leaves. Most often that follows unsignalled requests. */
+static __always_inline int poll_further(struct xsc_cq *cq, int count, struct ibv_wc *wc)
+{
+	struct xsc_completions *completions = &cq->completions;
+	enum xsc_shortcut result = XSC_SHORTCUT_FOUND;
+	int found = 0;
+
+	while (found < count && result == XSC_SHORTCUT_FOUND) {
+		result = xsc_poll_shortcut(completions->format, completions, wc + found);
+		found += result == XSC_SHORTCUT_FOUND;
+	}
+	if (result == XSC_SHORTCUT_CLOSED)
+		found += xsc_poll_all(cq, count - found, wc + found);
+	return found;
+}
+
 /* Entered with the lock held. @left of the @count completions are still wanted, from @wc on. */
 static __attribute__((noinline)) int poll_rest(struct xsc_cq *cq, int count, struct ibv_wc *wc,
 					       int left)
 {
-	left -= xsc_poll_all(cq, left, wc);
+	left -= poll_further(cq, left, wc);
 	xsc_unlock(&cq->completions.lock);
 	return count - left;
 }
@@ -23,12 +39,14 @@ static __attribute__((noinline)) int poll_in_full(struct xsc_cq *cq, int count, 
 static __always_inline int poll_cq(const struct xsc_format *format, struct xsc_cq *cq, int count,
 				   struct ibv_wc *wc)
 {
+	struct xsc_cqe *next;
 	int left;
 
 	if (unlikely(count <= 0 || !xsc_trylock(&cq->completions.lock)))
 		return poll_in_full(cq, count, wc);
+	next = cq->completions.next;
 	for (left = count; left; left--, wc++) {
-		enum xsc_shortcut result = xsc_poll_shortcut(format, &cq->completions, wc);
+		enum xsc_shortcut result = xsc_poll_from(format, &cq->completions, &next, false, wc);
 
 		if (result == XSC_SHORTCUT_EMPTY)
 			break;
@@ -54,13 +72,15 @@ static __always_inline int end_step(struct xsc_cq *cq, bool found, bool starting
 
 static __attribute__((noinline)) int step_in_full(struct xsc_cq *cq, bool starting)
 {
-	return end_step(cq, xsc_poll_all(cq, 1, &cq->current), starting);
+	return end_step(cq, poll_further(cq, 1, &cq->current), starting);
 }
 
 static __always_inline int step(const struct xsc_format *format, struct xsc_cq *cq, bool starting)
 {
-	enum xsc_shortcut result = xsc_poll_shortcut(format, &cq->completions, &cq->current);
+	struct xsc_cqe *next = cq->completions.next;
+	enum xsc_shortcut result;
 
+	result = xsc_poll_from(format, &cq->completions, &next, false, &cq->current);
 	if (result == XSC_SHORTCUT_CLOSED)
 		return step_in_full(cq, starting);
 	return end_step(cq, result == XSC_SHORTCUT_FOUND, starting);

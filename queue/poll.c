@@ -24,6 +24,18 @@ static bool completes_request(const struct xsc_format *format, const struct xsc_
 	       xsc_cqe_opcode(format, cqe) == format->send_opcode;
 }
 
+/* The first request that the card has skipped fails its QP. All after it are flushed. */
+static bool fail_skipped(struct xsc_wq *sq, u16 index, struct verbs_wc *wc)
+{
+	if (sq->failure_reported || xsc_wq_is_stopped(sq))
+		return false;
+
+	xsc_complete_send(sq->queues, index, wc);
+	wc->status = VERB(WC_GENERAL_ERR);
+	report_failure(sq);
+	return true;
+}
+
 /* Returns whether @cqe gave a completion. One that makes no sense fails its QP. */
 static bool read_cqe(struct xsc_wq *wq, const struct xsc_cqe *cqe, struct verbs_wc *wc)
 {
@@ -35,11 +47,16 @@ static bool read_cqe(struct xsc_wq *wq, const struct xsc_cqe *cqe, struct verbs_
 		return false;
 	}
 
-	if (info & XSC_CQE_RECV)
-		xsc_complete_recv(format, wq->queues, cqe, wc);
-	else
-		xsc_complete_send(wq->queues, xsc_last_piece(wq, xsc_cqe_id(format, cqe)), wc);
 	wq->cq->last_info = info;
+	if (info & XSC_CQE_RECV) {
+		xsc_complete_recv(format, wq->queues, cqe, wc);
+	} else {
+		u16 index = xsc_cqe_id(format, cqe), owed = xsc_first_owed(wq, index);
+
+		if (owed != index)
+			return fail_skipped(wq, owed, wc);
+		xsc_complete_send(wq->queues, xsc_last_piece(wq, index), wc);
+	}
 	if (xsc_cqe_failed(format, info)) {
 		wc->vendor_err = info & format->error_code;
 		wc->status = xsc_error_status(format, wc->vendor_err);

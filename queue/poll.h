@@ -49,6 +49,16 @@ static __always_inline bool xsc_cqe_is_outstanding(const struct xsc_format *form
 	return skipped < (u16)(xsc_read_head(wq) - tail) && !(skipped & (wq->stride - 1));
 }
 
+/* The oldest request that is owed a completion, given one for the outstanding @index. */
+static __always_inline u16 xsc_first_owed(const struct xsc_wq *sq, u16 index)
+{
+	u32 owed = sq->status.tail, end = owed + (u16)(index - owed);
+
+	while (owed != end && !xsc_is_signalled(sq, owed))
+		owed += sq->stride;
+	return owed;
+}
+
 /* Completes the request at @index, and silently the unsignalled ones before it. */
 static __always_inline void xsc_complete_send(struct xsc_queues *queues, u32 index,
 					      struct verbs_wc *wc)
@@ -76,10 +86,14 @@ static __always_inline void xsc_complete_recv(const struct xsc_format *format,
 }
 
 /* Within an interval. */
-static __always_inline void xsc_cq_advance(struct xsc_completions *cq, struct xsc_cqe *cqe)
+static __always_inline struct xsc_cqe *xsc_cq_advance(struct xsc_completions *cq,
+						      struct xsc_cqe *cqe)
 {
+	struct xsc_cqe *next = (void *)cqe + cq->buffer.cqe_size;
+
 	/* Whoever arms the CQ tells the card that it may overwrite the entries before this. */
-	smp_store_release(&cq->next, (struct xsc_cqe *)((void *)cqe + cq->buffer.cqe_size));
+	smp_store_release(&cq->next, next);
+	return next;
 }
 
 enum xsc_shortcut {
@@ -90,13 +104,16 @@ enum xsc_shortcut {
 
 /*
  * The poller's shortcut, for an empty CQ and for a success that needs nothing else
- * done. It makes no call, so that a loop around it needs no stack frame.
+ * done. It makes no call, so that a loop around it needs no stack frame. That also
+ * takes @may_skip off: a CQE that passes over other requests needs a look at each.
+ * @next is the loop's copy of the CQ's.
  */
-static __always_inline enum xsc_shortcut xsc_poll_shortcut(const struct xsc_format *format,
-							   struct xsc_completions *cq,
-							   struct verbs_wc *wc)
+static __always_inline enum xsc_shortcut xsc_poll_from(const struct xsc_format *format,
+						       struct xsc_completions *cq,
+						       struct xsc_cqe **next, bool may_skip,
+						       struct verbs_wc *wc)
 {
-	struct xsc_cqe *cqe = cq->next;
+	struct xsc_cqe *cqe = *next;
 	struct xsc_queues *queues;
 	u32 info;
 
@@ -111,16 +128,31 @@ static __always_inline enum xsc_shortcut xsc_poll_shortcut(const struct xsc_form
 	queues = xsc_host_find(&cq->host, FIELD_GET(XSC_CQE_QPN, info));
 	if (unlikely(!queues))
 		return XSC_SHORTCUT_CLOSED;
-	if (XSC_CHECK_EVERY_CQE &&
+	if ((XSC_CHECK_EVERY_CQE || may_skip) &&
 	    !xsc_cqe_is_outstanding(format, info & XSC_CQE_RECV ? &queues->rq : &queues->sq, cqe))
 		return XSC_SHORTCUT_CLOSED;
 
-	if (!(info & XSC_CQE_RECV))
-		xsc_complete_send(queues, xsc_cqe_id(format, cqe), wc);
-	else
+	if (!(info & XSC_CQE_RECV)) {
+		u32 index = xsc_cqe_id(format, cqe);
+		u16 owed = may_skip ? xsc_first_owed(&queues->sq, index) : queues->sq.status.tail;
+
+		if (unlikely(owed != (u16)index))
+			return XSC_SHORTCUT_CLOSED;
+		xsc_complete_send(queues, index, wc);
+	} else {
 		xsc_complete_recv(format, queues, cqe, wc);
-	xsc_cq_advance(cq, cqe);
+	}
+	*next = xsc_cq_advance(cq, cqe);
 	return XSC_SHORTCUT_FOUND;
+}
+
+static __always_inline enum xsc_shortcut xsc_poll_shortcut(const struct xsc_format *format,
+							   struct xsc_completions *cq,
+							   struct verbs_wc *wc)
+{
+	struct xsc_cqe *next = cq->next;
+
+	return xsc_poll_from(format, cq, &next, true, wc);
 }
 
 #endif

@@ -114,12 +114,15 @@ static __always_inline void xsc_begin_send(const struct xsc_format *format,
 					   const struct xsc_send_wqe *wqe, u32 head, u64 wr_id,
 					   u32 flags, __be32 imm)
 {
+	u8 ctrl_flags = queues->ctrl_flags[flags & XSC_SEND_FLAGS];
 	struct xsc_seg *segs = wqe->segs;
 
 	wqe->request->wr_id = wr_id;
 	wqe->request->opcode = queues->wc_opcodes[wqe->opcode];
+	if (XSC_DRAIN_MARKERS)
+		wqe->request->ctrl_flags = ctrl_flags;
 	xsc_begin_ctrl(format, xsc_ctrl(wqe), head, queues->ctrl_ops[wqe->opcode], be32_to_cpu(imm),
-		       queues->ctrl_flags[flags & XSC_SEND_FLAGS]);
+		       ctrl_flags);
 
 	segs[2] = (struct xsc_seg){};
 	segs[3] = (struct xsc_seg){};

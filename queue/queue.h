@@ -25,7 +25,8 @@
 /* What a send's completion needs that the card does not return. There is one for each WQE. */
 struct xsc_request {
 	u64 wr_id;
-	u32 opcode;
+	u8 opcode;
+	u8 ctrl_flags;		/* only where a drain's marker can overwrite the WQE */
 	u32 length;
 };
 
@@ -157,6 +158,14 @@ static inline u32 xsc_last_piece(const struct xsc_wq *sq, u32 index)
 	while (xsc_request_goes_on(sq, index))
 		index += sq->stride;
 	return index;
+}
+
+static __always_inline bool xsc_is_signalled(const struct xsc_wq *sq, u32 index)
+{
+	const struct xsc_ctrl_seg *ctrl = (struct xsc_ctrl_seg *)xsc_wqe(sq, index);
+
+	return (XSC_DRAIN_MARKERS ? xsc_send_request(sq, index)->ctrl_flags :
+				    le32_to_cpu(ctrl->flags)) & XSC_CTRL_SIGNALED;
 }
 
 static __always_inline u64 *xsc_recv_wr_id(const struct xsc_wq *rq, u32 index)

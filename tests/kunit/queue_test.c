@@ -133,11 +133,27 @@ static void drops_completions_of_nothing(struct kunit *test)
 	complete_as_card(rig, QPN, XSC_MSG_WRITE, 1);
 	complete_as_card(rig, QPN - 1, XSC_MSG_WRITE, 0);
 	complete_as_card(rig, QPN, XSC_CQE_RECV, 0);
-	complete_as_card(rig, QPN, XSC_MSG_WRITE, 4);
-	complete_as_card(rig, QPN, XSC_MSG_WRITE, 4);
+	complete_as_card(rig, QPN, XSC_MSG_WRITE, 0);
+	complete_as_card(rig, QPN, XSC_MSG_WRITE, 0);
 
 	KUNIT_ASSERT_EQ(test, xsc_poll(&rig->cq, 2, wc), 1);
-	KUNIT_EXPECT_EQ(test, wc->wr_id, 8);
+	KUNIT_EXPECT_EQ(test, wc->wr_id, 7);
+}
+
+static void flushes_a_request_that_the_card_skipped(struct kunit *test)
+{
+	struct rig *rig = test->priv;
+	struct ib_wc wc[3];
+
+	post_write(rig->qps, 7);
+	post_write(rig->qps, 8);
+	complete_as_card(rig, QPN, XSC_MSG_WRITE, 4);
+	KUNIT_EXPECT_EQ(test, xsc_poll_shortcut(rig->cq.format, &rig->cq, wc), XSC_SHORTCUT_CLOSED);
+	stop_sq(rig->qps);
+
+	KUNIT_ASSERT_EQ(test, xsc_poll(&rig->cq, 3, wc), 2);
+	KUNIT_EXPECT_TRUE(test, wc[0].wr_id == 7 && wc[0].status == IB_WC_WR_FLUSH_ERR);
+	KUNIT_EXPECT_TRUE(test, wc[1].wr_id == 8 && wc[1].status == IB_WC_WR_FLUSH_ERR);
 }
 
 static void flushes_each_request_once_and_after_the_card(struct kunit *test)
@@ -317,6 +333,7 @@ static void maps_each_status_on_both_families(struct kunit *test)
 static struct kunit_case cases[] = {
 	KUNIT_CASE(writes_a_known_wqe),
 	KUNIT_CASE(drops_completions_of_nothing),
+	KUNIT_CASE(flushes_a_request_that_the_card_skipped),
 	KUNIT_CASE(flushes_each_request_once_and_after_the_card),
 	KUNIT_CASE(flushes_and_resets_keep_the_order_of_a_shared_cq),
 	KUNIT_CASE(every_cq_size_has_slack),

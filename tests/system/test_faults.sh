@@ -47,6 +47,10 @@ test_lost_interrupts_and_doorbells() {
 	survive lost_interrupts unfetched_requests
 }
 
+test_skipped_completion_fails_its_qp() {
+	survive skipped_completion
+}
+
 test_slow_flush() {
 	model_set $address flush_polls=3
 	churn 2

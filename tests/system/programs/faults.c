@@ -209,7 +209,7 @@ static void refused_commands(void)
 		{ CASE(try_qp), "fail" INIT_TO_RTR, EIO },
 		{ CASE(try_qp), "fail" RTR_TO_RTS, EIO },
 		{ CASE(try_qp), "fail" QUERY_QP, EIO },
-		/* A QP that was not stopped is told again. */
+		/* A QP that does not stop in time is told again. */
 		{ CASE(try_qp), "fail" TO_ERROR, 0 },
 		{ CASE(try_qp), "fail" TO_RESET, 0 },
 	};
@@ -298,6 +298,30 @@ static void lost_interrupts(void)
 	model_set(device_a(), "lose_interrupts=0");
 }
 
+/* Requests 1 and 3 are unsignalled, and the card completes every other one but 2. */
+static void skipped_completion(void)
+{
+	set_up();
+	post_simple(&pair, IBV_WR_RDMA_WRITE, 8, 0);
+	expect_sent(&pair.a, 0);
+	post_receive(&pair.a, 0, 8, 100);
+
+	model_set(device_a(), "lose_completions=1");
+	for (u64 id = 1; id <= 5; id++) {
+		struct request request;
+
+		prepare(&request, &pair, IBV_WR_RDMA_WRITE, 8, id);
+		request.wr.send_flags = id == 1 || id == 3 ? 0 : IBV_SEND_SIGNALED;
+		post(&pair.a, &request.wr);
+	}
+	expect(pair.a.qp->send_cq, 2, IBV_WC_GENERAL_ERR);
+	expect_flushes(pair.a.qp->send_cq, 3, 3);
+	expect_flushes(pair.a.qp->recv_cq, 100, 1);
+	check_equal(state_of(&pair.a), IBV_QPS_ERR);
+	reconnect(&pair);
+	check_traffic(&pair);
+}
+
 static void unfetched_requests(void)
 {
 	set_up();
@@ -380,6 +404,7 @@ int main(int argc, char **argv)
 		CASE(refused_in_pieces),
 		CASE(failed_allocations),
 		CASE(lost_interrupts),
+		CASE(skipped_completion),
 		CASE(unfetched_requests),
 		CASE(last_keys_and_pds),
 		CASE(reissued_pds_and_keys),
