@@ -81,20 +81,26 @@ static void *prepend_grh(void *frame, const struct xsc_gsi_frame *parsed)
 	return grh;
 }
 
-/* Like any datagram, one that cannot be delivered is dropped. */
-static void deliver(struct xsc_gsi *gsi, void *frame, u32 length)
+/*
+ * Like any datagram, one that nobody can take is dropped. So is one that cannot be copied,
+ * and its request stays posted: the MAD layer never replaces a receive that has failed.
+ */
+static int deliver(struct xsc_gsi *gsi, void *frame, u32 length)
 {
 	struct gsi_request *request = next_request(gsi, &gsi->rq);
 	struct xsc_gsi_frame parsed;
 	struct ib_wc *wc;
+	int err;
 
 	if (!request || !xsc_gsi_parse(frame, length, &parsed))
-		return;
+		return 0;
 
 	wc = &request->wc;
 	wc->byte_len = sizeof(struct ib_grh) + XSC_MAD_BYTES;
-	if (xsc_wire_copy_out(gsi->wire, request->sges, prepend_grh(frame, &parsed), wc->byte_len))
-		return;
+	err = xsc_wire_copy_out(gsi->wire, request->sges, prepend_grh(frame, &parsed),
+				wc->byte_len);
+	if (err)
+		return err;
 
 	wc->src_qp = parsed.source_qpn;
 	wc->sl = parsed.vlan_tci >> VLAN_PRIO_SHIFT;
@@ -104,37 +110,37 @@ static void deliver(struct xsc_gsi *gsi, void *frame, u32 length)
 		       (wc->vlan_id ? IB_WC_WITH_VLAN : 0);
 	memcpy(wc->smac, parsed.smac, ETH_ALEN);
 	finish(gsi, &gsi->rq, IB_WC_SUCCESS);
+	return 0;
 }
 
-static void transmit(struct xsc_gsi *gsi, struct gsi_request *request)
+static int transmit(struct xsc_gsi *gsi, struct gsi_request *request)
 {
 	int sl = READ_ONCE(xsc_card(gsi->qp->ibqp.device)->gsi_sl);
 	void *frame = xsc_wire_send_slot(gsi->wire);
 	u32 mad_offset, length;
+	int err;
 
 	if (sl != XSC_GSI_SL_AUTO)
 		request->path.sl = sl;
 	request->transport.psn = ++gsi->psn;
 	mad_offset = xsc_gsi_build_headers(frame, &request->path, &request->transport);
-	if (xsc_wire_copy_in(gsi->wire, frame + mad_offset, request->sges, request->sge_count))
-		return;
+	err = xsc_wire_copy_in(gsi->wire, frame + mad_offset, request->sges, request->sge_count);
+	if (err)
+		return err;
 
 	length = xsc_gsi_seal(frame, mad_offset, request->path.ipv6);
 	/* Nothing promises that the card returns a frame sent to its own address. */
 	if (xsc_ib_path_is_local(&request->path))
-		deliver(gsi, frame, length);
-	else
-		xsc_wire_send(gsi->wire, length);
+		return deliver(gsi, frame, length);
+	return xsc_wire_send(gsi->wire, length);
 }
 
 static bool send_one(struct xsc_gsi *gsi)
 {
 	struct gsi_request *request = next_request(gsi, &gsi->sq);
 
-	if (request) {
-		transmit(gsi, request);
-		finish(gsi, &gsi->sq, IB_WC_SUCCESS);
-	}
+	if (request)
+		finish(gsi, &gsi->sq, transmit(gsi, request) ? IB_WC_GENERAL_ERR : IB_WC_SUCCESS);
 	return request;
 }
 
@@ -169,6 +175,7 @@ static void work(struct work_struct *work)
 		flush(gsi, &gsi->sq);
 		flush(gsi, &gsi->rq);
 	} else if (state >= IB_QPS_RTR) {
+		xsc_wire_try_copier(gsi->wire);
 		busy = state == IB_QPS_RTS && send_one(gsi);
 		busy |= receive_one(gsi);
 	}

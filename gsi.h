@@ -23,12 +23,26 @@ bool xsc_gsi_has_completions(struct xsc_gsi *gsi, struct ib_cq *ibcq);
 /* gsi_wire.c: the card's side. All of it sleeps, and has one caller at a time. */
 struct xsc_wire *xsc_wire_create(struct ib_pd *pd, struct work_struct *on_frame);
 void xsc_wire_destroy(struct xsc_wire *wire);
+void xsc_wire_try_copier(struct xsc_wire *wire);
 void *xsc_wire_send_slot(struct xsc_wire *wire);
 int xsc_wire_send(struct xsc_wire *wire, u32 length);
 void *xsc_wire_receive(struct xsc_wire *wire, u32 *length);
 void xsc_wire_recycle(struct xsc_wire *wire, void *frame);
 int xsc_wire_copy_in(struct xsc_wire *wire, void *to, const struct ib_sge *from, int count);
 int xsc_wire_copy_out(struct xsc_wire *wire, const struct ib_sge *to, void *from, u32 length);
+
+/* gsi_loopback.c */
+struct xsc_loopback {
+	struct ib_qp *source;
+	struct ib_qp *sink;
+	struct xsc_path path;
+	bool connected;
+	atomic_t addresses_changed;	/* anyone may set this */
+};
+
+bool xsc_loopback_has_address(struct ib_device *ibdev);
+int xsc_loopback_connect(struct xsc_loopback *loop);
+void xsc_loopback_disconnect(struct xsc_loopback *loop);
 
 /* gsi_build.c */
 u32 xsc_gsi_build_headers(void *frame, const struct xsc_path *path,

@@ -3,19 +3,18 @@
  * The card's side of QP1: a ring of frames in coherent memory, the raw QP that
  * sends and receives them, and two RC QPs, connected to each other inside the
  * card, that copy between the ring and buffers known only by DMA address.
+ * They only SEND, so that no key to DMA addresses needs a remote right.
  *
  * A remote sender can make any of the three QPs fail. They are then restarted.
  */
-#include <linux/etherdevice.h>
+#include <linux/netdevice.h>
 #include <linux/random.h>
-#include <net/addrconf.h>
 
 #include "gsi.h"
 
 #define XSC_SLOT_BYTES		512
 #define XSC_MAX_RECV_SLOTS	256U
 #define XSC_WIRE_TIMEOUT	(5 * HZ)
-#define XSC_PSN_LIMIT		BIT(24)
 
 /* The raw QP's send side looks up no key, and this is the one it is always given. */
 #define XSC_UNCHECKED_KEY	U32_MAX
@@ -30,9 +29,10 @@ struct xsc_wire {
 	struct work_struct *on_frame;
 	bool raw_ready;
 
-	struct ib_qp *source;
-	struct ib_qp *sink;
-	u8 copier_mac[ETH_ALEN];	/* zero while the two are not connected */
+	struct xsc_loopback copier;
+	struct ib_event_handler port_events;
+	atomic_t port_changed;
+	bool works;			/* the last copy did, and nothing has failed since */
 
 	struct ib_cq *steps;		/* completions that the caller waits for */
 	struct completion stepped;
@@ -46,6 +46,39 @@ static void on_step(struct ib_cq *cq, void *context)
 static void on_frame(struct ib_cq *cq, void *context)
 {
 	queue_work(to_xsc_dev(cq->device)->wq, ((struct xsc_wire *)context)->on_frame);
+}
+
+static void on_port_event(struct ib_event_handler *handler, struct ib_event *event)
+{
+	struct xsc_wire *wire = container_of(handler, struct xsc_wire, port_events);
+
+	if (event->event != IB_EVENT_GID_CHANGE && event->event != IB_EVENT_PORT_ACTIVE)
+		return;
+	atomic_set(&wire->copier.addresses_changed, true);
+	atomic_set(&wire->port_changed, true);
+	queue_work(to_xsc_dev(event->device)->wq, wire->on_frame);
+}
+
+static bool interface_is(struct xsc_wire *wire, bool (*test)(const struct net_device *netdev))
+{
+	struct net_device *netdev = ib_device_get_netdev(wire->pd->device, XSC_IB_PORT);
+	bool result = netdev && test(netdev);
+
+	dev_put(netdev);
+	return result;
+}
+
+static bool has_link(const struct net_device *netdev)
+{
+	return netif_running(netdev) && netif_carrier_ok(netdev);
+}
+
+/* That a port without a link carries nothing is no news. */
+static void report(struct xsc_wire *wire, const char *what, int err)
+{
+	wire->works = false;
+	if (interface_is(wire, has_link))
+		xsc_qp1_has_failed(xsc_card(wire->pd->device), what, err);
 }
 
 /* If it finds nothing, the CQ is left armed. */
@@ -107,9 +140,11 @@ static int start_raw(struct xsc_wire *wire)
 		return 0;
 
 	xsc_ib_reset_qp(to_xsc_qp(wire->raw));
-	err = xsc_ib_connect_qp(to_xsc_qp(wire->raw), &(struct xsc_qp_context){});
-	if (err)
+	err = xsc_ib_start_wire_qp(to_xsc_qp(wire->raw));
+	if (err) {
+		report(wire, "cannot start its queue", err);
 		return err;
+	}
 
 	for (u32 slot = 1; slot <= wire->recv_slots; slot++)
 		xsc_wire_recycle(wire, wire->slots->cpu + slot * XSC_SLOT_BYTES);
@@ -128,8 +163,12 @@ int xsc_wire_send(struct xsc_wire *wire, u32 length)
 	int err;
 
 	sge.lkey = XSC_UNCHECKED_KEY;
-	err = start_raw(wire) ?: post_send(wire->raw, sge) ?: await_steps(wire, 1);
+	err = start_raw(wire);
+	if (err)
+		return err;
+	err = post_send(wire->raw, sge) ?: await_steps(wire, 1);
 	if (err) {
+		report(wire, "cannot send a frame", err);
 		xsc_ib_reset_qp(to_xsc_qp(wire->raw));
 		wire->raw_ready = false;
 	}
@@ -151,53 +190,22 @@ void *xsc_wire_receive(struct xsc_wire *wire, u32 *length)
 	return NULL;
 }
 
-static void stop_copier(struct xsc_wire *wire)
-{
-	xsc_ib_reset_qp(to_xsc_qp(wire->source));
-	xsc_ib_reset_qp(to_xsc_qp(wire->sink));
-	eth_zero_addr(wire->copier_mac);
-}
-
-/* The connection runs from the port's link-local address to itself. */
-static int start_copier(struct xsc_wire *wire)
-{
-	struct xsc_path path = { .ipv6 = true, .hop_limit = IPV6_DEFAULT_HOPLIMIT };
-	struct xsc_qp_context context = { .retry_count = 7, .rnr_retry = 7 };
-	int err;
-
-	xsc_ib_port_mac(wire->pd->device, path.smac);
-	if (!memcmp(path.smac, wire->copier_mac, ETH_ALEN))
-		return 0;
-
-	stop_copier(wire);
-	path.sgid.global.subnet_prefix = cpu_to_be64(0xfe80ULL << 48);
-	addrconf_addr_eui48((u8 *)&path.sgid.global.interface_id, path.smac);
-	path.dgid = path.sgid;
-	xsc_ib_apply_path(&context, &path);
-	context.udp_sport = rdma_get_udp_sport(0, wire->source->qp_num, wire->sink->qp_num);
-	/* Hard to guess, since the card may accept these QPs' packets from the wire too. */
-	context.send_psn = get_random_u32_below(XSC_PSN_LIMIT);
-	context.recv_psn = context.send_psn;
-
-	context.remote_qpn = wire->source->qp_num;
-	err = xsc_ib_connect_qp(to_xsc_qp(wire->sink), &context);
-	context.remote_qpn = wire->sink->qp_num;
-	err = err ?: xsc_ib_connect_qp(to_xsc_qp(wire->source), &context);
-	if (!err)
-		memcpy(wire->copier_mac, path.smac, ETH_ALEN);
-	return err;
-}
-
 static int copy_once(struct xsc_wire *wire, const struct ib_sge *to, const struct ib_sge *from,
 		     int count)
 {
-	int err = start_copier(wire);
+	struct xsc_loopback *copier = &wire->copier;
+	int err;
 
+	/* A card may do no RoCE at all then, and waiting for that would take long. */
+	if (!interface_is(wire, netif_running))
+		return -ENETDOWN;
+
+	err = xsc_loopback_connect(copier);
 	for (int i = 0; i < count && !err; i++)
-		err = post_recv(wire->sink, to[i]) ?: post_send(wire->source, from[i]);
+		err = post_recv(copier->sink, to[i]) ?: post_send(copier->source, from[i]);
 	err = err ?: await_steps(wire, 2 * count);
 	if (err)
-		stop_copier(wire);
+		xsc_loopback_disconnect(copier);
 	return err;
 }
 
@@ -205,7 +213,14 @@ static int copy_once(struct xsc_wire *wire, const struct ib_sge *to, const struc
 static int copy(struct xsc_wire *wire, const struct ib_sge *to, const struct ib_sge *from,
 		int count)
 {
-	return copy_once(wire, to, from, count) ? copy_once(wire, to, from, count) : 0;
+	int err = copy_once(wire, to, from, count) ? copy_once(wire, to, from, count) : 0;
+
+	if (err)
+		report(wire, "cannot copy over its loopback connection", err);
+	else if (!wire->works)
+		xsc_qp1_is_sound(xsc_card(wire->pd->device), true);
+	wire->works = !err;
+	return err;
 }
 
 /* Gathers into a slot, with one SEND per entry: some chips take no more. */
@@ -223,6 +238,24 @@ int xsc_wire_copy_out(struct xsc_wire *wire, const struct ib_sge *to, void *from
 	struct ib_sge whole = slot_sge(wire, from, length);
 
 	return copy(wire, to, &whole, 1);
+}
+
+/*
+ * Finds out whether the card can do this before a connection depends on it. That takes a
+ * link and an address, which mostly come after QP1 has started: on_frame is queued then.
+ */
+void xsc_wire_try_copier(struct xsc_wire *wire)
+{
+	void *from = xsc_wire_send_slot(wire), *to = from + XSC_MAD_BYTES;
+	struct ib_sge sge = slot_sge(wire, to, XSC_MAD_BYTES);
+
+	if (!atomic_xchg(&wire->port_changed, false) || wire->works ||
+	    !interface_is(wire, has_link) || !xsc_loopback_has_address(wire->pd->device))
+		return;
+
+	get_random_bytes(from, XSC_MAD_BYTES);
+	if (!xsc_wire_copy_out(wire, &sge, from, XSC_MAD_BYTES) && memcmp(to, from, XSC_MAD_BYTES))
+		report(wire, "gets other bytes than it sent over its loopback connection", -EIO);
 }
 
 static int create_cq(struct xsc_wire *wire, struct ib_cq **slot, ib_comp_handler handler, u32 depth)
@@ -255,6 +288,22 @@ static int create_qp(struct xsc_wire *wire, struct ib_qp **slot, enum ib_qp_type
 	return 0;
 }
 
+static void free_wire(struct xsc_wire *wire)
+{
+	struct ib_qp *qps[] = { wire->copier.sink, wire->copier.source, wire->raw };
+	struct ib_cq *cqs[] = { wire->frames, wire->steps };
+
+	for (int i = 0; i < ARRAY_SIZE(qps); i++)
+		if (qps[i])
+			ib_destroy_qp(qps[i]);
+	for (int i = 0; i < ARRAY_SIZE(cqs); i++)
+		if (cqs[i])
+			ib_destroy_cq(cqs[i]);
+	if (wire->slots)
+		xsc_free_buffer(xsc_card(wire->pd->device), wire->slots);
+	kfree(wire);
+}
+
 /* Uses the consumer's @pd, in which its buffers' keys are valid. */
 struct xsc_wire *xsc_wire_create(struct ib_pd *pd, struct work_struct *on_frame_work)
 {
@@ -270,6 +319,8 @@ struct xsc_wire *xsc_wire_create(struct ib_pd *pd, struct work_struct *on_frame_
 	wire->on_frame = on_frame_work;
 	wire->recv_slots = min3(XSC_MAX_RECV_SLOTS, limits->max_qp_wr, limits->max_cqe);
 	init_completion(&wire->stepped);
+	atomic_set(&wire->port_changed, true);
+	xsc_qp1_is_sound(xsc_card(pd->device), false);
 
 	wire->slots = xsc_alloc_buffer(xsc_card(pd->device),
 				       (wire->recv_slots + 1) * XSC_SLOT_BYTES);
@@ -277,28 +328,22 @@ struct xsc_wire *xsc_wire_create(struct ib_pd *pd, struct work_struct *on_frame_
 		err = create_cq(wire, &wire->steps, on_step, 2 * XSC_GSI_MAX_SGE) ?:
 		      create_cq(wire, &wire->frames, on_frame, wire->recv_slots) ?:
 		      create_qp(wire, &wire->raw, XSC_QPT_WIRE, wire->frames, wire->recv_slots) ?:
-		      create_qp(wire, &wire->source, IB_QPT_RC, wire->steps, 0) ?:
-		      create_qp(wire, &wire->sink, IB_QPT_RC, wire->steps, XSC_GSI_MAX_SGE) ?:
+		      create_qp(wire, &wire->copier.source, IB_QPT_RC, wire->steps, 0) ?:
+		      create_qp(wire, &wire->copier.sink, IB_QPT_RC, wire->steps,
+				XSC_GSI_MAX_SGE) ?:
 		      start_raw(wire);
 	if (err) {
-		xsc_wire_destroy(wire);
+		free_wire(wire);
 		return ERR_PTR(err);
 	}
+
+	INIT_IB_EVENT_HANDLER(&wire->port_events, pd->device, on_port_event);
+	ib_register_event_handler(&wire->port_events);
 	return wire;
 }
 
 void xsc_wire_destroy(struct xsc_wire *wire)
 {
-	struct ib_qp *qps[] = { wire->sink, wire->source, wire->raw };
-	struct ib_cq *cqs[] = { wire->frames, wire->steps };
-
-	for (int i = 0; i < ARRAY_SIZE(qps); i++)
-		if (qps[i])
-			ib_destroy_qp(qps[i]);
-	for (int i = 0; i < ARRAY_SIZE(cqs); i++)
-		if (cqs[i])
-			ib_destroy_cq(cqs[i]);
-	if (wire->slots)
-		xsc_free_buffer(xsc_card(wire->pd->device), wire->slots);
-	kfree(wire);
+	ib_unregister_event_handler(&wire->port_events);
+	free_wire(wire);
 }

@@ -59,9 +59,12 @@ static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp
 	if (to != IB_QPS_RESET && to != IB_QPS_ERR)
 		return xsc_modify_qp(xdev, qp->queues.qpn, transition(from, to), context,
 				     set_access);
-	if (from != to)
-		xsc_stop_qp(xdev, qp->queues.qpn,
-			    to == IB_QPS_ERR ? XSC_QP_TO_ERROR : XSC_QP_TO_RESET);
+	if (from == to)
+		return 0;
+	if (to == IB_QPS_ERR)
+		xsc_stop_qp(xdev, qp->queues.qpn, XSC_QP_TO_ERROR, &qp->context);
+	else
+		xsc_stop_qp(xdev, qp->queues.qpn, XSC_QP_TO_RESET, NULL);
 	return 0;
 }
 
@@ -78,18 +81,19 @@ void xsc_ib_reset_qp(struct xsc_qp *qp)
 	xsc_ib_halt_qp(qp, IB_QPS_RESET);
 }
 
-/* Takes one of the driver's own QPs from RESET to RTS. */
-int xsc_ib_connect_qp(struct xsc_qp *qp, const struct xsc_qp_context *context)
+/* Takes the card's QP1, which has no attributes, from RESET to RTS. */
+int xsc_ib_start_wire_qp(struct xsc_qp *qp)
 {
 	guard(mutex)(&qp->mutex);
 	xsc_ib_handle_failures(qp);
 
 	for (enum ib_qp_state to = IB_QPS_INIT; to <= IB_QPS_RTS; to++) {
-		bool set_access = to == IB_QPS_INIT && qp->ibqp.qp_type == IB_QPT_RC;
-		int err = move_card(qp, to, context, set_access);
+		struct xsc_qp_context context = { .connected = to != IB_QPS_INIT };
+		int err = move_card(qp, to, &context, false);
 
 		if (err)
 			return err;
+		qp->context = context;
 		enter(qp, to);
 	}
 	return 0;
@@ -167,6 +171,7 @@ static void apply_attr(struct xsc_qp *qp, struct xsc_qp_context *context,
 	if (!attr->max_dest_rd_atomic && to != IB_QPS_INIT)
 		access &= ~(IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_ATOMIC);
 
+	context->connected |= to == IB_QPS_RTR;
 	context->remote_qpn = attr->dest_qp_num;
 	context->send_psn = attr->sq_psn;
 	context->recv_psn = attr->rq_psn;
@@ -178,6 +183,12 @@ static void apply_attr(struct xsc_qp *qp, struct xsc_qp_context *context,
 	context->access = (access & IB_ACCESS_REMOTE_READ ? XSC_QP_REMOTE_READ : 0) |
 			  (access & IB_ACCESS_REMOTE_WRITE ? XSC_QP_REMOTE_WRITE : 0) |
 			  (access & IB_ACCESS_REMOTE_ATOMIC && atomics ? XSC_QP_REMOTE_ATOMIC : 0);
+}
+
+/* The MAD layer takes QP1 out of SQE after a failed send. Ours just carries on. */
+static bool is_in_state(const struct xsc_qp *qp, enum ib_qp_state state)
+{
+	return qp->attr.qp_state == (qp->gsi && state == IB_QPS_SQE ? IB_QPS_RTS : state);
 }
 
 int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, struct ib_udata *udata)
@@ -199,7 +210,7 @@ int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	xsc_ib_handle_failures(qp);
 	from = qp->attr.qp_state;
 	to = mask & IB_QP_STATE ? attr->qp_state : from;
-	if ((mask & IB_QP_CUR_STATE && attr->cur_qp_state != from) ||
+	if ((mask & IB_QP_CUR_STATE && !is_in_state(qp, attr->cur_qp_state)) ||
 	    !ib_modify_qp_is_ok(from, to, ibqp->qp_type, mask))
 		return -EINVAL;
 

@@ -239,7 +239,7 @@ int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		     struct ib_udata *udata);
 int xsc_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
 		    struct ib_qp_init_attr *init);
-int xsc_ib_connect_qp(struct xsc_qp *qp, const struct xsc_qp_context *context);
+int xsc_ib_start_wire_qp(struct xsc_qp *qp);
 void xsc_ib_reset_qp(struct xsc_qp *qp);
 void xsc_ib_halt_qp(struct xsc_qp *qp, enum ib_qp_state state);
 

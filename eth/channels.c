@@ -182,7 +182,7 @@ static int xsc_create_queues(struct xsc_device *xdev, struct xsc_channels *set)
 static void xsc_destroy_queue(struct xsc_device *xdev, struct xsc_queue *queue)
 {
 	if (queue->has_qp) {
-		xsc_stop_qp(xdev, queue->qpn, XSC_QP_TO_RESET);
+		xsc_stop_qp(xdev, queue->qpn, XSC_QP_TO_RESET, NULL);
 		xsc_destroy_qp(xdev, queue->qpn);
 	}
 	if (queue->has_cq)

@@ -74,6 +74,13 @@ struct xsc_health {
 	struct devlink_health_reporter *reporter;
 };
 
+struct xsc_qp1_health {
+	struct devlink_health_reporter *reporter;
+	const char *state;
+	struct mutex lock;		/* guards the next */
+	char last_failure[96];
+};
+
 struct xsc_vfs {
 	struct mutex lock;		/* guards the rest; taken after the RTNL */
 	unsigned int count;
@@ -101,6 +108,7 @@ struct xsc_function {
 	struct xsc_eqs eqs;
 	struct xsc_events events;
 	struct xsc_health health;
+	struct xsc_qp1_health qp1;
 	struct xsc_vfs vfs;
 	struct xsc_stats *stats;
 	struct xsc_reserve pds;
@@ -175,6 +183,10 @@ void xsc_fail(struct xsc_device *xdev, const char *reason);
 
 /* Whether the function has failed and not been restarted yet. */
 bool xsc_has_failed(struct xsc_device *xdev);
+
+/* qp1_health.c */
+int xsc_qp1_health_init(struct xsc_function *fn);
+void xsc_qp1_health_exit(struct xsc_function *fn);
 
 /* memory.c */
 void xsc_release_held(struct xsc_function *fn);

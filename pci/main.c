@@ -78,6 +78,7 @@ static void xsc_remove(struct pci_dev *pdev)
 	xsc_disable_vfs(fn);
 	harmless = xsc_retire(fn);
 	xsc_debugfs_remove(&fn->xdev);
+	xsc_qp1_health_exit(fn);
 	xsc_health_exit(fn);
 	xsc_devlink_unregister(fn);
 	xsc_stats_destroy(&fn->xdev);
@@ -113,12 +114,15 @@ static int xsc_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	err = xsc_health_init(fn);
 	if (err)
 		goto destroy_stats;
+	err = xsc_qp1_health_init(fn);
+	if (err)
+		goto exit_health;
 
 	devl_lock(priv_to_devlink(fn));
 	err = xsc_devlink_register(fn);
 	if (err) {
 		devl_unlock(priv_to_devlink(fn));
-		goto exit_health;
+		goto exit_qp1_health;
 	}
 	err = xsc_start(fn);
 	fn->suspended = err;
@@ -133,6 +137,8 @@ static int xsc_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		pcie_print_link_status(pdev);
 	return 0;
 
+exit_qp1_health:
+	xsc_qp1_health_exit(fn);
 exit_health:
 	xsc_health_exit(fn);
 destroy_stats:

@@ -146,7 +146,7 @@ int xsc_create_qp(struct xsc_device *xdev, const struct xsc_qp_desc *desc, u32 *
 EXPORT_SYMBOL_GPL(xsc_create_qp);
 
 static void xsc_encode_context(struct xsc_function *fn, struct xsc_raw_qp_context *raw,
-			       const struct xsc_qp_context *context, bool connected)
+			       const struct xsc_qp_context *context)
 {
 	raw->remote_qpn = be32_encode_bits(context->remote_qpn, XSC_NUMBER);
 	raw->send_psn = be32_encode_bits(context->send_psn, XSC_NUMBER);
@@ -168,7 +168,7 @@ static void xsc_encode_context(struct xsc_function *fn, struct xsc_raw_qp_contex
 	raw->max_reads_as_requester = context->max_reads_as_requester;
 	raw->max_reads_as_responder = context->max_reads_as_responder;
 	raw->access = cpu_to_be32(context->access);
-	if (!connected)
+	if (!context->connected)
 		return;
 
 	/* The hosts are numbered after the network ports. */
@@ -188,9 +188,7 @@ int xsc_modify_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition trans
 	struct xsc_short_reply reply;
 
 	if (context)
-		xsc_encode_context(xsc_function_of(xdev), &request.context, context,
-				   transition != XSC_QP_RESET_TO_INIT &&
-				   transition != XSC_QP_INIT_TO_INIT);
+		xsc_encode_context(xsc_function_of(xdev), &request.context, context);
 	return xsc_call(xdev, &request, &reply);
 }
 EXPORT_SYMBOL_GPL(xsc_modify_qp);
@@ -215,24 +213,26 @@ static int xsc_wait_for_flush(struct xsc_device *xdev, u32 qpn)
 }
 
 /*
- * Any status may mean "not yet", but only those made for it show that firmware
- * took the command up. After another, it is sent once more.
+ * Any status but success means that the QP is flushing. The vendor waits for ever. If the
+ * wait is in vain, and the status was not one made for this, firmware is asked once more.
  */
-static int xsc_flush_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition)
+static int xsc_flush_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
+			const struct xsc_qp_context *context)
 {
 	for (int tries = 0; tries < 2; tries++) {
-		int refusal = xsc_modify_qp(xdev, qpn, transition, NULL, false);
-		int err = refusal ? xsc_wait_for_flush(xdev, qpn) : 0;
+		int status = xsc_modify_qp(xdev, qpn, transition, context, false);
+		int err = status ? xsc_wait_for_flush(xdev, qpn) : 0;
 
-		if (!refusal || refusal == -EINPROGRESS)
+		if (!err || status == -EINPROGRESS)
 			return err;
 	}
 	return -EIO;
 }
 
-void xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition)
+void xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
+		 const struct xsc_qp_context *context)
 {
-	if (xsc_flush_qp(xdev, qpn, transition))
+	if (xsc_flush_qp(xdev, qpn, transition, context))
 		xsc_fail(xdev, "firmware will not stop a QP");
 	xsc_deliver_events(xdev);
 }

@@ -45,3 +45,61 @@ test_bad_frames_are_dropped() {
 		"$(in_peer ip -j link show xsc1 | jq -r '.[0].address')" "$(</sys/class/net/xsc0/address)"
 	rping_between in_peer env 192.0.2.2
 }
+
+copier_is_at() {
+	local qp="$1 max_sra=1 max_rra=1"
+
+	expect_eq "$(xsc-model xscale_0 get loopback_qps)" "$qp"$'\n'"$qp" "the copier's QPs"
+}
+
+test_copier_connects_as_an_application_would() {
+	knock 192.0.2.2
+	copier_is_at '192.0.2.1 vlan=0'
+
+	defer xsc-network
+	defer ip address delete 2001:db8::1/64 dev xsc0
+	ip address delete 192.0.2.1/24 dev xsc0
+	wait_for lacks_ipv4
+	knock 2001:db8::2
+	copier_is_at '2001:db8::1 vlan=0'
+}
+
+lacks_ipv4() {
+	! grep -qs :ffff: /sys/class/infiniband/xscale_0/ports/1/gids/?
+}
+
+qp1_health() {
+	devlink health "$1" pci/0000:01:00.0 reporter qp1
+}
+
+# The MAD layer goes on waiting for an answer, so only its trace shows IB_WC_GENERAL_ERR.
+test_failed_copier_fails_the_request() {
+	local tracing=/sys/kernel/tracing knocker
+
+	defer sh -c "echo 0 >$tracing/events/ib_mad/enable"
+	echo 1 >$tracing/events/ib_mad/ib_mad_send_done_handler/enable
+	: >$tracing/trace
+	model_set xscale_0 rc_dma_keys=off
+	background knock 192.0.2.2
+	knocker=$!
+	wait_for grep -q 'WC Status' $tracing/trace
+	expect_match "$(grep -m 1 'WC Status' $tracing/trace)" 'WC Status 21 '
+	expect_match "$(qp1_health show) $(qp1_health diagnose)" 'state error.*failed.*cannot copy'
+	expect_match "$(dmesg)" 'QP1 cannot copy'
+	expect_failure grep ib_modify_qp <(dmesg)
+
+	xsc-model xscale_0 set rc_dma_keys=on
+	wait $knocker
+	expect_match "$(qp1_health show) $(qp1_health diagnose)" 'state healthy.*working'
+}
+
+test_copier_is_tried_before_it_is_needed() {
+	defer knock 192.0.2.2
+	model_set xscale_0 rc_dma_keys=off
+	rmmod xsc_ib
+	modprobe xsc_ib
+	xsc-network
+	expect_match "$(qp1_health show)" 'state error'
+	expect_match "$(qp1_health diagnose) $(devlink health diagnose pci/0000:02:00.0 reporter qp1)" \
+		'state: failed.*state: working'
+}

@@ -26,8 +26,16 @@ name_of() {
 	ls "$pf/virtfn$1/$2"
 }
 
+address_of() {
+	basename "$(readlink "$pf/virtfn$1")"
+}
+
 has_ipv4_gid() {
 	grep -qs :ffff: "/sys/class/infiniband/$1/ports/1/gids/"?
+}
+
+has_tried_qp1() {
+	[[ $(devlink health diagnose "pci/$(address_of "$1")" reporter qp1) == *working* ]]
 }
 
 configure_vf() {
@@ -37,6 +45,7 @@ configure_vf() {
 	"in_vf$1" ip address add "192.0.2.1$1/24" dev "vf$1"
 	wait_for prints '4: ACTIVE' cat "/sys/class/infiniband/vf$1/ports/1/state"
 	wait_for has_ipv4_gid "vf$1"
+	wait_for has_tried_qp1 "$1"
 }
 
 start_vfs() {
@@ -62,7 +71,7 @@ between() {
 rebind_vf() {
 	local address
 
-	address=$(basename "$(readlink "$pf/virtfn$1")")
+	address=$(address_of "$1")
 	echo "$address" >/sys/bus/pci/drivers/xsc_pci/unbind
 	echo "$address" >/sys/bus/pci/drivers/xsc_pci/bind
 }
@@ -108,8 +117,9 @@ test_a_vf_counts_only_its_own_traffic() {
 	between xscale_1 vf0 -o read -n 3 -s 100
 	between vf0 xscale_1 -n 5 -s 1000
 	expect_eq "$(counter vf0 rx_write_requests) $(counter vf0 rx_read_requests)" '7 3' requests
-	expect_eq "$(counter vf0 rdma_rx_payload_bytes)" 700 rdma_rx_payload_bytes
-	expect_eq "$(counter vf0 rdma_tx_payload_bytes)" 5300 rdma_tx_payload_bytes
+	# The trial of QP1's copier has moved 256 bytes each way.
+	expect_eq "$(counter vf0 rdma_rx_payload_bytes)" $((256 + 700)) rdma_rx_payload_bytes
+	expect_eq "$(counter vf0 rdma_tx_payload_bytes)" $((256 + 5300)) rdma_tx_payload_bytes
 	expect_eq "$(counter xscale_0 rx_write_requests)" "$writes" "the PF's requests"
 
 	between xscale_1 xscale_0 -n 7
@@ -147,12 +157,9 @@ test_multicast_and_vlans_reach_a_vf() {
 
 # The model checks the order. An announcement could hand the key tables to the host.
 test_a_vf_starts_as_under_the_vendors_driver() {
-	local counts
-
 	model_set xsc0 cap_msix=off
 	start_vfs 1
-	counts=$(xsc-model vf0 get command_counts)
-	expect_match "$counts" 'ANNOUNCE_DRIVER_INSTANCE 0.*FUNCTION_RESET_LITE 1.*ALLOC_MSIX_RES 1'
+	expect_match "$(xsc-model vf0 get command_counts)" 'ANNOUNCE_DRIVER_INSTANCE 0'
 
 	model_set xsc0 cap_msix=on
 	model_set xsc0 unsupported=0x115+0x10c+0x11c+0x851

@@ -87,6 +87,10 @@ enum xsc_qp_event {
 void xsc_listen_qps(struct xsc_device *xdev, struct notifier_block *nb);
 void xsc_unlisten_qps(struct xsc_device *xdev, struct notifier_block *nb);
 
+/* For the log and the "qp1" health reporter. They may sleep, and have one caller at a time. */
+void xsc_qp1_is_sound(struct xsc_device *xdev, bool tried);
+void xsc_qp1_has_failed(struct xsc_device *xdev, const char *what, int err);
+
 struct xsc_link {
 	bool up;
 	u32 speed;	/* Mb/s, or 0 if not known */

@@ -80,6 +80,7 @@ struct xsc_qp_context {
 	u8 max_reads_as_responder;
 	u8 access;
 
+	bool connected;		/* the QP has reached RTR, so it has an egress port */
 	bool loopback;		/* the path leads back to this host */
 	bool ipv6;
 	u8 dscp;
@@ -113,10 +114,11 @@ int xsc_modify_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition trans
 		  const struct xsc_qp_context *context, bool set_access);
 
 /*
- * Takes XSC_QP_TO_ERROR or XSC_QP_TO_RESET. On return the card has let go of
- * the QP's buffers, and the QP's events have been delivered.
+ * Takes XSC_QP_TO_ERROR with the QP's last context, or XSC_QP_TO_RESET with NULL. On
+ * return the card has let go of the QP's buffers, and the QP's events have been delivered.
  */
-void xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition);
+void xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
+		 const struct xsc_qp_context *context);
 int xsc_query_qp_psns(struct xsc_device *xdev, u32 qpn, u32 *send_psn, u32 *recv_psn);
 
 /* The QP must be in RESET. */

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Connects two RC QPs to each other, for QP1's copier. Only an application's loopback
+ * is known to work on a card, so this takes the same steps, with one of the port's GIDs.
+ */
+#include <linux/random.h>
+#include <net/ipv6.h>
+#include <rdma/ib_addr.h>
+#include <rdma/ib_cache.h>
+
+#include "gsi.h"
+
+#define XSC_PSN_LIMIT		BIT(24)
+#define XSC_ACK_TIMEOUT_67_MS	14
+
+static bool is_link_local(const union ib_gid *gid)
+{
+	return rdma_link_local_addr((struct in6_addr *)gid);
+}
+
+/* Higher for what more applications use: a configured address, IPv4, and no VLAN. */
+static int merit(const struct xsc_path *path)
+{
+	return 4 * !is_link_local(&path->sgid) + 2 * !path->ipv6 + !path->tagged;
+}
+
+/* Gives the way from a GID to itself in both forms. @ah holds a reference. */
+static int describe(struct ib_device *ibdev, int index, struct rdma_ah_attr *ah,
+		    struct xsc_path *path)
+{
+	const struct ib_gid_attr *gid = rdma_get_gid_attr(ibdev, XSC_IB_PORT, index);
+	int err;
+
+	if (IS_ERR(gid))
+		return PTR_ERR(gid);
+
+	*ah = (struct rdma_ah_attr){ .type = RDMA_AH_ATTR_TYPE_ROCE, .port_num = XSC_IB_PORT };
+	rdma_move_grh_sgid_attr(ah, (union ib_gid *)&gid->gid, 0, IPV6_DEFAULT_HOPLIMIT, 0, gid);
+	xsc_ib_port_mac(ibdev, ah->roce.dmac);
+	err = xsc_ib_resolve_path(ibdev, ah, path);
+	if (err)
+		rdma_destroy_ah_attr(ah);
+	return err;
+}
+
+/* Returns the index of the best GID, and its path. */
+static int choose(struct ib_device *ibdev, struct xsc_path *best)
+{
+	int count = ibdev->port_data[XSC_IB_PORT].immutable.gid_tbl_len;
+	int chosen = -EADDRNOTAVAIL;
+
+	for (int index = 0; index < count; index++) {
+		struct rdma_ah_attr ah;
+		struct xsc_path path;
+
+		if (describe(ibdev, index, &ah, &path))
+			continue;
+		rdma_destroy_ah_attr(&ah);
+		if (chosen < 0 || merit(&path) > merit(best)) {
+			chosen = index;
+			*best = path;
+		}
+	}
+	return chosen;
+}
+
+/* Whether the port has been given an address, beyond those that it has by itself. */
+bool xsc_loopback_has_address(struct ib_device *ibdev)
+{
+	struct xsc_path path;
+
+	return choose(ibdev, &path) >= 0 && !is_link_local(&path.sgid);
+}
+
+/* Not through the core, whose hold on the GID would outlast the address. */
+static int move(struct ib_qp *qp, struct ib_qp_attr *attr, enum ib_qp_state state, int mask)
+{
+	attr->qp_state = state;
+	return xsc_ib_modify_qp(qp, attr, IB_QP_STATE | mask, NULL);
+}
+
+static int connect(struct ib_qp *qp, struct ib_qp *peer, struct ib_qp_attr *attr)
+{
+	attr->dest_qp_num = peer->qp_num;
+	return move(qp, attr, IB_QPS_INIT, IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS) ?:
+	       move(qp, attr, IB_QPS_RTR, IB_QP_AV | IB_QP_PATH_MTU | IB_QP_DEST_QPN |
+		    IB_QP_RQ_PSN | IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER) ?:
+	       move(qp, attr, IB_QPS_RTS, IB_QP_TIMEOUT | IB_QP_RETRY_CNT | IB_QP_RNR_RETRY |
+		    IB_QP_SQ_PSN | IB_QP_MAX_QP_RD_ATOMIC);
+}
+
+void xsc_loopback_disconnect(struct xsc_loopback *loop)
+{
+	xsc_ib_reset_qp(to_xsc_qp(loop->source));
+	xsc_ib_reset_qp(to_xsc_qp(loop->sink));
+	loop->connected = false;
+}
+
+static bool is_same_address(const struct xsc_path *a, const struct xsc_path *b)
+{
+	return !memcmp(&a->sgid, &b->sgid, sizeof(a->sgid)) && a->vlan_id == b->vlan_id &&
+	       !memcmp(a->smac, b->smac, ETH_ALEN);
+}
+
+/* Does nothing if the two are connected at the best address. After a failure, disconnect. */
+int xsc_loopback_connect(struct xsc_loopback *loop)
+{
+	struct ib_device *ibdev = loop->source->device;
+	/* Neither QP grants any remote right. */
+	struct ib_qp_attr attr = {
+		.port_num = XSC_IB_PORT,
+		.path_mtu = IB_MTU_1024,
+		.max_rd_atomic = 1,
+		.max_dest_rd_atomic = 1,
+		.min_rnr_timer = IB_RNR_TIMER_000_64,
+		.timeout = XSC_ACK_TIMEOUT_67_MS,
+		.retry_cnt = 7,
+		.rnr_retry = 7,
+	};
+	struct xsc_path path;
+	int index, err;
+
+	if (!atomic_xchg(&loop->addresses_changed, false) && loop->connected)
+		return 0;
+	index = choose(ibdev, &path);
+	if (index < 0)
+		return index;
+	if (loop->connected && is_same_address(&path, &loop->path))
+		return 0;
+
+	xsc_loopback_disconnect(loop);
+	err = describe(ibdev, index, &attr.ah_attr, &loop->path);
+	if (err)
+		return err;
+
+	/* Hard to guess, since the card may accept these QPs' packets from the wire too. */
+	attr.sq_psn = get_random_u32_below(XSC_PSN_LIMIT);
+	attr.rq_psn = attr.sq_psn;
+	err = connect(loop->sink, loop->source, &attr) ?: connect(loop->source, loop->sink, &attr);
+	rdma_destroy_ah_attr(&attr.ah_attr);
+	loop->connected = !err;
+	return err;
+}
