@@ -138,15 +138,15 @@ test_vlan() {
 }
 
 test_vlans_outlast_a_new_address_and_a_restart() {
+	restart_later
 	start_vlan
-	defer xsc-network
 	restore_address_later
 	ip link set xsc0 address 02:00:00:00:00:77
 	wait_for vlan_answers
 
 	ip link set xsc0 down
 	ip link set xsc0 address 02:00:00:00:00:78
-	xsc-network
+	ip link set xsc0 up
 	wait_for vlan_answers
 }
 

@@ -83,7 +83,7 @@ test_refused_mac_address_is_not_taken() {
 }
 
 test_refused_vlan() {
-	defer xsc-network
+	restart_later
 	xsc-model xsc0 set fault=fail:opcode=0x821
 	expect_failure ip link add link xsc0 name xsc0.7 type vlan id 7
 
@@ -95,7 +95,7 @@ test_refused_vlan() {
 	ip link set xsc0 down
 	xsc-model xsc0 set fault=fail:opcode=0x821
 	expect_failure ip link set xsc0 up
-	xsc-network
+	ip link set xsc0 up
 	wait_for vlan_answers
 }
 

@@ -47,6 +47,7 @@ test_keys() {
 	export KERNEL_KEY KERNEL_ADDRESS
 	as_user isolation key_of_another_pd_is_useless keys_of_the_kernel_are_useless \
 		key_bytes_are_random
+	as_user wqes
 }
 
 test_locked_memory_limit() {

@@ -77,3 +77,9 @@ restore_address_later() {
 	defer in_peer ip neighbour flush dev xsc1 nud all
 	defer ip link set xsc0 address "$(link_field env xsc0 .address)"
 }
+
+# A port that starts with a VLAN numbers its GIDs in another order, so it starts once more.
+restart_later() {
+	defer xsc-network
+	defer ip link set xsc0 down
+}

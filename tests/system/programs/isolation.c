@@ -70,12 +70,6 @@ static void handles_of_another_context_are_refused(void)
 	check_traffic(&victim);
 }
 
-static void ring_qp(u32 handle, enum xsc_doorbell kind, u32 index)
-{
-	check_equal(raw_method(device_a()->context->cmd_fd, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_RING,
-			       handle, &(struct xsc_ib_doorbell) { kind, index }), 0);
-}
-
 static void ring_cq(u32 handle, enum xsc_arm arm, u32 index)
 {
 	check_equal(raw_method(device_a()->context->cmd_fd, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_RING,
@@ -191,6 +185,34 @@ static void keys_of_the_kernel_are_useless(void)
 	check_key_is_useless(0xffffffff, address);
 }
 
+/* One of these PDs gets the number of the kernel's. A new region could overwrite its key. */
+static void key_of_a_former_kernel_pd_is_useless(void)
+{
+	struct ibv_sge bait = {
+		.addr = parse_number(must(getenv("KERNEL_ADDRESS"))),
+		.length = 8,
+		.lkey = parse_number(must(getenv("FORMER_KERNEL_KEY"))),
+	};
+	struct pair pair = new_pair((struct options) {});
+	struct ibv_qp_init_attr init = {
+		.qp_type = IBV_QPT_RC,
+		.send_cq = pair.a.qp->send_cq,
+		.recv_cq = pair.a.qp->recv_cq,
+		.cap = pair.a.cap,
+	};
+	struct request request;
+
+	for (int i = 0; i < 24; i++) {
+		trying("PD %d", i);
+		pair.a.qp = must(ibv_create_qp(must(ibv_alloc_pd(device_a()->context)), &init));
+		reconnect(&pair);
+		prepare(&request, &pair, IBV_WR_RDMA_WRITE, 8, 1);
+		request.sge[0] = bait;
+		post(&pair.a, &request.wr);
+		expect(init.send_cq, 1, IBV_WC_LOC_PROT_ERR);
+	}
+}
+
 static void key_bytes_are_random(void)
 {
 	bool seen_step[256] = {};
@@ -226,67 +248,36 @@ static void locked_memory_limit_holds(void)
 	new_region(device_a()->pd, PAGE, 0);
 }
 
-/* Takes a QP that the provider does not know from any state to RTS, aimed at the peer. */
-static void raw_connect(u32 handle, const struct end *peer)
-{
-	struct ib_uverbs_modify_qp command = {
-		.qp_handle = handle,
-		.port_num = 1,
-		.path_mtu = IBV_MTU_1024,
-		.dest_qp_num = peer->qp->qp_num,
-		.sq_psn = peer->attr.rq_psn,
-		.dest = { .is_global = 1, .port_num = 1, .hop_limit = 1,
-			  .sgid_index = device_a()->gid.gid_index },
-	};
-
-	memcpy(command.dest.dgid, &peer->device->gid.gid, sizeof(command.dest.dgid));
-	for (; command.qp_state <= IBV_QPS_RTS; command.qp_state++) {
-		command.attr_mask = IBV_QP_STATE | required_attributes(command.qp_state);
-		check_equal(raw_command(device_a()->context->cmd_fd, IB_USER_VERBS_CMD_MODIFY_QP,
-					&command, sizeof(command), NULL, 0), 0);
-	}
-}
-
 static void garbage_in_rings_harms_no_one_else(void)
 {
 	struct pair victim = new_pair((struct options) {});
 	struct end peer = new_end(device_b(), (struct options) {});
-	struct raw_create_cq cq = valid_create_cq();
 	const int fd = device_a()->context->cmd_fd;
-	struct ib_uverbs_create_cq_resp cq_reply;
-	struct ib_uverbs_create_qp_resp qp_reply;
-	struct raw_create_qp qp;
-
-	check_equal(raw_command(fd, IB_USER_VERBS_CMD_CREATE_CQ, &cq, sizeof(cq), &cq_reply,
-				sizeof(cq_reply)), 0);
-	qp = valid_create_qp(cq_reply.cq_handle);
-	check_equal(raw_command(fd, IB_USER_VERBS_CMD_CREATE_QP, &qp, sizeof(qp), &qp_reply,
-				sizeof(qp_reply)), 0);
+	struct raw_qp qp = new_raw_qp();
 
 	for (u32 seed = 0; seed < 40; seed++) {
-		u8 *wqes = (u8 *)qp.driver.buffer;
 		struct ib_uverbs_modify_qp stop = {
-			.qp_handle = qp_reply.qp_handle,
+			.qp_handle = qp.handle,
 			.attr_mask = IBV_QP_STATE,
 			.qp_state = IBV_QPS_ERR,
 		};
 		u32 index;
 
 		trying("seed %u", seed);
-		raw_connect(qp_reply.qp_handle, &peer);
-		fill_pattern((u8 *)cq.driver.buffer, RAW_BUFFER_BYTES, seed);
-		fill_pattern(wqes, RAW_BUFFER_BYTES, seed);
-		((struct xsc_ib_wq_status *)qp.driver.sq_status)->flush_requested = false;
+		raw_connect(qp.handle, &peer);
+		fill_pattern(qp.cqes, RAW_BUFFER_BYTES, seed);
+		fill_pattern(qp.wqes, RAW_BUFFER_BYTES, seed);
+		qp.sq_status->flush_requested = false;
 		fill_pattern(&index, sizeof(index), seed);
 		/* Most rounds have real opcodes and a sane index, or the card would read little. */
 		if (seed % 4) {
 			for (size_t offset = 0; offset < RAW_BUFFER_BYTES; offset += 64)
-				wqes[offset] %= 8;
+				qp.wqes[offset] %= 8;
 			index = 8 * seed % 128;
 		}
-		ring_qp(qp_reply.qp_handle, XSC_DB_RECV, index);
-		ring_qp(qp_reply.qp_handle, XSC_DB_SEND, index);
-		ring_cq(cq_reply.cq_handle, seed % XSC_ARM_COUNT, index);
+		ring_qp(qp.handle, XSC_DB_RECV, index);
+		ring_qp(qp.handle, XSC_DB_SEND, index);
+		ring_cq(qp.cq_handle, seed % XSC_ARM_COUNT, index);
 		check_traffic(&victim);
 		/* The kernel reads the CQ and the statuses to stop the QP. */
 		check_equal(raw_command(fd, IB_USER_VERBS_CMD_MODIFY_QP, &stop, sizeof(stop),
@@ -307,6 +298,7 @@ int main(int argc, char **argv)
 		CASE(srq_limit_event_comes_once_per_arming),
 		CASE(key_of_another_pd_is_useless),
 		CASE(keys_of_the_kernel_are_useless),
+		CASE(key_of_a_former_kernel_pd_is_useless),
 		CASE(key_bytes_are_random),
 		CASE(locked_memory_limit_holds),
 		CASE(garbage_in_rings_harms_no_one_else),

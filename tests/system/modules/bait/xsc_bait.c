@@ -2,6 +2,7 @@
 /*
  * Tells the key that a kernel consumer would use, and the DMA address of a spare page. A test
  * can then try that key from another PD, and harms nothing even if the card lets it through.
+ * It also tells the key of a PD that it has freed.
  */
 #include <linux/module.h>
 #include <rdma/ib_verbs.h>
@@ -10,6 +11,8 @@ static char *device_name = "";
 module_param_named(device, device_name, charp, 0);
 static unsigned int key;
 module_param(key, uint, 0400);
+static unsigned int former_key;
+module_param(former_key, uint, 0400);
 static unsigned long long address;
 module_param(address, ullong, 0400);
 
@@ -17,8 +20,15 @@ static struct ib_client client;
 static struct ib_pd *pd;
 static void *page;
 
+static void remove_device(struct ib_device *device, void *unused)
+{
+	ib_dealloc_pd(pd);
+	dma_free_coherent(device->dma_device, PAGE_SIZE, page, address);
+}
+
 static int add_device(struct ib_device *device)
 {
+	struct ib_pd *former;
 	dma_addr_t dma;
 
 	if (strcmp(dev_name(&device->dev), device_name) || !device->dma_device)
@@ -34,13 +44,16 @@ static int add_device(struct ib_device *device)
 	}
 	key = pd->local_dma_lkey;
 	address = dma;
-	return 0;
-}
 
-static void remove_device(struct ib_device *device, void *unused)
-{
-	ib_dealloc_pd(pd);
-	dma_free_coherent(device->dma_device, PAGE_SIZE, page, address);
+	former = ib_alloc_pd(device, 0);
+	if (IS_ERR(former)) {
+		remove_device(device, NULL);
+		pd = NULL;
+		return PTR_ERR(former);
+	}
+	former_key = former->local_dma_lkey;
+	ib_dealloc_pd(former);
+	return 0;
 }
 
 static struct ib_client client = {

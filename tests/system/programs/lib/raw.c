@@ -97,3 +97,52 @@ struct raw_create_qp valid_create_qp(u32 cq_handle)
 	memcpy(command.core, &core, sizeof(core));
 	return command;
 }
+
+struct raw_qp new_raw_qp(void)
+{
+	struct raw_create_cq cq = valid_create_cq();
+	const int fd = device_a()->context->cmd_fd;
+	struct ib_uverbs_create_cq_resp cq_reply;
+	struct ib_uverbs_create_qp_resp qp_reply;
+	struct raw_create_qp qp;
+
+	check_equal(raw_command(fd, IB_USER_VERBS_CMD_CREATE_CQ, &cq, sizeof(cq), &cq_reply,
+				sizeof(cq_reply)), 0);
+	qp = valid_create_qp(cq_reply.cq_handle);
+	check_equal(raw_command(fd, IB_USER_VERBS_CMD_CREATE_QP, &qp, sizeof(qp), &qp_reply,
+				sizeof(qp_reply)), 0);
+	return (struct raw_qp) {
+		.handle = qp_reply.qp_handle,
+		.cq_handle = cq_reply.cq_handle,
+		.number = qp_reply.qpn,
+		.wqes = (u8 *)qp.driver.buffer,
+		.cqes = (u8 *)cq.driver.buffer,
+		.sq_status = (struct xsc_ib_wq_status *)qp.driver.sq_status,
+	};
+}
+
+void raw_connect(u32 handle, const struct end *peer)
+{
+	struct ib_uverbs_modify_qp command = {
+		.qp_handle = handle,
+		.port_num = 1,
+		.path_mtu = IBV_MTU_1024,
+		.dest_qp_num = peer->qp->qp_num,
+		.sq_psn = peer->attr.rq_psn,
+		.dest = { .is_global = 1, .port_num = 1, .hop_limit = 1,
+			  .sgid_index = device_a()->gid.gid_index },
+	};
+
+	memcpy(command.dest.dgid, &peer->device->gid.gid, sizeof(command.dest.dgid));
+	for (; command.qp_state <= IBV_QPS_RTS; command.qp_state++) {
+		command.attr_mask = IBV_QP_STATE | required_attributes(command.qp_state);
+		check_equal(raw_command(device_a()->context->cmd_fd, IB_USER_VERBS_CMD_MODIFY_QP,
+					&command, sizeof(command), NULL, 0), 0);
+	}
+}
+
+void ring_qp(u32 handle, enum xsc_doorbell kind, u32 index)
+{
+	check_equal(raw_method(device_a()->context->cmd_fd, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_RING,
+			       handle, &(struct xsc_ib_doorbell) { kind, index }), 0);
+}

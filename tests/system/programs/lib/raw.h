@@ -41,4 +41,16 @@ struct xsc_ib_alloc_ucontext_resp raw_get_context(int fd);
 struct raw_create_cq valid_create_cq(void);
 struct raw_create_qp valid_create_qp(u32 cq_handle);
 
+/* A QP and its CQ on device A, which the provider does not know. */
+struct raw_qp {
+	u32 handle, cq_handle, number;
+	u8 *wqes, *cqes;
+	struct xsc_ib_wq_status *sq_status;
+};
+
+struct raw_qp new_raw_qp(void);
+/* Takes such a QP from any state to RTS, aimed at the peer. */
+void raw_connect(u32 handle, const struct end *peer);
+void ring_qp(u32 handle, enum xsc_doorbell kind, u32 index);
+
 #endif
