@@ -210,8 +210,8 @@ static int copy_once(struct xsc_wire *wire, const struct ib_sge *to, const struc
 }
 
 /* Twice, because a connection that failed while idle is found out only by using it. */
-static int copy(struct xsc_wire *wire, const struct ib_sge *to, const struct ib_sge *from,
-		int count)
+static int copy_sges(struct xsc_wire *wire, const struct ib_sge *to, const struct ib_sge *from,
+		     int count)
 {
 	int err = copy_once(wire, to, from, count) ? copy_once(wire, to, from, count) : 0;
 
@@ -230,14 +230,14 @@ int xsc_wire_copy_in(struct xsc_wire *wire, void *to, const struct ib_sge *from,
 
 	for (int i = 0; i < count; to += from[i++].length)
 		parts[i] = slot_sge(wire, to, from[i].length);
-	return copy(wire, parts, from, count);
+	return copy_sges(wire, parts, from, count);
 }
 
 int xsc_wire_copy_out(struct xsc_wire *wire, const struct ib_sge *to, void *from, u32 length)
 {
 	struct ib_sge whole = slot_sge(wire, from, length);
 
-	return copy(wire, to, &whole, 1);
+	return copy_sges(wire, to, &whole, 1);
 }
 
 /*

@@ -39,6 +39,7 @@ static __attribute__((noinline)) int poll_in_full(struct xsc_cq *cq, int count, 
 static __always_inline int poll_cq(const struct xsc_format *format, struct xsc_cq *cq, int count,
 				   struct ibv_wc *wc)
 {
+	enum xsc_shortcut result;
 	struct xsc_cqe *next;
 	int left;
 
@@ -46,8 +47,7 @@ static __always_inline int poll_cq(const struct xsc_format *format, struct xsc_c
 		return poll_in_full(cq, count, wc);
 	next = cq->completions.next;
 	for (left = count; left; left--, wc++) {
-		enum xsc_shortcut result = xsc_poll_from(format, &cq->completions, &next, false, wc);
-
+		result = xsc_poll_from(format, &cq->completions, &next, false, wc);
 		if (result == XSC_SHORTCUT_EMPTY)
 			break;
 		if (result == XSC_SHORTCUT_CLOSED)

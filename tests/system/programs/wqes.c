@@ -75,8 +75,8 @@ static const u8 *execute(struct ring *ring, u8 opcode, struct ibv_sge data)
 	};
 	u32 *wqe = (u32 *)(ring->qp.wqes + (RAW_DEPTH * geometry->recv_segs + id) * SEGMENT);
 
-	for_each(word, words)
-		*wqe++ = htole32(*word);
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		wqe[i] = htole32(words[i]);
 	ring_qp(ring->qp.handle, XSC_DB_SEND, id + geometry->send_segs);
 	return await_cqe(ring, ring->posted++);
 }
