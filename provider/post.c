@@ -146,30 +146,32 @@ static __always_inline int post_one_recv(const struct xsc_format *format, struct
 	return 0;
 }
 
-#define POST(name, kind) __attribute__((noinline)) \
-	name(struct ibv_qp *qp, struct ibv_##kind##_wr *wr, struct ibv_##kind##_wr **bad_wr)
-
 /* Compiled once per generation, with its format as a constant. */
 #define DEFINE_POST(name, generation)							\
-static int POST(name##_post_sends, send)						\
+static __attribute__((noinline)) int name##_post_sends(struct ibv_qp *qp,		\
+		struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)			\
 {											\
 	return post_sends(xsc_format_of(generation), qp, wr, bad_wr);			\
 }											\
-static int POST(name##_post_inline, send)						\
+static __attribute__((noinline)) int name##_post_inline(struct ibv_qp *qp,		\
+		struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)			\
 {											\
 	return post_one_send(xsc_format_of(generation), qp, wr, bad_wr, true,		\
 			     name##_post_sends);					\
 }											\
-static int POST(name##_post_send, send)							\
+static __attribute__((noinline)) int name##_post_send(struct ibv_qp *qp,		\
+		struct ibv_send_wr *wr, struct ibv_send_wr **bad_wr)			\
 {											\
 	return post_send(xsc_format_of(generation), qp, wr, bad_wr, name##_post_inline,	\
 			 name##_post_sends);						\
 }											\
-static int POST(name##_post_recvs, recv)						\
+static __attribute__((noinline)) int name##_post_recvs(struct ibv_qp *qp,		\
+		struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)			\
 {											\
 	return post_recvs(xsc_format_of(generation), qp, wr, bad_wr);			\
 }											\
-static int POST(name##_post_recv, recv)							\
+static __attribute__((noinline)) int name##_post_recv(struct ibv_qp *qp,		\
+		struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)			\
 {											\
 	return post_one_recv(xsc_format_of(generation), qp, wr, bad_wr,			\
 			     name##_post_recvs);					\

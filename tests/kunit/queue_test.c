@@ -248,8 +248,10 @@ static void take_random_step(struct kunit *test, struct ideal_cq *ideal, u32 dic
 	bool running = !xsc_wq_is_stopped(&qp->queues.sq);
 
 	if (step < 8) {
-		if (post_write(qp, (u64)number << 32 | ideal->posted[number]))
+		/* A marker beyond the depth shares a WQE, and with it may lose its exact place. */
+		if (xsc_wq_outstanding(&qp->queues.sq) == DEPTH)
 			return;
+		KUNIT_ASSERT_EQ(test, post_write(qp, (u64)number << 32 | ideal->posted[number]), 0);
 		ideal->posted[number]++;
 		if (running)
 			return;
