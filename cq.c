@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Completion queues. */
-#include "gsi.h"
+#include "ud/ud.h"
 #include "queue/poll.h"
 #include "xsc_ib.h"
 

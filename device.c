@@ -17,7 +17,7 @@ struct xsc_object_counts {
 	u32 pds, mrs, cqs, qps;
 };
 
-/* The MAD layer's PD with its key, and its CQ; and the queues of gsi_wire.c. */
+/* The MAD layer's PD with its key, and its CQ; and the queues of ud/wire.c. */
 static const struct xsc_object_counts qp1_share = { .pds = 1, .mrs = 1, .cqs = 3, .qps = 3 };
 
 static u32 left_of(u32 total, u32 taken)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Posting by kernel consumers. */
-#include "gsi.h"
+#include "ud/ud.h"
 #include "queue/post.h"
 #include "xsc_ib.h"
 

@@ -3,7 +3,7 @@
 #include <rdma/rdma_netlink.h>
 #include <rdma/restrack.h>
 
-#include "gsi.h"
+#include "ud/ud.h"
 #include "xsc_ib.h"
 
 static int check_init(const struct ib_qp_init_attr *init, bool user)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The state of a queue pair: its transitions, and the attributes that they set. */
-#include "gsi.h"
+#include "ud/ud.h"
 #include "xsc_ib.h"
 
 #define XSC_QPN_MASK		GENMASK(23, 0)

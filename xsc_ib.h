@@ -13,7 +13,7 @@
 
 #define XSC_IB_PORT		1
 
-/* The card's QP1, which only gsi_wire.c creates. */
+/* The card's QP1, which only ud/wire.c creates. */
 #define XSC_QPT_WIRE		IB_QPT_DRIVER
 
 struct xsc_ib_dev {

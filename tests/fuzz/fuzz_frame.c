@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* An input is a frame for QP1. It is tried as it is, and with the ICRC made right. */
-#include "../../gsi_frame.h"
+#include "../../ud/frame.h"
 
 static void try_frame(const u8 *frame, size_t size)
 {

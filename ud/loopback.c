@@ -8,7 +8,7 @@
 #include <rdma/ib_addr.h>
 #include <rdma/ib_cache.h>
 
-#include "gsi.h"
+#include "ud.h"
 
 #define XSC_PSN_LIMIT		BIT(24)
 #define XSC_ACK_TIMEOUT_67_MS	14

@@ -11,7 +11,7 @@
 #include <rdma/ib_mad.h>
 #include <rdma/ib_pack.h>
 
-#include "gsi_frame.h"
+#include "frame.h"
 
 #define XSC_BTH_PAD_AND_VERSION	GENMASK(5, 0)
 #define XSC_PKEY_BASE		GENMASK(14, 0)

@@ -6,7 +6,7 @@
 #include <rdma/ib_mad.h>
 #include <rdma/ib_pack.h>
 
-#include "gsi.h"
+#include "ud.h"
 
 #define XSC_PSN_MASK	GENMASK(23, 0)
 

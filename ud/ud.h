@@ -6,7 +6,7 @@
 #ifndef XSC_GSI_H
 #define XSC_GSI_H
 
-#include "gsi_frame.h"
+#include "frame.h"
 #include "xsc_ib.h"
 
 #define XSC_GSI_MAX_SGE	2
@@ -31,7 +31,7 @@ void xsc_wire_recycle(struct xsc_wire *wire, void *frame);
 int xsc_wire_copy_in(struct xsc_wire *wire, void *to, const struct ib_sge *from, int count);
 int xsc_wire_copy_out(struct xsc_wire *wire, const struct ib_sge *to, void *from, u32 length);
 
-/* gsi_loopback.c */
+/* loopback.c */
 struct xsc_loopback {
 	struct ib_qp *source;
 	struct ib_qp *sink;

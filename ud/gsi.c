@@ -6,7 +6,7 @@
 #include <linux/if_vlan.h>
 #include <rdma/ib_mad.h>
 
-#include "gsi.h"
+#include "ud.h"
 
 #define XSC_GSI_MAX_DEPTH	8192
 

@@ -10,7 +10,7 @@
 #include <linux/netdevice.h>
 #include <linux/random.h>
 
-#include "gsi.h"
+#include "ud.h"
 
 #define XSC_SLOT_BYTES		512
 #define XSC_MAX_RECV_SLOTS	256U

@@ -5,7 +5,7 @@
 #include <net/ip.h>
 #include <rdma/ib_mad.h>
 
-#include "gsi.h"
+#include "ud/ud.h"
 
 #define SLOT_BYTES	400
 #define IP_AT		ETH_HLEN
