@@ -17,8 +17,8 @@ struct xsc_object_counts {
 	u32 pds, mrs, cqs, qps;
 };
 
-/* The MAD layer's PD with its key, and its CQ; and the queues of ud/wire.c. */
-static const struct xsc_object_counts qp1_share = { .pds = 1, .mrs = 1, .cqs = 3, .qps = 3 };
+/* The MAD layer's PD with its key, and its CQ; and the queues of ud/wire.c and ud/copier.c. */
+static const struct xsc_object_counts qp1_share = { .pds = 1, .mrs = 1, .cqs = 4, .qps = 3 };
 
 static u32 left_of(u32 total, u32 taken)
 {
@@ -32,8 +32,10 @@ static void report_counts(struct xsc_device *xdev, struct ib_device_attr *attr)
 	u32 port_queues = xsc_max_port_queues(xdev);
 	struct xsc_object_counts qp1 = {};
 
-	if (caps->features & XSC_FEATURE_RDMA_CM)
+	if (caps->features & XSC_FEATURE_RDMA_CM) {
 		qp1 = qp1_share;
+		attr->max_ah = XSC_MAX_AH;
+	}
 
 	attr->max_pd = left_of(caps->max_pd, qp1.pds);
 	attr->max_mr = min(left_of(caps->max_mr, qp1.mrs), caps->max_mtt);
@@ -120,21 +122,28 @@ static void report_rate(struct xsc_device *xdev, struct ib_port_attr *attr)
 	}
 }
 
+enum ib_mtu xsc_ib_active_mtu(struct ib_device *ibdev)
+{
+	struct net_device *netdev = ib_device_get_netdev(ibdev, XSC_IB_PORT);
+	bool jumbo = netdev && iboe_get_mtu(READ_ONCE(netdev->mtu)) == IB_MTU_4096;
+
+	dev_put(netdev);
+	return jumbo ? IB_MTU_4096 : IB_MTU_1024;
+}
+
 int xsc_ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
 {
 	struct net_device *netdev = ib_device_get_netdev(ibdev, port);
 
 	attr->state = IB_PORT_DOWN;
 	attr->phys_state = IB_PORT_PHYS_STATE_DISABLED;
-	attr->active_mtu = IB_MTU_1024;
+	attr->active_mtu = xsc_ib_active_mtu(ibdev);
 	if (netdev) {
 		attr->state = ib_get_curr_port_state(netdev);
 		if (attr->state == IB_PORT_ACTIVE)
 			attr->phys_state = IB_PORT_PHYS_STATE_LINK_UP;
 		else if (netif_running(netdev))
 			attr->phys_state = IB_PORT_PHYS_STATE_POLLING;
-		if (iboe_get_mtu(READ_ONCE(netdev->mtu)) == IB_MTU_4096)
-			attr->active_mtu = IB_MTU_4096;
 		dev_put(netdev);
 	}
 

@@ -11,7 +11,7 @@ static void defer(struct ib_device *ibdev, struct work_struct *work)
 }
 
 /* The card and software both raise events, and the consumer gets one per arming. */
-static void raise_completion_event(struct xsc_cq *cq)
+void xsc_ib_raise_completion_event(struct xsc_cq *cq)
 {
 	guard(spinlock_irqsave)(&cq->event_lock);
 	if (xchg(&cq->completions.buffer.status->armed, XSC_ARM_NONE) && !cq->silenced &&
@@ -21,7 +21,7 @@ static void raise_completion_event(struct xsc_cq *cq)
 
 static void wake_work(struct work_struct *work)
 {
-	raise_completion_event(container_of(work, struct xsc_cq, wake_work));
+	xsc_ib_raise_completion_event(container_of(work, struct xsc_cq, wake_work));
 }
 
 void xsc_host_wake(struct xsc_cq_buffer *buffer)
@@ -38,7 +38,7 @@ static void on_completion(struct xsc_hw_cq *hw, bool interrupted)
 	/* An arming that still finds this set has its event raised below. */
 	WRITE_ONCE(cq->card_armed, XSC_ARM_NONE);
 	if (interrupted)
-		raise_completion_event(cq);
+		xsc_ib_raise_completion_event(cq);
 	else
 		defer(cq->ibcq.device, &cq->wake_work);
 }

@@ -3,6 +3,7 @@
  * The kernel's part in the failure of a QP: finding out, and stopping its work
  * queues. queue/flush.c has the whole protocol.
  */
+#include "ud/ud.h"
 #include "xsc_ib.h"
 
 #define XSC_WATCH_PERIOD	HZ
@@ -68,8 +69,12 @@ void xsc_ib_handle_failures(struct xsc_qp *qp)
 	if (qp->gsi)
 		return;
 
-	scan_for_errors(qp->sq.cq);
-	scan_for_errors(qp->rq.cq);
+	if (!qp->ud) {
+		scan_for_errors(qp->sq.cq);
+		scan_for_errors(qp->rq.cq);
+	} else if (xsc_ud_state(qp->ud) == IB_QPS_SQE) {
+		qp->attr.qp_state = IB_QPS_SQE;
+	}
 	failures = xchg(&qp->failures, 0);
 	if (!failures || state == IB_QPS_RESET)
 		return;

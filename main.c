@@ -4,6 +4,7 @@
 #include <net/addrconf.h>
 #include <rdma/ib_cache.h>
 
+#include "ud/ud.h"
 #include "xsc_ib.h"
 
 /* Precedes the clients, at registration and again after a move between namespaces. */
@@ -31,6 +32,7 @@ static const struct ib_device_ops xsc_ib_ops = {
 	.create_cq = xsc_ib_create_cq,
 	.create_qp = xsc_ib_create_qp,
 	.create_srq = xsc_ib_create_srq,
+	.create_user_ah = xsc_ib_create_user_ah,
 	.create_user_cq = xsc_ib_create_user_cq,
 	.dealloc_pd = xsc_ib_dealloc_pd,
 	.dealloc_ucontext = xsc_ib_dealloc_ucontext,
@@ -104,6 +106,7 @@ static void fail_all_qps(struct xsc_ib_dev *dev)
 	xa_for_each(&dev->qps, qpn, qp)
 		xsc_ib_fail_qp(qp, XSC_REPORT_NOTHING);
 	xa_unlock_irq(&dev->qps);
+	xsc_ud_fail_all(&dev->ud);
 }
 
 static int on_device_event(struct notifier_block *nb, unsigned long event, void *data)
@@ -183,6 +186,7 @@ static int xsc_ib_probe(struct auxiliary_device *adev, const struct auxiliary_de
 
 	dev->xdev = xdev;
 	xa_init_flags(&dev->qps, XA_FLAGS_LOCK_IRQ);
+	xsc_ud_init_port(&dev->ud);
 	describe(dev);
 	xsc_ib_start_watch(dev);
 	dev->qp_events.notifier_call = on_qp_event;

@@ -6,6 +6,7 @@
 #include <linux/nospec.h>
 #include <rdma/uverbs_std_types.h>
 
+#include "ud/ud.h"
 #include "xsc_ib.h"
 
 #define UVERBS_MODULE_NAME xsc_ib
@@ -22,7 +23,10 @@ static int UVERBS_HANDLER(XSC_IB_METHOD_QP_RING)(struct uverbs_attr_bundle *attr
 	if (db.kind != XSC_DB_SEND && db.kind != XSC_DB_RECV)
 		return -EINVAL;
 
-	xsc_ring_wq(xsc_card(ibqp->device), db.kind, ibqp->qp_num, db.index);
+	if (ibqp->qp_type == IB_QPT_UD)
+		xsc_ud_send(to_xsc_qp(ibqp)->ud);
+	else
+		xsc_ring_wq(xsc_card(ibqp->device), db.kind, ibqp->qp_num, db.index);
 	return 0;
 }
 

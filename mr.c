@@ -1,27 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Protection domains and memory regions. */
-#include <linux/xsc/keys.h>
-
+#include "ud/ud.h"
 #include "xsc_ib.h"
-
-struct xsc_mr {
-	struct ib_mr ibmr;
-	struct xsc_key key;
-	struct xsc_pinned *pinned;	/* NULL for a DMA MR, and for an empty one */
-};
 
 int xsc_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
-	return ib_no_udata_io(udata) ?: xsc_alloc_pd(xsc_card(ibpd->device), &to_xsc_pd(ibpd)->pdn);
+	struct xsc_pd *pd = to_xsc_pd(ibpd);
+
+	rwlock_init(&pd->lock);
+	xa_init(&pd->regions);
+	xa_init_flags(&pd->ahs, XA_FLAGS_ALLOC1);
+	return ib_no_udata_io(udata) ?: xsc_alloc_pd(xsc_card(ibpd->device), &pd->pdn);
 }
 
 int xsc_ib_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
+	struct xsc_pd *pd = to_xsc_pd(ibpd);
 	int err = ib_no_udata_io(udata);
 
-	if (!err)
-		xsc_free_pd(xsc_card(ibpd->device), to_xsc_pd(ibpd)->pdn);
-	return err;
+	if (err)
+		return err;
+
+	xa_destroy(&pd->regions);
+	xa_destroy(&pd->ahs);
+	xsc_free_pd(xsc_card(ibpd->device), pd->pdn);
+	return 0;
+}
+
+/* Takes an entry out of one of @pd's tables, and waits for whoever has found it there. */
+void xsc_ib_withdraw(struct xsc_pd *pd, struct xarray *table, unsigned long index)
+{
+	guard(write_lock)(&pd->lock);
+	xa_erase(table, index);
 }
 
 /* NCCL and UCX always ask for remote atomics, so a card without them ignores the flag. */
@@ -55,6 +65,8 @@ static struct ib_mr *create_mr(struct ib_pd *ibpd, struct xsc_region *region, in
 		return ERR_PTR(err);
 	}
 
+	mr->ibmr.device = ibpd->device;
+	mr->ibmr.pd = ibpd;
 	mr->ibmr.lkey = mr->key.value;
 	mr->ibmr.rkey = mr->key.value;
 	mr->ibmr.iova = region->iova;
@@ -120,14 +132,24 @@ struct ib_mr *xsc_ib_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 
 				 struct ib_dmah *dmah, struct ib_udata *udata)
 {
 	int err = check_region(ibpd, iova, length, access, dmah) ?: ib_no_udata_io(udata);
+	struct ib_mr *ibmr;
 
 	if (err)
 		return ERR_PTR(err);
 	if (!length)
 		return create_mr(ibpd, &(struct xsc_region){ .iova = iova }, access, NULL);
 
-	return register_umem(ibpd, ib_umem_get_va(ibpd->device, start, length, access), iova,
+	ibmr = register_umem(ibpd, ib_umem_get_va(ibpd->device, start, length, access), iova,
 			     access);
+	if (IS_ERR(ibmr))
+		return ibmr;
+
+	err = xsc_ud_add_region(to_xsc_mr(ibmr), access);
+	if (err) {
+		xsc_ib_dereg_mr(ibmr, NULL);
+		return ERR_PTR(err);
+	}
+	return ibmr;
 }
 
 struct ib_mr *xsc_ib_reg_user_mr_dmabuf(struct ib_pd *ibpd, u64 offset, u64 length, u64 iova,
@@ -148,12 +170,13 @@ struct ib_mr *xsc_ib_reg_user_mr_dmabuf(struct ib_pd *ibpd, u64 offset, u64 leng
 
 int xsc_ib_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 {
-	struct xsc_mr *mr = container_of(ibmr, struct xsc_mr, ibmr);
+	struct xsc_mr *mr = to_xsc_mr(ibmr);
 	int err = ib_no_udata_io(udata);
 
 	if (err)
 		return err;
 
+	xsc_ud_remove_region(mr);
 	xsc_destroy_key(xsc_card(ibmr->device), &mr->key);
 	if (mr->pinned)
 		xsc_ib_unpin(mr->pinned);

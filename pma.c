@@ -66,7 +66,7 @@ static void xsc_pma_counters_ext(struct xsc_ib_dev *dev, struct ib_pma_portcount
 	out->port_rcv_data = cpu_to_be64(values[RX_BYTES] / 4);
 	out->port_xmit_packets = cpu_to_be64(values[TX_PACKETS]);
 	out->port_rcv_packets = cpu_to_be64(values[RX_PACKETS]);
-	/* Without UD there is no RoCE multicast. */
+	/* There is no RoCE multicast. */
 	out->port_unicast_xmit_packets = out->port_xmit_packets;
 	out->port_unicast_rcv_packets = out->port_rcv_packets;
 }

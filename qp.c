@@ -6,12 +6,24 @@
 #include "ud/ud.h"
 #include "xsc_ib.h"
 
+static bool is_supported(const struct ib_qp_init_attr *init, bool user)
+{
+	switch (init->qp_type) {
+	case IB_QPT_RC:
+		return true;
+	case IB_QPT_UD:
+		return user && !init->srq;
+	case IB_QPT_GSI:
+	case XSC_QPT_WIRE:
+		return !user;
+	default:
+		return false;
+	}
+}
+
 static int check_init(const struct ib_qp_init_attr *init, bool user)
 {
-	if (init->create_flags || init->rwq_ind_tbl)
-		return -EOPNOTSUPP;
-	if (init->qp_type != IB_QPT_RC &&
-	    (user || (init->qp_type != IB_QPT_GSI && init->qp_type != XSC_QPT_WIRE)))
+	if (init->create_flags || init->rwq_ind_tbl || !is_supported(init, user))
 		return -EOPNOTSUPP;
 	return init->send_cq && init->recv_cq ? 0 : -EINVAL;
 }
@@ -19,6 +31,16 @@ static int check_init(const struct ib_qp_init_attr *init, bool user)
 static bool is_queue_size(const struct xsc_ib_dev *dev, u32 wqes, u32 least)
 {
 	return wqes >= least && wqes <= dev->geometry.max_qp_depth && is_power_of_2(wqes);
+}
+
+int xsc_ib_pin_qp(struct xsc_qp *qp, const struct xsc_ib_create_qp *req, size_t bytes,
+		  size_t status_bytes)
+{
+	if (!xsc_ib_is_status_address(req->rq_status, status_bytes) ||
+	    !xsc_ib_is_status_address(req->sq_status, status_bytes) ||
+	    req->rq_status >> PAGE_SHIFT != req->sq_status >> PAGE_SHIFT)
+		return -EINVAL;
+	return xsc_ib_pin_queue(qp->ibqp.device, &qp->memory, req->buffer, bytes, req->sq_status);
 }
 
 static int pin_user_queues(struct xsc_qp *qp, struct xsc_qp_shape *shape, struct ib_udata *udata)
@@ -31,16 +53,12 @@ static int pin_user_queues(struct xsc_qp *qp, struct xsc_qp_shape *shape, struct
 	if (err)
 		return err;
 	if (!is_queue_size(dev, req.rq_wqes, shape->rq_wqes) ||
-	    !is_queue_size(dev, req.sq_wqes, shape->sq_wqes) ||
-	    !xsc_ib_is_status_address(req.rq_status, sizeof(*qp->rq.status)) ||
-	    !xsc_ib_is_status_address(req.sq_status, sizeof(*qp->sq.status)) ||
-	    req.rq_status >> PAGE_SHIFT != req.sq_status >> PAGE_SHIFT)
+	    !is_queue_size(dev, req.sq_wqes, shape->sq_wqes))
 		return -EINVAL;
 
 	shape->rq_wqes = req.rq_wqes;
 	shape->sq_wqes = req.sq_wqes;
-	err = xsc_ib_pin_queue(&dev->ibdev, &qp->memory, req.buffer, xsc_qp_buffer_bytes(shape),
-			       req.sq_status);
+	err = xsc_ib_pin_qp(qp, &req, xsc_qp_buffer_bytes(shape), sizeof(*qp->sq.status));
 	if (err)
 		return err;
 
@@ -196,8 +214,12 @@ int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	INIT_WORK(&qp->failure_work, xsc_ib_failure_work);
 	xsc_ib_init_qp_events(qp);
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
-	err = init->qp_type == IB_QPT_GSI ? xsc_gsi_create(qp, init) :
-					    create_on_card(qp, init, udata);
+	if (init->qp_type == IB_QPT_GSI)
+		err = xsc_gsi_create(qp, init);
+	else if (init->qp_type == IB_QPT_UD)
+		err = xsc_ud_create(qp, init, udata);
+	else
+		err = create_on_card(qp, init, udata);
 	qp->attr.cap = init->cap;
 	return err;
 }
@@ -216,6 +238,10 @@ int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	}
 
 	xsc_ib_reset_qp(qp);
+	if (qp->ud) {
+		xsc_ud_destroy(qp->ud);
+		return 0;
+	}
 	unpublish(qp);
 	xsc_destroy_qp(dev->xdev, qp->queues.qpn);
 	release_queues(qp);

@@ -22,6 +22,10 @@ static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 		xsc_gsi_enter(qp->gsi, state);
 		return;
 	}
+	if (qp->ud) {
+		xsc_ud_enter(qp->ud, old, state);
+		return;
+	}
 	xsc_ib_control_queues(qp, state);
 	if (state == IB_QPS_RESET && !qp->ibqp.uobject) {
 		xsc_wq_reset(&qp->queues.rq);
@@ -54,7 +58,7 @@ static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp
 	struct xsc_device *xdev = xsc_card(qp->ibqp.device);
 	enum ib_qp_state from = qp->attr.qp_state;
 
-	if (qp->gsi)
+	if (qp->gsi || qp->ud)
 		return 0;
 	if (to != IB_QPS_RESET && to != IB_QPS_ERR)
 		return xsc_modify_qp(xdev, qp->queues.qpn, transition(from, to), context,

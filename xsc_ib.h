@@ -3,6 +3,7 @@
 #define XSC_IB_H
 
 #include <linux/xsc/device.h>
+#include <linux/xsc/keys.h>
 #include <linux/xsc/queues.h>
 #include <rdma/ib_umem.h>
 #include <rdma/ib_verbs.h>
@@ -13,8 +14,25 @@
 
 #define XSC_IB_PORT		1
 
+/* An address handle is only memory, and this bounds it. */
+#define XSC_MAX_AH		BIT(17)
+
 /* The card's QP1, which only ud/wire.c creates. */
 #define XSC_QPT_WIRE		IB_QPT_DRIVER
+
+/* What QP1 and the UD QPs share. */
+struct xsc_ud_port {
+	/* QP1 brings both. The MAD layer has it before processes come, and after they go. */
+	struct xsc_gsi *gsi;
+	struct xsc_wire *wire;
+	bool works;			/* a MAD's copy did, and nothing has failed since */
+
+	struct xarray qps;		/* of struct xsc_ud, under RCU */
+	u32 next_qpn;
+	struct work_struct backlog;
+	unsigned long next_turn;
+	atomic_t ahs;
+};
 
 struct xsc_ib_dev {
 	struct ib_device ibdev;
@@ -25,6 +43,7 @@ struct xsc_ib_dev {
 	struct mutex watch_mutex;	/* keeps alive the CQ that the watch has come to */
 	struct delayed_work watch;
 	atomic_t srqs;
+	struct xsc_ud_port ud;
 	struct workqueue_struct *wq;
 	struct notifier_block device_events;
 	struct notifier_block qp_events;
@@ -41,12 +60,24 @@ struct xsc_ucontext {
 struct xsc_pd {
 	struct ib_pd ibpd;
 	u32 pdn;
+
+	/* What a UD request can name. An entry stays while the lock is held for reading. */
+	rwlock_t lock;
+	struct xarray regions;
+	struct xarray ahs;
 };
 
 /* User memory that the card is given. */
 struct xsc_pinned {
 	struct ib_umem *umem;
 	struct xsc_held held;
+};
+
+struct xsc_mr {
+	struct ib_mr ibmr;
+	struct xsc_key key;
+	struct xsc_pinned *pinned;	/* NULL for a DMA MR, and for an empty one */
+	struct xsc_cpu_region *cpu;	/* NULL for those too, and for a dma-buf */
 };
 
 /* The card's buffer for a CQ or QP. A process's comes with the page that holds its status. */
@@ -103,6 +134,7 @@ struct xsc_qp {
 	struct xsc_queue_memory memory;
 	void *records;
 	struct xsc_gsi *gsi;		/* QP1 has this in place of all the above */
+	struct xsc_ud *ud;		/* and a UD QP this */
 
 	struct mutex mutex;		/* the state, and what follows it here */
 	struct ib_qp_attr attr;
@@ -139,11 +171,13 @@ struct xsc_path {
 struct xsc_ah {
 	struct ib_ah ibah;
 	struct xsc_path path;
+	u32 number;		/* in its PD, or 0 if it is the kernel's */
 };
 
 #define to_xsc_dev(ptr)		container_of(ptr, struct xsc_ib_dev, ibdev)
 #define to_xsc_ucontext(ptr)	container_of(ptr, struct xsc_ucontext, ibucontext)
 #define to_xsc_pd(ptr)		container_of(ptr, struct xsc_pd, ibpd)
+#define to_xsc_mr(ptr)		container_of(ptr, struct xsc_mr, ibmr)
 #define to_xsc_cq(ptr)		container_of(ptr, struct xsc_cq, ibcq)
 #define to_xsc_qp(ptr)		container_of(ptr, struct xsc_qp, ibqp)
 #define to_xsc_srq(ptr)		container_of(ptr, struct xsc_srq, ibsrq)
@@ -161,6 +195,8 @@ int xsc_ib_resolve_path(struct ib_device *ibdev, const struct rdma_ah_attr *attr
 bool xsc_ib_path_is_local(const struct xsc_path *path);
 void xsc_ib_apply_path(struct xsc_qp_context *context, const struct xsc_path *path);
 int xsc_ib_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata);
+int xsc_ib_create_user_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
+			  struct ib_udata *udata);
 int xsc_ib_destroy_ah(struct ib_ah *ibah, u32 flags);
 
 /* cq.c */
@@ -178,6 +214,7 @@ int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 			struct ib_udata *udata);
 int xsc_ib_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *modify);
 void xsc_ib_get_fw_str(struct ib_device *ibdev, char *str);
+enum ib_mtu xsc_ib_active_mtu(struct ib_device *ibdev);
 int xsc_ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr);
 int xsc_ib_get_port_immutable(struct ib_device *ibdev, u32 port,
 			      struct ib_port_immutable *immutable);
@@ -185,6 +222,7 @@ enum rdma_link_layer xsc_ib_get_link_layer(struct ib_device *ibdev, u32 port);
 int xsc_ib_query_pkey(struct ib_device *ibdev, u32 port, u16 index, u16 *pkey);
 
 /* events.c */
+void xsc_ib_raise_completion_event(struct xsc_cq *cq);
 void xsc_ib_init_cq_events(struct xsc_cq *cq);
 int xsc_ib_silence_cq(struct ib_cq *ibcq);
 void xsc_ib_init_qp_events(struct xsc_qp *qp);
@@ -215,6 +253,7 @@ void xsc_ib_release_queue(struct ib_device *ibdev, struct xsc_queue_memory *memo
 /* mr.c */
 int xsc_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
 int xsc_ib_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
+void xsc_ib_withdraw(struct xsc_pd *pd, struct xarray *table, unsigned long index);
 struct ib_mr *xsc_ib_get_dma_mr(struct ib_pd *ibpd, int access);
 struct ib_mr *xsc_ib_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
 				 struct ib_dmah *dmah, struct ib_udata *udata);
@@ -230,6 +269,8 @@ int xsc_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		     const struct ib_recv_wr **bad_wr);
 
 /* qp.c */
+int xsc_ib_pin_qp(struct xsc_qp *qp, const struct xsc_ib_create_qp *req, size_t bytes,
+		  size_t status_bytes);
 int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata);
 int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata);
 int xsc_ib_fill_res_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp);

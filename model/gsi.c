@@ -10,7 +10,7 @@ bool gsi_step(struct qp *qp)
 	u8 frame[FRAME_MAX];
 	struct wqe wqe;
 
-	if (qp->state != QP_RTS || qp->sq.completed == qp->sq.posted)
+	if (fn->set->mad_stall || qp->state != QP_RTS || qp->sq.completed == qp->sq.posted)
 		return false;
 	wqe_fetch(qp, qp->sq.completed, &wqe);
 	if (!wqe.error && (wqe.length < ETH_HEADER || wqe.length > FRAME_MAX))
@@ -33,6 +33,16 @@ bool gsi_step(struct qp *qp)
 	switch_send_roce(fn, &packet, ROUTE_MAD);
 	wqe_complete(qp, &wqe, WQE_OK);
 	return true;
+}
+
+void gsi_resume(struct xsc_model *fn)
+{
+	for (u32 vport = 0; vport <= fn->port->enabled_vfs; vport++) {
+		struct xsc_model *each = fn->port->functions[vport];
+
+		if (each && each->mad_qp)
+			qp_wake(each->mad_qp);
+	}
 }
 
 void gsi_receive(struct xsc_model *fn, const struct packet *packet)

@@ -2,6 +2,7 @@
 /* The keys through which a test steers the card. */
 
 #include "keys.h"
+#include "queues.h"
 
 #define SETTING(field)		.name = #field, .offset = offsetof(struct settings, field)
 #define PROBE(field)		.name = #field, .per_function = true, \
@@ -123,6 +124,8 @@ static const struct model_key keys[] = {
 	{ SETTING(mad_loopback), SWITCH(on) },
 	{ SETTING(long_mad_error), SWITCH(off) },
 	{ SETTING(mad_fcs), SWITCH(off) },
+	{ SETTING(mad_stall), SWITCH(off), .changed = gsi_resume },
+	{ SETTING(standard_datagrams), SWITCH(off) },
 	{ SETTING(pf_multicast), SWITCH(on) },
 	{ SETTING(recognises_ip), SWITCH(off) },
 	{ SETTING(ack_timeout_ms), NUMBER(128, 1, 3600000) },

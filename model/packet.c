@@ -50,8 +50,8 @@ static u32 extension_size(u8 opcode)
 
 	if (opcode == BTH_CNP)
 		return CNP_RESERVED;
-	if (opcode >> 5 == 3)
-		return DETH_SIZE;
+	if (bth_is_datagram(opcode))
+		return DETH_SIZE + (opcode == BTH_DATAGRAM_IMM ? 4 : 0);
 	return (flags & HAS_RETH ? 16 : 0) + (flags & HAS_IMM ? 4 : 0) +
 	       (flags & HAS_AETH ? 4 : 0) + (flags & HAS_ATOMIC ? 28 : 0) +
 	       (flags & HAS_ORIGINAL ? 8 : 0);

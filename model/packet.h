@@ -36,6 +36,7 @@ enum bth_opcode {
 	BTH_COMPARE_SWAP,
 	BTH_FETCH_ADD,
 	BTH_LAST_RC = 0x1f,
+	BTH_DATAGRAM_IMM = 0x65,
 	BTH_CNP = 0x81,
 };
 
@@ -135,6 +136,11 @@ static inline bool is_group(const u8 *mac)
 static inline bool bth_is_response(u8 opcode)
 {
 	return opcode >= BTH_READ_FIRST && opcode <= BTH_ATOMIC_ACK;
+}
+
+static inline bool bth_is_datagram(u8 opcode)
+{
+	return opcode >> 5 == 3;
 }
 
 /* 0 for an opcode that the card does not know. */

@@ -282,6 +282,7 @@ void congestion_timers(struct qp *qp);
 
 void requester_receive(struct qp *qp, const struct roce *roce);
 void responder_receive(struct qp *qp, const struct roce *roce);
+void gsi_resume(struct xsc_model *fn);
 void gsi_receive(struct xsc_model *fn, const struct packet *packet);
 void ethernet_receive(struct xsc_model *fn, const struct packet *packet);
 

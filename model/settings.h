@@ -131,6 +131,7 @@ struct settings {
 	u64 hardware_flush, flush_polls, flush_status, physical_pd_check, responder_error_cqe;
 	u64 strict_loopback, loopback_needs_nic, mad_loopback, long_mad_error, mad_fcs;
 	u64 rc_dma_keys, raw_opcode_on_rc, wide_wqe_id, pf_multicast, recognises_ip;
+	u64 standard_datagrams, mad_stall;
 	u64 ack_timeout_ms, rnr_timer, window, eq_starts_armed, prompt;
 
 	u64 link, link_speed, admin_refused, pfc_polls, lossless_priorities;

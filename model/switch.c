@@ -59,7 +59,8 @@ static void receive_roce(struct xsc_model *fn, const struct packet *packet)
 	count(fn, FN_RX_PAYLOAD, packet->roce.payload_length);
 	if ((packet->traffic_class & ECN_CE) == ECN_CE)
 		count(fn, NP_ECN_MARKED, 1);
-	if (packet->roce.qpn == 1)
+	if (packet->roce.qpn == 1 ||
+	    (fn->set->standard_datagrams && bth_is_datagram(packet->roce.opcode)))
 		gsi_receive(fn, packet);
 	else
 		rc_receive(fn, packet);

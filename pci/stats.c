@@ -23,6 +23,9 @@
 /* Sees every wrap of a 32-bit counter that rises by up to 400 million a second. */
 #define XSC_WATCH_PERIOD	secs_to_jiffies(10)
 
+#define XSC_FIRST_DROP		XSC_COUNTER_ud_tx_dropped
+#define XSC_DROPS		(XSC_COUNTERS - XSC_FIRST_DROP)
+
 static const unsigned long xsc_snapshot_queries[XSC_SNAPSHOTS] = {
 	[XSC_SNAPSHOT_RDMA] = BIT(XSC_QUERY_RDMA) | BIT(XSC_QUERY_GLOBAL) |
 			      BIT(XSC_QUERY_CONGESTION) | BIT(XSC_QUERY_ETH) | BIT(XSC_QUERY_FLAPS),
@@ -32,6 +35,7 @@ static const unsigned long xsc_snapshot_queries[XSC_SNAPSHOTS] = {
 struct xsc_stats {
 	struct xsc_function *function;
 	struct delayed_work watch;
+	atomic64_t drops[XSC_DROPS];
 
 	struct mutex lock;		/* protects all below, and is held over a refresh */
 	bool running;
@@ -147,10 +151,18 @@ void xsc_stats_read(struct xsc_device *xdev, enum xsc_snapshot snapshot, unsigne
 		xsc_stats_refresh(stats, queries, deadline);
 		stats->refreshed[snapshot] = get_jiffies_64();
 	}
+	for (i = 0; i < XSC_DROPS; i++)
+		stats->totals.total[XSC_FIRST_DROP + i] = atomic64_read(&stats->drops[i]);
 	for (i = 0; i < count; i++)
 		values[i] = stats->totals.total[counters[i]];
 }
 EXPORT_SYMBOL_GPL(xsc_stats_read);
+
+void xsc_stats_count(struct xsc_device *xdev, enum xsc_counter counter)
+{
+	atomic64_inc(&xsc_stats_of(xdev)->drops[counter - XSC_FIRST_DROP]);
+}
+EXPORT_SYMBOL_GPL(xsc_stats_count);
 
 bool xsc_stats_has(struct xsc_device *xdev, enum xsc_counter counter)
 {
@@ -242,6 +254,8 @@ void xsc_stats_start(struct xsc_device *xdev)
 
 	guard(mutex)(&stats->lock);
 	stats->running = true;
+	if (xdev->caps.features & XSC_FEATURE_RDMA_CM)
+		bitmap_set(stats->totals.supplied, XSC_FIRST_DROP, XSC_DROPS);
 	/* One query that is never answered must leave the others some time. */
 	for (type = 0; type < XSC_QUERIES; type++)
 		xsc_stats_discover(stats, type, time_before(jiffies, deadline) ?

@@ -295,7 +295,8 @@ static int xsc_compare_counters(const void *a, const void *b, const void *xdev)
 	const struct xsc_counter_desc *right = &xsc_counters[*(const u8 *)b];
 
 	return cmp_int(left->query, right->query) ?:
-	       cmp_int(xsc_counter_offset(left, xdev), xsc_counter_offset(right, xdev));
+	       cmp_int(xsc_counter_offset(left, xdev), xsc_counter_offset(right, xdev)) ?:
+	       cmp_int(left, right);
 }
 
 unsigned int xsc_totals_list(const struct xsc_totals *totals, const struct xsc_device *xdev,

@@ -54,11 +54,15 @@ static int call(struct ibv_context *context, u16 object, u16 method, u32 handle,
 	}
 }
 
-static void call_qp(struct xsc_queues *queues, u16 method, const struct xsc_ib_doorbell *doorbell)
+static struct ibv_qp *qp_of(struct xsc_queues *queues)
 {
-	struct ibv_qp *qp = &container_of(queues, struct xsc_qp, queues)->vqp.qp;
+	return &container_of(queues, struct xsc_qp, queues)->vqp.qp;
+}
 
-	call(qp->context, UVERBS_OBJECT_QP, method, qp->handle, doorbell);
+void xsc_ring_in_kernel(struct ibv_qp *qp, enum xsc_doorbell db, u32 head)
+{
+	call(qp->context, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_RING, qp->handle,
+	     &(struct xsc_ib_doorbell){ db, head });
 }
 
 void xsc_host_ring_wq(struct xsc_wq *wq)
@@ -69,7 +73,7 @@ void xsc_host_ring_wq(struct xsc_wq *wq)
 	if (wq->host.doorbell)
 		xsc_ring_mapped(wq->queues->format, wq, db, head);
 	else
-		call_qp(wq->queues, XSC_IB_METHOD_QP_RING, &(struct xsc_ib_doorbell){ db, head });
+		xsc_ring_in_kernel(qp_of(wq->queues), db, head);
 }
 
 /* The tail of xsc_end_post(), out of line so that posting itself makes no call. */
@@ -82,7 +86,9 @@ int xsc_announce_and_unlock(struct xsc_wq *wq, int err)
 
 void xsc_host_report_failure(struct xsc_queues *queues)
 {
-	call_qp(queues, XSC_IB_METHOD_QP_FAIL, NULL);
+	struct ibv_qp *qp = qp_of(queues);
+
+	call(qp->context, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_FAIL, qp->handle, NULL);
 }
 
 int xsc_host_ring_cq(struct xsc_completions *completions, u32 consumed, enum xsc_arm arm)

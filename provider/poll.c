@@ -156,7 +156,18 @@ static unsigned int read_wc_flags(struct ibv_cq_ex *cq)
 	return to_xsc_cq_ex(cq)->current.wc_flags;
 }
 
-/* A source QP, LIDs and a service level are for datagrams and InfiniBand. */
+/* Only a datagram's completion has the next two. */
+static uint32_t read_src_qp(struct ibv_cq_ex *cq)
+{
+	return read_wc_flags(cq) & IBV_WC_GRH ? to_xsc_cq_ex(cq)->current.src_qp : 0;
+}
+
+static uint8_t read_sl(struct ibv_cq_ex *cq)
+{
+	return read_wc_flags(cq) & IBV_WC_GRH ? to_xsc_cq_ex(cq)->current.sl : 0;
+}
+
+/* LIDs are for InfiniBand. */
 static uint32_t read_no_u32(struct ibv_cq_ex *cq)
 {
 	return 0;
@@ -186,9 +197,9 @@ void xsc_set_poll_ex_ops(struct ibv_cq_ex *cq, enum xsc_generation generation)
 	cq->read_byte_len = read_byte_len;
 	cq->read_imm_data = read_imm_data;
 	cq->read_qp_num = read_qp_num;
-	cq->read_src_qp = read_no_u32;
+	cq->read_src_qp = read_src_qp;
 	cq->read_wc_flags = read_wc_flags;
 	cq->read_slid = read_no_u32;
-	cq->read_sl = read_no_u8;
+	cq->read_sl = read_sl;
 	cq->read_dlid_path_bits = read_no_u8;
 }

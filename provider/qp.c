@@ -14,8 +14,10 @@ static int check_attr(const struct xsc_context *ctx, const struct ibv_qp_init_at
 
 	if (ctx->geometry.flags & XSC_IB_GEOMETRY_ATOMICS)
 		send_ops |= XSC_ATOMIC_OPS_FLAGS;
+	if (attr->qp_type == IBV_QPT_UD)
+		send_ops = IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM;
 
-	if (attr->qp_type != IBV_QPT_RC ||
+	if ((attr->qp_type != IBV_QPT_RC && (attr->qp_type != IBV_QPT_UD || attr->srq)) ||
 	    !check_comp_mask(attr->comp_mask, IBV_QP_INIT_ATTR_PD | IBV_QP_INIT_ATTR_CREATE_FLAGS |
 					      IBV_QP_INIT_ATTR_SEND_OPS_FLAGS) ||
 	    (attr->comp_mask & IBV_QP_INIT_ATTR_CREATE_FLAGS && attr->create_flags) ||
@@ -84,6 +86,9 @@ struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_
 	err = check_attr(ctx, user_attr);
 	if (err)
 		return xsc_refuse(err);
+
+	if (user_attr->qp_type == IBV_QPT_UD)
+		return xsc_create_ud_qp(context, user_attr);
 
 	/* An older application's structure is shorter than ours. */
 	memcpy(&attr, user_attr, offsetofend(struct ibv_qp_init_attr_ex, pd));
@@ -185,7 +190,9 @@ int xsc_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask)
 
 	err = err ?: ibv_cmd_modify_qp(ibqp, attr, mask, &cmd, sizeof(cmd));
 	if (state == IBV_QPS_RESET) {
-		if (!err)
+		if (!err && ibqp->qp_type == IBV_QPT_UD)
+			xsc_reset_ud_qp(ibqp);
+		else if (!err)
 			reset_queues(qp);
 		pause_assistance(qp, false);
 	} else if (state == IBV_QPS_ERR) {
@@ -213,8 +220,12 @@ int xsc_destroy_qp(struct ibv_qp *ibqp)
 {
 	struct ibv_qp_attr reset = { .qp_state = IBV_QPS_RESET };
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
-	int err = xsc_modify_qp(ibqp, &reset, IBV_QP_STATE);
+	int err;
 
+	if (ibqp->qp_type == IBV_QPT_UD)
+		return xsc_destroy_ud_qp(ibqp);
+
+	err = xsc_modify_qp(ibqp, &reset, IBV_QP_STATE);
 	if (err && err != EIO)
 		return err;
 

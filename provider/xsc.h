@@ -162,6 +162,11 @@ struct xsc_qp {
 	u64 records[];
 };
 
+struct xsc_ah {
+	struct ibv_ah ibah;
+	u32 number;
+};
+
 #define to_xsc_context(ptr)	container_of(ptr, struct xsc_context, vctx.context)
 #define to_xsc_pd(ptr)		container_of(ptr, struct xsc_pd, ibpd)
 #define to_xsc_cq(ptr)		container_of(ptr, struct xsc_cq, vcq.cq)
@@ -192,9 +197,14 @@ static __always_inline void xsc_write_doorbell(const struct xsc_format *format, 
 #endif
 }
 
+/* ah.c */
+struct ibv_ah *xsc_create_ah(struct ibv_pd *pd, struct ibv_ah_attr *attr);
+int xsc_destroy_ah(struct ibv_ah *ibah);
+
 /* doorbell.c */
 int xsc_map_doorbells(struct xsc_context *ctx, const __u64 *offsets);
 void xsc_unmap_doorbells(struct xsc_context *ctx);
+void xsc_ring_in_kernel(struct ibv_qp *qp, enum xsc_doorbell db, u32 head);
 int xsc_announce_and_unlock(struct xsc_wq *wq, int err);
 void xsc_raise_srq_limit(struct ibv_srq *srq);
 
@@ -278,6 +288,11 @@ struct ibv_srq *xsc_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *attr
 int xsc_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask);
 int xsc_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr);
 int xsc_destroy_srq(struct ibv_srq *ibsrq);
+
+/* ud.c */
+struct ibv_qp *xsc_create_ud_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
+void xsc_reset_ud_qp(struct ibv_qp *ibqp);
+int xsc_destroy_ud_qp(struct ibv_qp *ibqp);
 
 /* wr.c */
 extern const struct ibv_qp_ex xsc_wr_ops[XSC_GENERATIONS];

@@ -1,72 +1,112 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The headers of the frames that QP1 sends. */
+/*
+ * Building frames. The core's ib_ud_header_init() leaves the immediate and the
+ * padding out of its lengths, and packs field by field from tables.
+ */
 #include <linux/if_vlan.h>
 #include <net/inet_ecn.h>
 #include <net/ip.h>
-#include <rdma/ib_mad.h>
+#include <net/ipv6.h>
 #include <rdma/ib_pack.h>
 
 #include "ud.h"
 
-#define XSC_PSN_MASK	GENMASK(23, 0)
-
-static void build_ethernet(struct ib_ud_header *header, const struct xsc_path *path)
+/* Frames are not aligned, so each header is made on the stack. Returns its end. */
+static void *append(void *at, const void *header, size_t bytes)
 {
+	return memcpy(at, header, bytes) + bytes;
+}
+
+static void *build_ethernet(void *at, const struct xsc_path *path)
+{
+	__be16 tag[] = { htons(ETH_P_8021Q), htons(path->sl << VLAN_PRIO_SHIFT | path->vlan_id) };
 	__be16 type = htons(path->ipv6 ? ETH_P_IPV6 : ETH_P_IP);
-	struct ib_unpacked_eth *eth = &header->eth;
 
-	memcpy(eth->dmac_h, path->dmac, sizeof(eth->dmac_h));
-	memcpy(eth->dmac_l, path->dmac + sizeof(eth->dmac_h), sizeof(eth->dmac_l));
-	memcpy(eth->smac_h, path->smac, sizeof(eth->smac_h));
-	memcpy(eth->smac_l, path->smac + sizeof(eth->smac_h), sizeof(eth->smac_l));
-
-	if (path->tagged) {
-		header->vlan.tag = htons(path->sl << VLAN_PRIO_SHIFT | path->vlan_id);
-		header->vlan.type = type;
-	} else {
-		eth->type = type;
-	}
+	at = append(at, path->dmac, ETH_ALEN);
+	at = append(at, path->smac, ETH_ALEN);
+	if (path->tagged)
+		at = append(at, tag, sizeof(tag));
+	return append(at, &type, sizeof(type));
 }
 
-static void build_ip(struct ib_ud_header *header, const struct xsc_path *path)
+static u8 traffic_class(const struct xsc_path *path)
 {
-	u8 traffic_class = (path->traffic_class & ~INET_ECN_MASK) | INET_ECN_ECT_0;
-
-	if (path->ipv6) {
-		header->grh.traffic_class = traffic_class;
-		header->grh.flow_label = htonl(path->flow_label);
-		header->grh.hop_limit = path->hop_limit;
-		header->grh.source_gid = path->sgid;
-		header->grh.destination_gid = path->dgid;
-		return;
-	}
-
-	header->ip4.tos = traffic_class;
-	header->ip4.frag_off = htons(IP_DF);
-	header->ip4.ttl = path->hop_limit;
-	header->ip4.saddr = ((const struct in6_addr *)&path->sgid)->s6_addr32[3];
-	header->ip4.daddr = ((const struct in6_addr *)&path->dgid)->s6_addr32[3];
-	header->ip4.check = ib_ud_ip4_csum(header);
+	return (path->traffic_class & ~INET_ECN_MASK) | INET_ECN_ECT_0;
 }
 
-/* Returns the offset at which the MAD goes. */
-u32 xsc_gsi_build_headers(void *frame, const struct xsc_path *path,
-			  const struct xsc_gsi_transport *transport)
+static void *build_ipv4(void *at, const struct xsc_path *path, u32 udp_length)
 {
-	struct ib_ud_header header;
+	struct iphdr ip = {
+		.version = 4,
+		.ihl = sizeof(ip) / 4,
+		.tos = traffic_class(path),
+		.tot_len = htons(sizeof(ip) + udp_length),
+		.frag_off = htons(IP_DF),
+		.ttl = path->hop_limit,
+		.protocol = IPPROTO_UDP,
+	};
 
-	ib_ud_header_init(XSC_MAD_BYTES, false, true, path->tagged, false, path->ipv6 ? 6 : 4, true,
-			  false, &header);
-	build_ethernet(&header, path);
-	build_ip(&header, path);
+	ip.saddr = ((const struct in6_addr *)&path->sgid)->s6_addr32[3];
+	ip.daddr = ((const struct in6_addr *)&path->dgid)->s6_addr32[3];
+	ip_send_check(&ip);
+	return append(at, &ip, sizeof(ip));
+}
 
-	header.udp.sport = htons(rdma_get_udp_sport(path->flow_label, 1, transport->dest_qpn));
-	header.udp.dport = htons(ROCE_V2_UDP_DPORT);
-	header.bth.solicited_event = transport->solicited;
-	header.bth.pkey = htons(IB_DEFAULT_PKEY_FULL);
-	header.bth.destination_qpn = htonl(transport->dest_qpn);
-	header.bth.psn = htonl(transport->psn & XSC_PSN_MASK);
-	header.deth.qkey = htonl(transport->qkey);
-	header.deth.source_qpn = htonl(1);
-	return ib_ud_header_pack(&header, frame);
+static void *build_ipv6(void *at, const struct xsc_path *path, u32 udp_length)
+{
+	struct ipv6hdr ip = {
+		.payload_len = htons(udp_length),
+		.nexthdr = IPPROTO_UDP,
+		.hop_limit = path->hop_limit,
+	};
+
+	ip6_flow_hdr(&ip, traffic_class(path), htonl(path->flow_label));
+	ip.saddr = *(const struct in6_addr *)&path->sgid;
+	ip.daddr = *(const struct in6_addr *)&path->dgid;
+	return append(at, &ip, sizeof(ip));
+}
+
+static void *build_transport(void *at, const struct xsc_outgoing *out, u32 udp_length, u32 pad)
+{
+	const struct xsc_transport *transport = &out->transport;
+	u32 source = transport->source_qpn, dest = transport->dest_qpn & XSC_24_BITS;
+	bool tunnelled = xsc_is_ud_qpn(source) && xsc_is_ud_qpn(dest);
+	struct xsc_transport_headers headers = {
+		.udp.source = htons(rdma_get_udp_sport(out->path.flow_label, source, dest)),
+		.udp.dest = htons(ROCE_V2_UDP_DPORT),
+		.udp.len = htons(udp_length),
+		.opcode = transport->with_imm ? IB_OPCODE_UD_SEND_ONLY_WITH_IMMEDIATE :
+						IB_OPCODE_UD_SEND_ONLY,
+		.flags = FIELD_PREP(XSC_BTH_PAD, pad) |
+			 FIELD_PREP(XSC_BTH_SOLICITED, transport->solicited),
+		.pkey = htons(IB_DEFAULT_PKEY_FULL),
+		.dest_qpn = htonl(tunnelled ? 1 : dest),
+		.psn = htonl(tunnelled ? dest : transport->psn & XSC_24_BITS),
+		.qkey = htonl(transport->qkey),
+		.source_qpn = htonl(source),
+	};
+
+	at = append(at, &headers, sizeof(headers));
+	return transport->with_imm ? append(at, &transport->imm, sizeof(transport->imm)) : at;
+}
+
+/* Returns the length of the frame, or the error of @out's gather(). */
+int xsc_ud_build(void *frame, const struct xsc_outgoing *out)
+{
+	const struct xsc_transport *transport = &out->transport;
+	const struct xsc_path *path = &out->path;
+	u32 padded = ALIGN(transport->length, 4), pad = padded - transport->length;
+	u32 udp_length = sizeof(struct xsc_transport_headers) + padded + XSC_ICRC_BYTES +
+			 (transport->with_imm ? sizeof(transport->imm) : 0);
+	void *ip = build_ethernet(frame, path), *at;
+	int err;
+
+	at = path->ipv6 ? build_ipv6(ip, path, udp_length) : build_ipv4(ip, path, udp_length);
+	at = build_transport(at, out, udp_length, pad);
+	err = out->gather(out->source, at);
+	if (err)
+		return err;
+
+	memset(at + transport->length, 0, pad);
+	return xsc_ud_seal(frame, ip - frame, at + padded - frame, path->ipv6);
 }

@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Checking QP1's frames. The card filters on little more than the UDP port. */
+/* Checking frames. The card filters on little more than the UDP port. */
 #include <linux/bitfield.h>
 #include <linux/crc32.h>
 #include <linux/if_vlan.h>
-#include <linux/ip.h>
-#include <linux/ipv6.h>
-#include <linux/udp.h>
 #include <linux/unaligned.h>
 #include <net/ip.h>
 #include <rdma/ib_mad.h>
@@ -13,143 +10,147 @@
 
 #include "frame.h"
 
-#define XSC_BTH_PAD_AND_VERSION	GENMASK(5, 0)
-#define XSC_PKEY_BASE		GENMASK(14, 0)
-#define XSC_QPN			GENMASK(23, 0)
+#define XSC_PKEY_BASE	GENMASK(14, 0)
 
-/* Everything between the IP header and the MAD. */
-struct transport_headers {
-	struct udphdr udp;
-	u8 opcode;
-	u8 flags;
-	__be16 pkey;
-	__be32 dest_qpn;	/* the top byte is for congestion marks */
-	__be32 psn;
-	__be32 qkey;
-	__be32 source_qpn;
-};
-
-static_assert(sizeof(struct transport_headers) == IB_UDP_BYTES + IB_BTH_BYTES + IB_DETH_BYTES);
-static_assert(XSC_MAD_BYTES == IB_MGMT_MAD_SIZE);
-
-#define XSC_UDP_LENGTH	(sizeof(struct transport_headers) + XSC_MAD_BYTES + XSC_ICRC_BYTES)
+static_assert(sizeof(struct xsc_transport_headers) == IB_UDP_BYTES + IB_BTH_BYTES + IB_DETH_BYTES);
 
 /* Frames are not aligned, so their headers are copied here first. */
 struct headers {
-	union {
-		struct iphdr v4;
-		struct ipv6hdr v6;
-	};
-	struct transport_headers transport;
+	union xsc_grh ip;
+	struct xsc_transport_headers transport;
 };
 
-static u32 ip_bytes(bool ipv6)
+static u32 header_bytes(bool ipv6)
 {
-	return ipv6 ? sizeof(struct ipv6hdr) : sizeof(struct iphdr);
+	return sizeof(struct headers) - (ipv6 ? 0 : offsetof(union xsc_grh, v4));
 }
 
-static void read_headers(struct headers *headers, const void *mad, bool ipv6)
+static void *first_header(struct headers *headers, bool ipv6)
 {
-	const void *transport = mad - sizeof(headers->transport);
-
-	if (ipv6)
-		memcpy(&headers->v6, transport - sizeof(headers->v6), sizeof(headers->v6));
-	else
-		memcpy(&headers->v4, transport - sizeof(headers->v4), sizeof(headers->v4));
-	memcpy(&headers->transport, transport, sizeof(headers->transport));
+	return (void *)(headers + 1) - header_bytes(ipv6);
 }
 
 /* Covers what no router changes: the other fields, and InfiniBand's LRH, count as all ones. */
-static u32 invariant_crc(const void *mad, bool ipv6)
+static u32 invariant_crc(const void *packet, u32 length, bool ipv6)
 {
+	u32 bytes = header_bytes(ipv6), crc;
 	const u64 lrh = U64_MAX;
 	struct headers masked;
-	u32 crc;
 
-	read_headers(&masked, mad, ipv6);
+	memcpy(first_header(&masked, ipv6), packet, bytes);
 	if (ipv6) {
-		masked.v6.priority = 0xf;
-		memset(masked.v6.flow_lbl, 0xff, sizeof(masked.v6.flow_lbl));
-		masked.v6.hop_limit = 0xff;
+		masked.ip.v6.priority = 0xf;
+		memset(masked.ip.v6.flow_lbl, 0xff, sizeof(masked.ip.v6.flow_lbl));
+		masked.ip.v6.hop_limit = 0xff;
 	} else {
-		masked.v4.tos = 0xff;
-		masked.v4.ttl = 0xff;
-		masked.v4.check = CSUM_MANGLED_0;
+		masked.ip.v4.tos = 0xff;
+		masked.ip.v4.ttl = 0xff;
+		masked.ip.v4.check = CSUM_MANGLED_0;
 	}
 	masked.transport.udp.check = CSUM_MANGLED_0;
-	masked.transport.dest_qpn |= cpu_to_be32(~(u32)XSC_QPN);
+	masked.transport.dest_qpn |= cpu_to_be32(~(u32)XSC_24_BITS);
 
 	crc = crc32_le(U32_MAX, &lrh, sizeof(lrh));
-	crc = crc32_le(crc, &masked, ip_bytes(ipv6));
-	crc = crc32_le(crc, &masked.transport, sizeof(masked.transport));
-	return ~crc32_le(crc, mad, XSC_MAD_BYTES);
+	crc = crc32_le(crc, first_header(&masked, ipv6), bytes);
+	return ~crc32_le(crc, packet + bytes, length - bytes);
 }
 
-/* Appends the ICRC, and returns the length of the frame. */
-u32 xsc_gsi_seal(void *frame, u32 mad_offset, bool ipv6)
+/* Puts the ICRC at @end, and returns the length of the frame. */
+u32 xsc_ud_seal(void *frame, u32 ip_offset, u32 end, bool ipv6)
 {
-	void *mad = frame + mad_offset;
-
-	put_unaligned_le32(invariant_crc(mad, ipv6), mad + XSC_MAD_BYTES);
-	return mad_offset + XSC_MAD_BYTES + XSC_ICRC_BYTES;
+	put_unaligned_le32(invariant_crc(frame + ip_offset, end - ip_offset, ipv6), frame + end);
+	return end + XSC_ICRC_BYTES;
 }
 
-static bool ipv4_is_valid(const struct iphdr *ip)
+static bool ipv4_is_valid(const struct iphdr *ip, u32 udp_length)
 {
 	return ip->version == 4 && ip->ihl == sizeof(*ip) / 4 && ip->protocol == IPPROTO_UDP &&
-	       ntohs(ip->tot_len) == sizeof(*ip) + XSC_UDP_LENGTH && !ip_is_fragment(ip) &&
+	       ntohs(ip->tot_len) == sizeof(*ip) + udp_length && !ip_is_fragment(ip) &&
 	       !ip_fast_csum(ip, ip->ihl);
 }
 
-static bool ipv6_is_valid(const struct ipv6hdr *ip)
+static bool ipv6_is_valid(const struct ipv6hdr *ip, u32 udp_length)
 {
 	return ip->version == 6 && ip->nexthdr == IPPROTO_UDP &&
-	       ntohs(ip->payload_len) == XSC_UDP_LENGTH;
+	       ntohs(ip->payload_len) == udp_length;
 }
 
-static bool transport_is_valid(const struct transport_headers *transport)
+/* Reads all but the immediate. */
+static bool parse_transport(const struct xsc_transport_headers *headers,
+			    struct xsc_transport *transport)
 {
-	return ntohs(transport->udp.dest) == ROCE_V2_UDP_DPORT &&
-	       ntohs(transport->udp.len) == XSC_UDP_LENGTH &&
-	       transport->opcode == IB_OPCODE_UD_SEND_ONLY &&
-	       !(transport->flags & XSC_BTH_PAD_AND_VERSION) &&
-	       (ntohs(transport->pkey) & XSC_PKEY_BASE) == IB_DEFAULT_PKEY_PARTIAL &&
-	       FIELD_GET(XSC_QPN, ntohl(transport->dest_qpn)) == 1 &&
-	       ntohl(transport->qkey) == IB_QP1_QKEY;
+	bool with_imm = headers->opcode == IB_OPCODE_UD_SEND_ONLY_WITH_IMMEDIATE;
+	u32 udp_length = ntohs(headers->udp.len);
+
+	*transport = (struct xsc_transport){
+		.dest_qpn = ntohl(headers->dest_qpn) & XSC_24_BITS,
+		.source_qpn = ntohl(headers->source_qpn) & XSC_24_BITS,
+		.qkey = ntohl(headers->qkey),
+		/* Wraps, and so is too long, if the packet ends among its headers. */
+		.length = udp_length - sizeof(*headers) - (with_imm ? sizeof(transport->imm) : 0) -
+			  FIELD_GET(XSC_BTH_PAD, headers->flags) - XSC_ICRC_BYTES,
+		.with_imm = with_imm,
+		.solicited = headers->flags & XSC_BTH_SOLICITED,
+	};
+	if (transport->dest_qpn == 1 && xsc_is_ud_qpn(transport->source_qpn)) {
+		transport->dest_qpn = ntohl(headers->psn) & XSC_24_BITS;
+		/* The tunnel does not lead to the MAD layer. */
+		if (!xsc_is_ud_qpn(transport->dest_qpn))
+			return false;
+	}
+
+	return ntohs(headers->udp.dest) == ROCE_V2_UDP_DPORT && IS_ALIGNED(udp_length, 4) &&
+	       transport->length <= XSC_MAX_PAYLOAD &&
+	       (with_imm || headers->opcode == IB_OPCODE_UD_SEND_ONLY) &&
+	       !(headers->flags & XSC_BTH_VERSION) &&
+	       (ntohs(headers->pkey) & XSC_PKEY_BASE) == IB_DEFAULT_PKEY_PARTIAL;
+}
+
+/* Returns the offset of the IP header, or 0 if there is none. */
+static u32 parse_ethernet(const struct vlan_ethhdr *eth, struct xsc_datagram *parsed)
+{
+	u16 type = get_unaligned_be16(&eth->h_vlan_proto);
+	bool tagged = type == ETH_P_8021Q;
+
+	if (tagged)
+		type = get_unaligned_be16(&eth->h_vlan_encapsulated_proto);
+	if (type != ETH_P_IP && type != ETH_P_IPV6)
+		return 0;
+
+	memcpy(parsed->smac, eth->h_source, ETH_ALEN);
+	parsed->vlan_tci = tagged ? get_unaligned_be16(&eth->h_vlan_TCI) : 0;
+	parsed->ipv6 = type == ETH_P_IPV6;
+	return tagged ? VLAN_ETH_HLEN : ETH_HLEN;
 }
 
 /* @length may count a frame check sequence or padding after the ICRC. */
-bool xsc_gsi_parse(const void *frame, u32 length, struct xsc_gsi_frame *parsed)
+bool xsc_ud_parse(const void *frame, u32 length, struct xsc_datagram *parsed)
 {
-	const struct vlan_ethhdr *eth = frame;
-	struct headers headers;
-	const void *mad;
-	u16 type;
+	u32 ip_offset = length < VLAN_ETH_HLEN ? 0 : parse_ethernet(frame, parsed);
+	struct xsc_transport *transport = &parsed->transport;
+	struct headers headers = {};
+	u32 offset, udp_length, end;
 
-	if (length < VLAN_ETH_HLEN)
+	if (!ip_offset)
+		return false;
+	offset = ip_offset + header_bytes(parsed->ipv6);
+	if (length < offset)
 		return false;
 
-	*parsed = (struct xsc_gsi_frame){ .ip_offset = ETH_HLEN };
-	type = get_unaligned_be16(&eth->h_vlan_proto);
-	if (type == ETH_P_8021Q) {
-		parsed->ip_offset = VLAN_ETH_HLEN;
-		parsed->vlan_tci = get_unaligned_be16(&eth->h_vlan_TCI);
-		type = get_unaligned_be16(&eth->h_vlan_encapsulated_proto);
+	memcpy(first_header(&headers, parsed->ipv6), frame + ip_offset, offset - ip_offset);
+	udp_length = ntohs(headers.transport.udp.len);
+	end = offset - sizeof(headers.transport) + udp_length - XSC_ICRC_BYTES;
+	if (!parse_transport(&headers.transport, transport) || length < end + XSC_ICRC_BYTES ||
+	    !(parsed->ipv6 ? ipv6_is_valid(&headers.ip.v6, udp_length) :
+			     ipv4_is_valid(&headers.ip.v4, udp_length)))
+		return false;
+
+	if (transport->with_imm) {
+		memcpy(&transport->imm, frame + offset, sizeof(transport->imm));
+		offset += sizeof(transport->imm);
 	}
-	if (type != ETH_P_IP && type != ETH_P_IPV6)
-		return false;
-
-	parsed->ipv6 = type == ETH_P_IPV6;
-	parsed->mad_offset = parsed->ip_offset + ip_bytes(parsed->ipv6) + sizeof(headers.transport);
-	if (length < parsed->mad_offset + XSC_MAD_BYTES + XSC_ICRC_BYTES)
-		return false;
-
-	mad = frame + parsed->mad_offset;
-	read_headers(&headers, mad, parsed->ipv6);
-	parsed->source_qpn = FIELD_GET(XSC_QPN, ntohl(headers.transport.source_qpn));
-	memcpy(parsed->smac, eth->h_source, ETH_ALEN);
-
-	return (parsed->ipv6 ? ipv6_is_valid(&headers.v6) : ipv4_is_valid(&headers.v4)) &&
-	       transport_is_valid(&headers.transport) &&
-	       invariant_crc(mad, parsed->ipv6) == get_unaligned_le32(mad + XSC_MAD_BYTES);
+	parsed->grh = headers.ip;
+	parsed->payload_offset = offset;
+	return invariant_crc(frame + ip_offset, end - ip_offset, parsed->ipv6) ==
+	       get_unaligned_le32(frame + end);
 }

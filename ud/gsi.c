@@ -1,56 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * QP1 as the MAD layer sees it. Its queues are software: one work item moves
- * datagrams between them and the card, and their completions join a CQ's own.
+ * datagrams between them and the port, and their completions join a CQ's own.
  */
 #include <linux/if_vlan.h>
-#include <rdma/ib_mad.h>
 
-#include "ud.h"
+#include "gsi.h"
 
 #define XSC_GSI_MAX_DEPTH	8192
 
-/* A Q_Key with this bit asks for the QP's own. */
-#define XSC_QKEY_OF_QP		BIT(31)
-
-struct gsi_request {
-	struct ib_wc wc;
-	struct ib_sge sges[XSC_GSI_MAX_SGE];
-	int sge_count;
-	bool signaled;
-	struct xsc_path path;
-	struct xsc_gsi_transport transport;
-};
-
-/* The counts run freely: polled <= done <= posted. */
-struct gsi_queue {
-	struct gsi_request *requests;
-	u32 depth;
-	u32 size;	/* has room besides for the marker that drains a full queue */
-	u32 posted;
-	u32 done;
-	u32 polled;
-	struct xsc_cq *cq;
-};
-
-struct xsc_gsi {
-	struct xsc_qp *qp;
-	struct xsc_wire *wire;
-	struct work_struct work;
-	u32 psn;
-
-	spinlock_t lock;	/* the state and the counts; nests inside a CQ's */
-	enum ib_qp_state state;
-	struct gsi_queue sq;
-	struct gsi_queue rq;
-};
-
-static struct gsi_request *request_at(const struct gsi_queue *queue, u32 count)
-{
-	return &queue->requests[count & (queue->size - 1)];
-}
-
-static void kick(struct xsc_gsi *gsi)
+void xsc_gsi_kick(struct xsc_gsi *gsi)
 {
 	queue_work(to_xsc_dev(gsi->qp->ibqp.device)->wq, &gsi->work);
 }
@@ -69,94 +28,106 @@ static void finish(struct xsc_gsi *gsi, struct gsi_queue *queue, enum ib_wc_stat
 	xsc_host_wake(&queue->cq->completions.buffer);
 }
 
-/* Verbs wants 40 bytes before the MAD that end with the IP header. */
-static void *prepend_grh(void *frame, const struct xsc_gsi_frame *parsed)
+/* @message is the GRH and the payload. Does not sleep. */
+void xsc_gsi_receive(struct xsc_gsi *gsi, const struct xsc_datagram *parsed, const void *message)
 {
-	size_t ip_bytes = parsed->ipv6 ? sizeof(struct ipv6hdr) : sizeof(struct iphdr);
-	void *mad = frame + parsed->mad_offset;
-	void *grh = mad - sizeof(struct ib_grh);
+	struct gsi_mail *mail;
 
-	memmove(mad - ip_bytes, frame + parsed->ip_offset, ip_bytes);
-	memset(grh, 0, sizeof(struct ib_grh) - ip_bytes);
-	return grh;
+	guard(spinlock_irqsave)(&gsi->lock);
+	if (parsed->transport.length != IB_MGMT_MAD_SIZE || parsed->transport.with_imm) {
+		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_malformed);
+	} else if (parsed->transport.qkey != IB_QP1_QKEY) {
+		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_bad_qkey);
+	} else if (gsi->arrived - gsi->delivered == XSC_GSI_INBOX) {
+		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_no_buffer);
+	} else {
+		mail = &gsi->memory->inbox[gsi->arrived++ % XSC_GSI_INBOX];
+		mail->parsed = *parsed;
+		memcpy(mail->message, message, sizeof(mail->message));
+		xsc_gsi_kick(gsi);
+	}
 }
 
-/*
- * Like any datagram, one that nobody can take is dropped. So is one that cannot be copied,
- * and its request stays posted: the MAD layer never replaces a receive that has failed.
- */
-static int deliver(struct xsc_gsi *gsi, void *frame, u32 length)
+static struct gsi_mail *next_mail(struct xsc_gsi *gsi)
 {
-	struct gsi_request *request = next_request(gsi, &gsi->rq);
-	struct xsc_gsi_frame parsed;
-	struct ib_wc *wc;
-	int err;
+	guard(spinlock_irqsave)(&gsi->lock);
+	if (gsi->delivered == gsi->arrived)
+		return NULL;
+	return &gsi->memory->inbox[gsi->delivered % XSC_GSI_INBOX];
+}
 
-	if (!request || !xsc_gsi_parse(frame, length, &parsed))
-		return 0;
+/* A failed copy leaves the request posted: the MAD layer never replaces a failed receive. */
+static void deliver(struct xsc_gsi *gsi, struct gsi_request *request, struct gsi_mail *mail)
+{
+	const struct xsc_datagram *parsed = &mail->parsed;
+	struct ib_wc *wc = &request->wc;
 
-	wc = &request->wc;
-	wc->byte_len = sizeof(struct ib_grh) + XSC_MAD_BYTES;
-	err = xsc_wire_copy_out(gsi->wire, request->sges, prepend_grh(frame, &parsed),
-				wc->byte_len);
-	if (err)
-		return err;
+	wc->byte_len = sizeof(mail->message);
+	if (xsc_copy_out(gsi->copier, request->sges, mail->message, wc->byte_len)) {
+		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_no_buffer);
+		return;
+	}
 
-	wc->src_qp = parsed.source_qpn;
-	wc->sl = parsed.vlan_tci >> VLAN_PRIO_SHIFT;
-	wc->vlan_id = parsed.vlan_tci & VLAN_VID_MASK;
-	wc->network_hdr_type = parsed.ipv6 ? RDMA_NETWORK_IPV6 : RDMA_NETWORK_IPV4;
+	wc->src_qp = parsed->transport.source_qpn;
+	wc->sl = parsed->vlan_tci >> VLAN_PRIO_SHIFT;
+	wc->vlan_id = parsed->vlan_tci & VLAN_VID_MASK;
+	wc->network_hdr_type = parsed->ipv6 ? RDMA_NETWORK_IPV6 : RDMA_NETWORK_IPV4;
 	wc->wc_flags = IB_WC_GRH | IB_WC_WITH_SMAC | IB_WC_WITH_NETWORK_HDR_TYPE |
 		       (wc->vlan_id ? IB_WC_WITH_VLAN : 0);
-	memcpy(wc->smac, parsed.smac, ETH_ALEN);
+	memcpy(wc->smac, parsed->smac, ETH_ALEN);
 	finish(gsi, &gsi->rq, IB_WC_SUCCESS);
+}
+
+static int gather_mad(void *mad, void *payload)
+{
+	memcpy(payload, mad, IB_MGMT_MAD_SIZE);
 	return 0;
 }
 
 static int transmit(struct xsc_gsi *gsi, struct gsi_request *request)
 {
 	int sl = READ_ONCE(xsc_card(gsi->qp->ibqp.device)->gsi_sl);
-	void *frame = xsc_wire_send_slot(gsi->wire);
-	u32 mad_offset, length;
+	struct xsc_outgoing out = {
+		.path = request->path,
+		.transport = request->transport,
+		.gather = gather_mad,
+		.source = gsi->memory->outgoing,
+	};
 	int err;
 
 	if (sl != XSC_GSI_SL_AUTO)
-		request->path.sl = sl;
-	request->transport.psn = ++gsi->psn;
-	mad_offset = xsc_gsi_build_headers(frame, &request->path, &request->transport);
-	err = xsc_wire_copy_in(gsi->wire, frame + mad_offset, request->sges, request->sge_count);
-	if (err)
-		return err;
-
-	length = xsc_gsi_seal(frame, mad_offset, request->path.ipv6);
-	/* Nothing promises that the card returns a frame sent to its own address. */
-	if (xsc_ib_path_is_local(&request->path))
-		return deliver(gsi, frame, length);
-	return xsc_wire_send(gsi->wire, length);
+		out.path.sl = sl;
+	out.transport.psn = ++gsi->psn;
+	err = xsc_copy_in(gsi->copier, out.source, request->sges, request->sge_count);
+	if (!err)
+		return xsc_ud_transmit(gsi->port, &out, gsi->local_frame);
+	xsc_ud_count(gsi->port, XSC_COUNTER_ud_tx_dropped);
+	return err;
 }
 
 static bool send_one(struct xsc_gsi *gsi)
 {
 	struct gsi_request *request = next_request(gsi, &gsi->sq);
+	int err = request ? transmit(gsi, request) : -EAGAIN;
 
-	if (request)
-		finish(gsi, &gsi->sq, transmit(gsi, request) ? IB_WC_GENERAL_ERR : IB_WC_SUCCESS);
-	return request;
+	if (err == -EAGAIN)
+		return false;
+	finish(gsi, &gsi->sq, err ? IB_WC_GENERAL_ERR : IB_WC_SUCCESS);
+	return true;
 }
 
-/* With no request posted, frames wait in the ring. */
 static bool receive_one(struct xsc_gsi *gsi)
 {
-	void *frame = NULL;
-	u32 length;
+	struct gsi_request *request = next_request(gsi, &gsi->rq);
+	struct gsi_mail *mail = next_mail(gsi);
 
-	if (next_request(gsi, &gsi->rq))
-		frame = xsc_wire_receive(gsi->wire, &length);
-	if (frame) {
-		deliver(gsi, frame, length);
-		xsc_wire_recycle(gsi->wire, frame);
-	}
-	return frame;
+	if (!request || !mail)
+		return false;
+	deliver(gsi, request, mail);
+
+	guard(spinlock_irqsave)(&gsi->lock);
+	gsi->delivered++;
+	return true;
 }
 
 static void flush(struct xsc_gsi *gsi, struct gsi_queue *queue)
@@ -175,12 +146,13 @@ static void work(struct work_struct *work)
 		flush(gsi, &gsi->sq);
 		flush(gsi, &gsi->rq);
 	} else if (state >= IB_QPS_RTR) {
-		xsc_wire_try_copier(gsi->wire);
+		xsc_copier_try(gsi->copier, gsi->memory->outgoing, gsi->memory->trial,
+			       IB_MGMT_MAD_SIZE);
 		busy = state == IB_QPS_RTS && send_one(gsi);
 		busy |= receive_one(gsi);
 	}
 	if (busy)
-		kick(gsi);
+		xsc_gsi_kick(gsi);
 }
 
 void xsc_gsi_enter(struct xsc_gsi *gsi, enum ib_qp_state state)
@@ -196,138 +168,7 @@ void xsc_gsi_enter(struct xsc_gsi *gsi, enum ib_qp_state state)
 		}
 	}
 	enable_work(&gsi->work);
-	kick(gsi);
-}
-
-static struct gsi_request *append(struct xsc_gsi *gsi, struct gsi_queue *queue, u64 wr_id,
-				  enum ib_wc_opcode opcode, const struct ib_sge *sges, int count)
-{
-	u32 capacity = gsi->state == IB_QPS_ERR ? queue->depth + 1 : queue->depth;
-	struct gsi_request *request = request_at(queue, queue->posted);
-
-	if (queue->posted - queue->polled == capacity)
-		return NULL;
-
-	*request = (struct gsi_request){
-		.wc = { .wr_id = wr_id, .opcode = opcode, .qp = &gsi->qp->ibqp },
-		.signaled = true,
-	};
-	for (int i = 0; i < count; i++)
-		if (sges[i].length)
-			request->sges[request->sge_count++] = sges[i];
-	queue->posted++;
-	kick(gsi);
-	return request;
-}
-
-/* In the error state a request is only flushed, so it need not be a datagram. */
-static int append_flush(struct xsc_gsi *gsi, struct gsi_queue *queue, u64 wr_id,
-			enum ib_wc_opcode opcode)
-{
-	return append(gsi, queue, wr_id, opcode, NULL, 0) ? 0 : -ENOMEM;
-}
-
-static bool is_one_mad(const struct ib_send_wr *wr)
-{
-	u64 length = 0;
-
-	if (wr->opcode != IB_WR_SEND || wr->send_flags & IB_SEND_INLINE ||
-	    wr->num_sge > XSC_GSI_MAX_SGE)
-		return false;
-	for (int i = 0; i < wr->num_sge; i++)
-		length += wr->sg_list[i].length;
-	return length == XSC_MAD_BYTES;
-}
-
-static int append_send(struct xsc_gsi *gsi, const struct ib_send_wr *wr)
-{
-	const struct ib_ud_wr *ud = ud_wr(wr);
-	struct gsi_request *request;
-
-	if (gsi->state == IB_QPS_ERR)
-		return append_flush(gsi, &gsi->sq, wr->wr_id, IB_WC_SEND);
-	if (gsi->state < IB_QPS_RTS || !is_one_mad(wr))
-		return -EINVAL;
-	request = append(gsi, &gsi->sq, wr->wr_id, IB_WC_SEND, wr->sg_list, wr->num_sge);
-	if (!request)
-		return -ENOMEM;
-
-	request->signaled = gsi->qp->signal_all || wr->send_flags & IB_SEND_SIGNALED;
-	request->path = to_xsc_ah(ud->ah)->path;
-	request->transport = (struct xsc_gsi_transport){
-		.dest_qpn = ud->remote_qpn,
-		.qkey = ud->remote_qkey & XSC_QKEY_OF_QP ? IB_QP1_QKEY : ud->remote_qkey,
-		.solicited = wr->send_flags & IB_SEND_SOLICITED,
-	};
-	return 0;
-}
-
-static int append_recv(struct xsc_gsi *gsi, const struct ib_recv_wr *wr)
-{
-	if (gsi->state == IB_QPS_ERR)
-		return append_flush(gsi, &gsi->rq, wr->wr_id, IB_WC_RECV);
-	if (gsi->state == IB_QPS_RESET || wr->num_sge != 1 ||
-	    wr->sg_list->length < sizeof(struct ib_grh) + XSC_MAD_BYTES)
-		return -EINVAL;
-	return append(gsi, &gsi->rq, wr->wr_id, IB_WC_RECV, wr->sg_list, 1) ? 0 : -ENOMEM;
-}
-
-/* Leaves *@wr at the first request that was not posted. */
-int xsc_gsi_post_send(struct xsc_gsi *gsi, const struct ib_send_wr **wr)
-{
-	guard(spinlock_irqsave)(&gsi->lock);
-	for (; *wr; *wr = (*wr)->next) {
-		int err = append_send(gsi, *wr);
-
-		if (err)
-			return err;
-	}
-	return 0;
-}
-
-int xsc_gsi_post_recv(struct xsc_gsi *gsi, const struct ib_recv_wr **wr)
-{
-	guard(spinlock_irqsave)(&gsi->lock);
-	for (; *wr; *wr = (*wr)->next) {
-		int err = append_recv(gsi, *wr);
-
-		if (err)
-			return err;
-	}
-	return 0;
-}
-
-static bool has_completions(const struct gsi_queue *queue, struct ib_cq *ibcq)
-{
-	return &queue->cq->ibcq == ibcq && queue->polled != queue->done;
-}
-
-static int poll_queue(struct gsi_queue *queue, struct ib_cq *ibcq, int count, struct ib_wc *wc)
-{
-	int found = 0;
-
-	while (found < count && has_completions(queue, ibcq)) {
-		struct gsi_request *request = request_at(queue, queue->polled++);
-
-		if (request->signaled || request->wc.status != IB_WC_SUCCESS)
-			wc[found++] = request->wc;
-	}
-	return found;
-}
-
-int xsc_gsi_poll(struct xsc_gsi *gsi, struct ib_cq *ibcq, int count, struct ib_wc *wc)
-{
-	int found;
-
-	guard(spinlock_irqsave)(&gsi->lock);
-	found = poll_queue(&gsi->sq, ibcq, count, wc);
-	return found + poll_queue(&gsi->rq, ibcq, count - found, wc + found);
-}
-
-bool xsc_gsi_has_completions(struct xsc_gsi *gsi, struct ib_cq *ibcq)
-{
-	guard(spinlock_irqsave)(&gsi->lock);
-	return has_completions(&gsi->sq, ibcq) || has_completions(&gsi->rq, ibcq);
+	xsc_gsi_kick(gsi);
 }
 
 static void attach(struct xsc_cq *cq, struct xsc_gsi *gsi)
@@ -354,8 +195,27 @@ static int alloc_queue(struct gsi_queue *queue, u32 depth, struct ib_cq *ibcq)
 	return queue->requests ? 0 : -ENOMEM;
 }
 
+static int start_copier(struct xsc_gsi *gsi, struct ib_pd *pd)
+{
+	struct xsc_copier *copier;
+
+	gsi->buffer = xsc_alloc_buffer(xsc_card(pd->device), sizeof(*gsi->memory));
+	if (!gsi->buffer)
+		return -ENOMEM;
+	gsi->memory = gsi->buffer->cpu;
+
+	copier = xsc_copier_create(pd, gsi->buffer, &gsi->work);
+	if (IS_ERR(copier))
+		return PTR_ERR(copier);
+	gsi->copier = copier;
+	return 0;
+}
+
 static void free_gsi(struct xsc_gsi *gsi)
 {
+	if (gsi->copier)
+		xsc_copier_destroy(gsi->copier);
+	xsc_free_buffer(xsc_card(gsi->qp->ibqp.device), gsi->buffer);
 	kvfree(gsi->rq.requests);
 	kvfree(gsi->sq.requests);
 	kfree(gsi);
@@ -376,15 +236,14 @@ int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init)
 		return -ENOMEM;
 
 	gsi->qp = qp;
+	gsi->port = &to_xsc_dev(qp->ibqp.device)->ud;
 	spin_lock_init(&gsi->lock);
 	INIT_WORK(&gsi->work, work);
 	err = alloc_queue(&gsi->sq, cap->max_send_wr, init->send_cq) ?:
-	      alloc_queue(&gsi->rq, cap->max_recv_wr, init->recv_cq);
-	if (!err) {
-		gsi->wire = xsc_wire_create(qp->ibqp.pd, &gsi->work);
-		err = PTR_ERR_OR_ZERO(gsi->wire);
-	}
+	      alloc_queue(&gsi->rq, cap->max_recv_wr, init->recv_cq) ?:
+	      start_copier(gsi, qp->ibqp.pd) ?: xsc_ud_open_port(gsi->port, gsi, qp->ibqp.pd);
 	if (err) {
+		disable_work_sync(&gsi->work);
 		free_gsi(gsi);
 		return err;
 	}
@@ -401,6 +260,6 @@ void xsc_gsi_destroy(struct xsc_gsi *gsi)
 	disable_work_sync(&gsi->work);
 	detach(gsi->rq.cq);
 	detach(gsi->sq.cq);
-	xsc_wire_destroy(gsi->wire);
+	xsc_ud_close_port(gsi->port);
 	free_gsi(gsi);
 }

@@ -1,17 +1,86 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * QP1. The card's is a raw Ethernet queue, so software builds and parses whole
- * frames, though verbs gives it only the DMA addresses of the payloads.
+ * Datagrams. The card has no UD transport, only a raw Ethernet queue meant for QP1,
+ * so software builds and parses whole frames for QP1 and for processes' UD QPs.
+ *
+ * Every lock that a process takes on the way is a spinlock, held for one datagram,
+ * so none can be descheduled while others wait. They nest in this order: a send
+ * queue's, then the wire's or a receive queue's, then a PD's.
  */
-#ifndef XSC_GSI_H
-#define XSC_GSI_H
+#ifndef XSC_UD_H
+#define XSC_UD_H
+
+#include <rdma/ib_mad.h>
 
 #include "frame.h"
+#include "queue/ud.h"
 #include "xsc_ib.h"
 
 #define XSC_GSI_MAX_SGE	2
 
-/* gsi.c: the QP that the MAD layer sees, which is all software */
+/* A datagram to be sent. */
+struct xsc_outgoing {
+	struct xsc_path path;
+	struct xsc_transport transport;
+	/* Writes the payload, without sleeping. */
+	int (*gather)(void *source, void *payload);
+	void *source;
+};
+
+struct xsc_ud_wq {
+	spinlock_t lock;	/* the rest, and the ring's requests from @done on */
+	struct xsc_ud_ring ring;
+	struct xsc_ib_ud_status *status;
+	struct xsc_cq *cq;
+	u32 done;		/* the status's copy is the process's to spoil */
+	u32 qkey;
+	enum ib_qp_state state;	/* in RESET, the QP and its memory may be gone */
+};
+
+/* A process's UD QP. */
+struct xsc_ud {
+	struct xsc_qp *qp;
+	struct xsc_ud_port *port;
+	struct xsc_pd *pd;
+	u32 qpn;
+	struct rcu_head rcu;
+	struct xsc_ud_wq rq;
+	struct xsc_ud_wq sq;
+
+	/* Under the send queue's lock */
+	u32 psn;
+	bool waiting;		/* for room on the wire */
+	void *local_frame;
+};
+
+static inline struct xsc_ib_dev *xsc_ud_dev(struct xsc_ud_port *port)
+{
+	return container_of(port, struct xsc_ib_dev, ud);
+}
+
+static inline void xsc_ud_count(struct xsc_ud_port *port, enum xsc_counter drop)
+{
+	xsc_stats_count(xsc_ud_dev(port)->xdev, drop);
+}
+
+/* A request cannot name a privileged Q_Key: that asks for the QP's own. */
+static inline u32 xsc_ud_qkey(u32 requested, u32 own)
+{
+	return requested & IB_QP_SET_QKEY ? own : requested;
+}
+
+/* build.c */
+int xsc_ud_build(void *frame, const struct xsc_outgoing *out);
+
+/* copier.c: all of it sleeps, and has one caller at a time */
+struct xsc_copier *xsc_copier_create(struct ib_pd *pd, struct xsc_buffer *memory,
+				     struct work_struct *on_port_change);
+void xsc_copier_destroy(struct xsc_copier *copier);
+void xsc_copier_try(struct xsc_copier *copier, void *from, void *to, u32 length);
+int xsc_copy_in(struct xsc_copier *copier, void *to, const struct ib_sge *from, int count);
+int xsc_copy_out(struct xsc_copier *copier, const struct ib_sge *to, void *from, u32 length);
+
+/* gsi.c and gsi_verbs.c: the QP that the MAD layer sees */
 int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init);
 void xsc_gsi_destroy(struct xsc_gsi *gsi);
 void xsc_gsi_enter(struct xsc_gsi *gsi, enum ib_qp_state state);
@@ -19,17 +88,8 @@ int xsc_gsi_post_send(struct xsc_gsi *gsi, const struct ib_send_wr **wr);
 int xsc_gsi_post_recv(struct xsc_gsi *gsi, const struct ib_recv_wr **wr);
 int xsc_gsi_poll(struct xsc_gsi *gsi, struct ib_cq *ibcq, int count, struct ib_wc *wc);
 bool xsc_gsi_has_completions(struct xsc_gsi *gsi, struct ib_cq *ibcq);
-
-/* gsi_wire.c: the card's side. All of it sleeps, and has one caller at a time. */
-struct xsc_wire *xsc_wire_create(struct ib_pd *pd, struct work_struct *on_frame);
-void xsc_wire_destroy(struct xsc_wire *wire);
-void xsc_wire_try_copier(struct xsc_wire *wire);
-void *xsc_wire_send_slot(struct xsc_wire *wire);
-int xsc_wire_send(struct xsc_wire *wire, u32 length);
-void *xsc_wire_receive(struct xsc_wire *wire, u32 *length);
-void xsc_wire_recycle(struct xsc_wire *wire, void *frame);
-int xsc_wire_copy_in(struct xsc_wire *wire, void *to, const struct ib_sge *from, int count);
-int xsc_wire_copy_out(struct xsc_wire *wire, const struct ib_sge *to, void *from, u32 length);
+void xsc_gsi_receive(struct xsc_gsi *gsi, const struct xsc_datagram *parsed, const void *message);
+void xsc_gsi_kick(struct xsc_gsi *gsi);
 
 /* loopback.c */
 struct xsc_loopback {
@@ -44,8 +104,49 @@ bool xsc_loopback_has_address(struct ib_device *ibdev);
 int xsc_loopback_connect(struct xsc_loopback *loop);
 void xsc_loopback_disconnect(struct xsc_loopback *loop);
 
-/* gsi_build.c */
-u32 xsc_gsi_build_headers(void *frame, const struct xsc_path *path,
-			  const struct xsc_gsi_transport *transport);
+/* port.c */
+bool xsc_ud_interface_is(struct xsc_ud_port *port, bool (*test)(const struct net_device *netdev));
+bool xsc_ud_has_link(struct xsc_ud_port *port);
+void xsc_ud_report(struct xsc_ud_port *port, const char *what, int err);
+void xsc_ud_init_port(struct xsc_ud_port *port);
+int xsc_ud_open_port(struct xsc_ud_port *port, struct xsc_gsi *gsi, struct ib_pd *pd);
+void xsc_ud_close_port(struct xsc_ud_port *port);
+int xsc_ud_transmit(struct xsc_ud_port *port, const struct xsc_outgoing *out, void *local_frame);
+void xsc_ud_resume_senders(struct xsc_ud_port *port);
+void xsc_ud_dispatch(struct xsc_ud_port *port, void *frame, u32 length);
+int xsc_ud_create_own_cq(struct ib_device *ibdev, struct ib_cq **cq, ib_comp_handler handler,
+			 void *context, u32 depth);
+int xsc_ud_create_own_qp(struct ib_pd *pd, struct ib_qp **qp, enum ib_qp_type type,
+			 struct ib_cq *send_cq, u32 send_depth, struct ib_cq *recv_cq,
+			 u32 recv_depth);
+int xsc_poll_or_arm(struct ib_cq *cq, int count, struct ib_wc *wc);
+
+/* qp.c */
+int xsc_ud_create(struct xsc_qp *qp, struct ib_qp_init_attr *init, struct ib_udata *udata);
+void xsc_ud_destroy(struct xsc_ud *ud);
+void xsc_ud_enter(struct xsc_ud *ud, enum ib_qp_state old, enum ib_qp_state state);
+enum ib_qp_state xsc_ud_state(struct xsc_ud *ud);
+void xsc_ud_fail_all(struct xsc_ud_port *port);
+struct xsc_ib_ud_wqe *xsc_ud_next_request(struct xsc_ud_wq *wq);
+u64 xsc_ud_read_sges(const struct xsc_ud_wq *wq, struct xsc_ib_ud_wqe *wqe, struct ib_sge *sges);
+void xsc_ud_complete(struct xsc_ud *ud, struct xsc_ud_wq *wq, enum ib_wc_status status, u8 flags);
+
+/* recv.c */
+void xsc_ud_receive(struct xsc_ud_port *port, const struct xsc_datagram *parsed, void *message);
+
+/* regions.c */
+int xsc_ud_add_region(struct xsc_mr *mr, int access);
+void xsc_ud_remove_region(struct xsc_mr *mr);
+int xsc_ud_gather(struct xsc_pd *pd, const struct ib_sge *sges, void *to, u32 length);
+int xsc_ud_scatter(struct xsc_pd *pd, const struct ib_sge *sges, void *from, u32 length);
+
+/* send.c */
+void xsc_ud_send(struct xsc_ud *ud);
+void xsc_ud_backlog_work(struct work_struct *work);
+
+/* wire.c */
+struct xsc_wire *xsc_wire_create(struct xsc_ud_port *port, struct ib_pd *pd);
+void xsc_wire_destroy(struct xsc_wire *wire);
+int xsc_wire_send(struct xsc_wire *wire, const struct xsc_outgoing *out);
 
 #endif

@@ -1,349 +1,324 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * The card's side of QP1: a ring of frames in coherent memory, the raw QP that
- * sends and receives them, and two RC QPs, connected to each other inside the
- * card, that copy between the ring and buffers known only by DMA address.
- * They only SEND, so that no key to DMA addresses needs a remote right.
+ * The card's raw QP, and its two rings of frames in coherent memory. Senders fill
+ * theirs and go on. One work item empties the other, and waits for nobody.
  *
- * A remote sender can make any of the three QPs fail. They are then restarted.
+ * A remote sender can make the QP fail. That work item then restarts it.
  */
-#include <linux/netdevice.h>
-#include <linux/random.h>
+#include <linux/sizes.h>
 
 #include "ud.h"
 
-#define XSC_SLOT_BYTES		512
-#define XSC_MAX_RECV_SLOTS	256U
-#define XSC_WIRE_TIMEOUT	(5 * HZ)
+/* The card may keep a frame's check sequence. */
+#define XSC_SLOT_BYTES		ALIGN(XSC_MAX_FRAME + ETH_FCS_LEN, 64)
+
+/* The depths that the vendor's drivers give this QP */
+#define XSC_MAX_SEND_SLOTS	128U
+#define XSC_MAX_RECV_SLOTS	512U
+
+/* In one piece, the rings would be more than a fragmented host can find after a reset. */
+#define XSC_CHUNK_SLOTS		(SZ_128K / XSC_SLOT_BYTES)
+#define XSC_MAX_SLOTS		(XSC_MAX_SEND_SLOTS + XSC_MAX_RECV_SLOTS)
+#define XSC_MAX_CHUNKS		DIV_ROUND_UP(XSC_MAX_SLOTS, XSC_CHUNK_SLOTS)
+
+/* Send slots that processes leave free, so that a MAD does not wait for one */
+#define XSC_MAD_SLOTS		32
+
+#define XSC_BATCH		16
+#define XSC_SEND_TIMEOUT	(5 * HZ)
+#define XSC_RESTART_PERIOD	HZ
 
 /* The raw QP's send side looks up no key, and this is the one it is always given. */
 #define XSC_UNCHECKED_KEY	U32_MAX
 
-struct xsc_wire {
-	struct ib_pd *pd;
-	struct xsc_buffer *slots;	/* one to send from, then those to receive into */
-	u32 recv_slots;
-
-	struct ib_qp *raw;
-	struct ib_cq *frames;
-	struct work_struct *on_frame;
-	bool raw_ready;
-
-	struct xsc_loopback copier;
-	struct ib_event_handler port_events;
-	atomic_t port_changed;
-	bool works;			/* the last copy did, and nothing has failed since */
-
-	struct ib_cq *steps;		/* completions that the caller waits for */
-	struct completion stepped;
+enum wire_state {
+	WIRE_DOWN,		/* a restart has failed: datagrams are dropped */
+	WIRE_RESTARTING,	/* senders wait */
+	WIRE_RUNNING,
 };
 
-static void on_step(struct ib_cq *cq, void *context)
+struct xsc_wire {
+	struct xsc_ud_port *port;
+	struct workqueue_struct *wq;
+	struct xsc_buffer *chunks[XSC_MAX_CHUNKS];	/* the slots to send from come first */
+	u32 send_slots;
+	u32 recv_slots;
+	struct ib_qp *raw;
+
+	struct ib_cq *frames;
+	struct delayed_work receiver;
+	struct ib_wc arrivals[XSC_BATCH];
+	struct ib_recv_wr refills[XSC_BATCH];
+	struct ib_sge refill_sges[XSC_BATCH];
+
+	struct ib_cq *sent;	/* armed only while a sender waits */
+	struct delayed_work watchdog;
+	spinlock_t lock;	/* the rest */
+	enum wire_state state;
+	int send_error;		/* why a restart is due, unless it is for a frame received */
+	u32 posted;
+	u32 completed;
+	u32 overdue;		/* what was posted when the watchdog was set */
+	bool watching;
+	struct ib_wc departures[XSC_BATCH];
+};
+
+static void *slot_frame(struct xsc_wire *wire, u32 slot)
 {
-	complete(&((struct xsc_wire *)context)->stepped);
+	return wire->chunks[slot / XSC_CHUNK_SLOTS]->cpu + slot % XSC_CHUNK_SLOTS * XSC_SLOT_BYTES;
+}
+
+static dma_addr_t slot_dma(struct xsc_wire *wire, u32 slot)
+{
+	return wire->chunks[slot / XSC_CHUNK_SLOTS]->dma + slot % XSC_CHUNK_SLOTS * XSC_SLOT_BYTES;
 }
 
 static void on_frame(struct ib_cq *cq, void *context)
 {
-	queue_work(to_xsc_dev(cq->device)->wq, ((struct xsc_wire *)context)->on_frame);
+	struct xsc_wire *wire = context;
+
+	queue_delayed_work(wire->wq, &wire->receiver, 0);
 }
 
-static void on_port_event(struct ib_event_handler *handler, struct ib_event *event)
+static void on_sent(struct ib_cq *cq, void *context)
 {
-	struct xsc_wire *wire = container_of(handler, struct xsc_wire, port_events);
-
-	if (event->event != IB_EVENT_GID_CHANGE && event->event != IB_EVENT_PORT_ACTIVE)
-		return;
-	atomic_set(&wire->copier.addresses_changed, true);
-	atomic_set(&wire->port_changed, true);
-	queue_work(to_xsc_dev(event->device)->wq, wire->on_frame);
+	xsc_ud_resume_senders(((struct xsc_wire *)context)->port);
 }
 
-static bool interface_is(struct xsc_wire *wire, bool (*test)(const struct net_device *netdev))
+/* Needs the lock. */
+static void request_restart(struct xsc_wire *wire, int send_error)
 {
-	struct net_device *netdev = ib_device_get_netdev(wire->pd->device, XSC_IB_PORT);
-	bool result = netdev && test(netdev);
-
-	dev_put(netdev);
-	return result;
+	wire->send_error = wire->send_error ?: send_error;
+	wire->state = WIRE_RESTARTING;
+	queue_delayed_work(wire->wq, &wire->receiver, 0);
 }
 
-static bool has_link(const struct net_device *netdev)
+/* Takes note of @count departures, and returns whether all went well. Needs the lock. */
+static bool retire(struct xsc_wire *wire, int count)
 {
-	return netif_running(netdev) && netif_carrier_ok(netdev);
-}
+	wire->completed += count;
+	for (int i = 0; i < count; i++) {
+		enum ib_wc_status status = wire->departures[i].status;
 
-/* That a port without a link carries nothing is no news. */
-static void report(struct xsc_wire *wire, const char *what, int err)
-{
-	wire->works = false;
-	if (interface_is(wire, has_link))
-		xsc_qp1_has_failed(xsc_card(wire->pd->device), what, err);
-}
-
-/* If it finds nothing, the CQ is left armed. */
-static bool poll_or_arm(struct ib_cq *cq, struct ib_wc *wc)
-{
-	if (ib_poll_cq(cq, 1, wc))
-		return true;
-	ib_req_notify_cq(cq, IB_CQ_NEXT_COMP);
-	return ib_poll_cq(cq, 1, wc);
-}
-
-static int await_steps(struct xsc_wire *wire, int count)
-{
-	struct ib_wc wc;
-
-	while (count--) {
-		while (!poll_or_arm(wire->steps, &wc))
-			if (!wait_for_completion_timeout(&wire->stepped, XSC_WIRE_TIMEOUT))
-				return -ETIMEDOUT;
-		if (wc.status != IB_WC_SUCCESS)
-			return -EIO;
+		if (status != IB_WC_SUCCESS) {
+			/* A flush follows a failure of the receiving side. */
+			request_restart(wire, status == IB_WC_WR_FLUSH_ERR ? 0 : -EIO);
+			return false;
+		}
 	}
+	return count;
+}
+
+static bool find_room(struct xsc_wire *wire, u32 share)
+{
+	while (wire->posted - wire->completed >= share)
+		if (!retire(wire, xsc_poll_or_arm(wire->sent, XSC_BATCH, wire->departures)))
+			return false;
+	return true;
+}
+
+static void set_watchdog(struct xsc_wire *wire)
+{
+	wire->watching = true;
+	wire->overdue = wire->posted;
+	queue_delayed_work(wire->wq, &wire->watchdog, XSC_SEND_TIMEOUT);
+}
+
+static void watch_sends(struct work_struct *work)
+{
+	struct xsc_wire *wire = container_of(work, struct xsc_wire, watchdog.work);
+
+	guard(spinlock)(&wire->lock);
+	wire->watching = false;
+	while (wire->state == WIRE_RUNNING &&
+	       retire(wire, ib_poll_cq(wire->sent, XSC_BATCH, wire->departures)))
+		continue;
+	if (wire->state != WIRE_RUNNING)
+		return;
+
+	if (xsc_is_before(wire->completed, wire->overdue)) {
+		for (; wire->completed != wire->posted; wire->completed++)
+			xsc_ud_count(wire->port, XSC_COUNTER_ud_tx_dropped);
+		request_restart(wire, -ETIMEDOUT);
+	} else if (wire->completed != wire->posted) {
+		set_watchdog(wire);
+	}
+}
+
+/* Returns what xsc_ud_transmit() does. */
+int xsc_wire_send(struct xsc_wire *wire, const struct xsc_outgoing *out)
+{
+	u32 share = wire->send_slots - (out->transport.source_qpn == 1 ? 0 : XSC_MAD_SLOTS);
+	struct ib_sge sge = { .lkey = XSC_UNCHECKED_KEY };
+	struct ib_send_wr wr = { .opcode = IB_WR_SEND, .sg_list = &sge, .num_sge = 1 };
+	int length;
+	u32 slot;
+
+	guard(spinlock)(&wire->lock);
+	if (wire->state == WIRE_DOWN) {
+		xsc_ud_count(wire->port, XSC_COUNTER_ud_tx_dropped);
+		return -ENETDOWN;
+	}
+	if (wire->state == WIRE_RESTARTING || !find_room(wire, share))
+		return -EAGAIN;
+
+	slot = wire->posted & (wire->send_slots - 1);
+	length = xsc_ud_build(slot_frame(wire, slot), out);
+	if (length < 0)
+		return length;
+
+	sge.addr = slot_dma(wire, slot);
+	sge.length = length;
+	if (ib_post_send(wire->raw, &wr, NULL)) {
+		request_restart(wire, -EIO);
+		return -EAGAIN;
+	}
+	wire->posted++;
+	if (!wire->watching)
+		set_watchdog(wire);
 	return 0;
 }
 
-static struct ib_sge slot_sge(struct xsc_wire *wire, void *cpu, u32 length)
+/* Makes @slot the @nth of a list for ib_post_recv(). */
+static void add_refill(struct xsc_wire *wire, int nth, u32 slot)
 {
-	return (struct ib_sge){
-		.addr = wire->slots->dma + (cpu - wire->slots->cpu),
-		.length = length,
-		.lkey = wire->pd->local_dma_lkey,
+	wire->refill_sges[nth] = (struct ib_sge){
+		.addr = slot_dma(wire, slot),
+		.length = XSC_SLOT_BYTES,
+		.lkey = wire->raw->pd->local_dma_lkey,
 	};
+	wire->refills[nth] = (struct ib_recv_wr){
+		.wr_id = slot,
+		.sg_list = &wire->refill_sges[nth],
+		.num_sge = 1,
+	};
+	if (nth)
+		wire->refills[nth - 1].next = &wire->refills[nth];
 }
 
-static int post_send(struct ib_qp *qp, struct ib_sge sge)
-{
-	struct ib_send_wr wr = { .opcode = IB_WR_SEND, .sg_list = &sge, .num_sge = 1 };
-
-	return ib_post_send(qp, &wr, NULL);
-}
-
-static int post_recv(struct ib_qp *qp, struct ib_sge sge)
-{
-	struct ib_recv_wr wr = { .wr_id = sge.addr, .sg_list = &sge, .num_sge = 1 };
-
-	return ib_post_recv(qp, &wr, NULL);
-}
-
-void xsc_wire_recycle(struct xsc_wire *wire, void *frame)
-{
-	post_recv(wire->raw, slot_sge(wire, frame, XSC_SLOT_BYTES));
-}
-
+/* Senders are keeping off the QP. */
 static int start_raw(struct xsc_wire *wire)
 {
 	int err;
 
-	if (wire->raw_ready)
-		return 0;
-
 	xsc_ib_reset_qp(to_xsc_qp(wire->raw));
 	err = xsc_ib_start_wire_qp(to_xsc_qp(wire->raw));
-	if (err) {
-		report(wire, "cannot start its queue", err);
-		return err;
+	for (u32 i = 0; i < wire->recv_slots && !err; i++) {
+		add_refill(wire, 0, wire->send_slots + i);
+		err = ib_post_recv(wire->raw, wire->refills, NULL);
 	}
-
-	for (u32 slot = 1; slot <= wire->recv_slots; slot++)
-		xsc_wire_recycle(wire, wire->slots->cpu + slot * XSC_SLOT_BYTES);
-	wire->raw_ready = true;
-	return 0;
-}
-
-void *xsc_wire_send_slot(struct xsc_wire *wire)
-{
-	return wire->slots->cpu;
-}
-
-int xsc_wire_send(struct xsc_wire *wire, u32 length)
-{
-	struct ib_sge sge = slot_sge(wire, xsc_wire_send_slot(wire), length);
-	int err;
-
-	sge.lkey = XSC_UNCHECKED_KEY;
-	err = start_raw(wire);
 	if (err)
-		return err;
-	err = post_send(wire->raw, sge) ?: await_steps(wire, 1);
-	if (err) {
-		report(wire, "cannot send a frame", err);
-		xsc_ib_reset_qp(to_xsc_qp(wire->raw));
-		wire->raw_ready = false;
-	}
+		xsc_ud_report(wire->port, "cannot start its queue", err);
+
+	guard(spinlock)(&wire->lock);
+	wire->send_error = 0;
+	wire->state = err ? WIRE_DOWN : WIRE_RUNNING;
+	wire->completed = wire->posted;
+	queue_delayed_work(wire->wq, &wire->receiver, err ? XSC_RESTART_PERIOD : 0);
 	return err;
 }
 
-/* Returns the next frame, which the caller recycles, or NULL until on_frame is queued. */
-void *xsc_wire_receive(struct xsc_wire *wire, u32 *length)
+static bool is_running(struct xsc_wire *wire)
 {
-	struct ib_wc wc;
+	guard(spinlock)(&wire->lock);
+	return wire->state == WIRE_RUNNING;
+}
 
-	while (!start_raw(wire) && poll_or_arm(wire->frames, &wc)) {
-		if (wc.status == IB_WC_SUCCESS) {
-			*length = min(wc.byte_len, XSC_SLOT_BYTES);
-			return wire->slots->cpu + (wc.wr_id - wire->slots->dma);
+/* Returns whether there may be more. */
+static bool receive_batch(struct xsc_wire *wire)
+{
+	int count = xsc_poll_or_arm(wire->frames, XSC_BATCH, wire->arrivals);
+
+	for (int i = 0; i < count; i++) {
+		const struct ib_wc *wc = &wire->arrivals[i];
+
+		if (wc->status != IB_WC_SUCCESS) {
+			if (wc->status == IB_WC_LOC_LEN_ERR)
+				xsc_ud_count(wire->port, XSC_COUNTER_ud_rx_malformed);
+			scoped_guard(spinlock, &wire->lock)
+				request_restart(wire, 0);
+			return false;
 		}
-		wire->raw_ready = false;
+		xsc_ud_dispatch(wire->port, slot_frame(wire, wc->wr_id),
+				min(wc->byte_len, XSC_SLOT_BYTES));
+		add_refill(wire, i, wc->wr_id);
 	}
-	return NULL;
+	if (count)
+		ib_post_recv(wire->raw, wire->refills, NULL);
+	return count;
 }
 
-static int copy_once(struct xsc_wire *wire, const struct ib_sge *to, const struct ib_sge *from,
-		     int count)
+static void receive(struct work_struct *work)
 {
-	struct xsc_loopback *copier = &wire->copier;
+	struct xsc_wire *wire = container_of(work, struct xsc_wire, receiver.work);
+
+	if (!is_running(wire)) {
+		if (wire->send_error)
+			xsc_ud_report(wire->port, "cannot send a frame", wire->send_error);
+		start_raw(wire);
+		xsc_ud_resume_senders(wire->port);
+		return;
+	}
+
+	/* A flood must not keep the workqueue's rescuer from other items. */
+	for (int batches = 0; batches < XSC_MAX_RECV_SLOTS / XSC_BATCH; batches++)
+		if (!receive_batch(wire))
+			return;
+	queue_delayed_work(wire->wq, &wire->receiver, 0);
+}
+
+static int alloc_slots(struct xsc_wire *wire, struct xsc_device *xdev)
+{
+	for (u32 i = 0; i * XSC_CHUNK_SLOTS < wire->send_slots + wire->recv_slots; i++) {
+		wire->chunks[i] = xsc_alloc_buffer(xdev, XSC_CHUNK_SLOTS * XSC_SLOT_BYTES);
+		if (!wire->chunks[i])
+			return -ENOMEM;
+	}
+	return 0;
+}
+
+struct xsc_wire *xsc_wire_create(struct xsc_ud_port *port, struct ib_pd *pd)
+{
+	struct xsc_ib_dev *dev = xsc_ud_dev(port);
+	struct xsc_wire *wire = kzalloc_obj(*wire);
+	u32 depth = dev->geometry.max_qp_depth;
 	int err;
 
-	/* A card may do no RoCE at all then, and waiting for that would take long. */
-	if (!interface_is(wire, netif_running))
-		return -ENETDOWN;
-
-	err = xsc_loopback_connect(copier);
-	for (int i = 0; i < count && !err; i++)
-		err = post_recv(copier->sink, to[i]) ?: post_send(copier->source, from[i]);
-	err = err ?: await_steps(wire, 2 * count);
-	if (err)
-		xsc_loopback_disconnect(copier);
-	return err;
-}
-
-/* Twice, because a connection that failed while idle is found out only by using it. */
-static int copy_sges(struct xsc_wire *wire, const struct ib_sge *to, const struct ib_sge *from,
-		     int count)
-{
-	int err = copy_once(wire, to, from, count) ? copy_once(wire, to, from, count) : 0;
-
-	if (err)
-		report(wire, "cannot copy over its loopback connection", err);
-	else if (!wire->works)
-		xsc_qp1_is_sound(xsc_card(wire->pd->device), true);
-	wire->works = !err;
-	return err;
-}
-
-/* Gathers into a slot, with one SEND per entry: some chips take no more. */
-int xsc_wire_copy_in(struct xsc_wire *wire, void *to, const struct ib_sge *from, int count)
-{
-	struct ib_sge parts[XSC_GSI_MAX_SGE];
-
-	for (int i = 0; i < count; to += from[i++].length)
-		parts[i] = slot_sge(wire, to, from[i].length);
-	return copy_sges(wire, parts, from, count);
-}
-
-int xsc_wire_copy_out(struct xsc_wire *wire, const struct ib_sge *to, void *from, u32 length)
-{
-	struct ib_sge whole = slot_sge(wire, from, length);
-
-	return copy_sges(wire, to, &whole, 1);
-}
-
-/*
- * Finds out whether the card can do this before a connection depends on it. That takes a
- * link and an address, which mostly come after QP1 has started: on_frame is queued then.
- */
-void xsc_wire_try_copier(struct xsc_wire *wire)
-{
-	void *from = xsc_wire_send_slot(wire), *to = from + XSC_MAD_BYTES;
-	struct ib_sge sge = slot_sge(wire, to, XSC_MAD_BYTES);
-
-	if (!atomic_xchg(&wire->port_changed, false) || wire->works ||
-	    !interface_is(wire, has_link) || !xsc_loopback_has_address(wire->pd->device))
-		return;
-
-	get_random_bytes(from, XSC_MAD_BYTES);
-	if (!xsc_wire_copy_out(wire, &sge, from, XSC_MAD_BYTES) && memcmp(to, from, XSC_MAD_BYTES))
-		report(wire, "gets other bytes than it sent over its loopback connection", -EIO);
-}
-
-static int create_cq(struct xsc_wire *wire, struct ib_cq **slot, ib_comp_handler handler, u32 depth)
-{
-	struct ib_cq_init_attr attr = { .cqe = depth };
-	struct ib_cq *cq = ib_create_cq(wire->pd->device, handler, NULL, wire, &attr);
-
-	if (IS_ERR(cq))
-		return PTR_ERR(cq);
-	*slot = cq;
-	return 0;
-}
-
-static int create_qp(struct xsc_wire *wire, struct ib_qp **slot, enum ib_qp_type type,
-		     struct ib_cq *recv_cq, u32 recv_depth)
-{
-	struct ib_qp_init_attr init = {
-		.qp_type = type,
-		.port_num = XSC_IB_PORT,
-		.send_cq = wire->steps,
-		.recv_cq = recv_cq,
-		.sq_sig_type = IB_SIGNAL_ALL_WR,
-		.cap = { .max_send_wr = XSC_GSI_MAX_SGE, .max_recv_wr = recv_depth },
-	};
-	struct ib_qp *qp = ib_create_qp(wire->pd, &init);
-
-	if (IS_ERR(qp))
-		return PTR_ERR(qp);
-	*slot = qp;
-	return 0;
-}
-
-static void free_wire(struct xsc_wire *wire)
-{
-	struct ib_qp *qps[] = { wire->copier.sink, wire->copier.source, wire->raw };
-	struct ib_cq *cqs[] = { wire->frames, wire->steps };
-
-	for (int i = 0; i < ARRAY_SIZE(qps); i++)
-		if (qps[i])
-			ib_destroy_qp(qps[i]);
-	for (int i = 0; i < ARRAY_SIZE(cqs); i++)
-		if (cqs[i])
-			ib_destroy_cq(cqs[i]);
-	if (wire->slots)
-		xsc_free_buffer(xsc_card(wire->pd->device), wire->slots);
-	kfree(wire);
-}
-
-/* Uses the consumer's @pd, in which its buffers' keys are valid. */
-struct xsc_wire *xsc_wire_create(struct ib_pd *pd, struct work_struct *on_frame_work)
-{
-	const struct ib_device_attr *limits = &pd->device->attrs;
-	struct xsc_wire *wire;
-	int err = -ENOMEM;
-
-	wire = kzalloc_obj(*wire);
 	if (!wire)
 		return ERR_PTR(-ENOMEM);
 
-	wire->pd = pd;
-	wire->on_frame = on_frame_work;
-	wire->recv_slots = min3(XSC_MAX_RECV_SLOTS, limits->max_qp_wr, limits->max_cqe);
-	init_completion(&wire->stepped);
-	atomic_set(&wire->port_changed, true);
-	xsc_qp1_is_sound(xsc_card(pd->device), false);
+	wire->port = port;
+	wire->wq = dev->wq;
+	wire->send_slots = min(XSC_MAX_SEND_SLOTS, depth);
+	wire->recv_slots = min3(XSC_MAX_RECV_SLOTS, depth, xsc_max_cqe(&dev->geometry));
+	spin_lock_init(&wire->lock);
+	INIT_DELAYED_WORK(&wire->receiver, receive);
+	INIT_DELAYED_WORK(&wire->watchdog, watch_sends);
 
-	wire->slots = xsc_alloc_buffer(xsc_card(pd->device),
-				       (wire->recv_slots + 1) * XSC_SLOT_BYTES);
-	if (wire->slots)
-		err = create_cq(wire, &wire->steps, on_step, 2 * XSC_GSI_MAX_SGE) ?:
-		      create_cq(wire, &wire->frames, on_frame, wire->recv_slots) ?:
-		      create_qp(wire, &wire->raw, XSC_QPT_WIRE, wire->frames, wire->recv_slots) ?:
-		      create_qp(wire, &wire->copier.source, IB_QPT_RC, wire->steps, 0) ?:
-		      create_qp(wire, &wire->copier.sink, IB_QPT_RC, wire->steps,
-				XSC_GSI_MAX_SGE) ?:
-		      start_raw(wire);
+	err = alloc_slots(wire, dev->xdev) ?:
+	      xsc_ud_create_own_cq(pd->device, &wire->sent, on_sent, wire, wire->send_slots) ?:
+	      xsc_ud_create_own_cq(pd->device, &wire->frames, on_frame, wire, wire->recv_slots) ?:
+	      xsc_ud_create_own_qp(pd, &wire->raw, XSC_QPT_WIRE, wire->sent, wire->send_slots,
+				   wire->frames, wire->recv_slots) ?:
+	      start_raw(wire);
 	if (err) {
-		free_wire(wire);
+		xsc_wire_destroy(wire);
 		return ERR_PTR(err);
 	}
-
-	INIT_IB_EVENT_HANDLER(&wire->port_events, pd->device, on_port_event);
-	ib_register_event_handler(&wire->port_events);
 	return wire;
 }
 
 void xsc_wire_destroy(struct xsc_wire *wire)
 {
-	ib_unregister_event_handler(&wire->port_events);
-	free_wire(wire);
+	disable_delayed_work_sync(&wire->receiver);
+	disable_delayed_work_sync(&wire->watchdog);
+	if (wire->raw)
+		ib_destroy_qp(wire->raw);
+	if (wire->frames)
+		ib_destroy_cq(wire->frames);
+	if (wire->sent)
+		ib_destroy_cq(wire->sent);
+	for (int i = 0; i < XSC_MAX_CHUNKS; i++)
+		xsc_free_buffer(xsc_ud_dev(wire->port)->xdev, wire->chunks[i]);
+	kfree(wire);
 }

@@ -32,6 +32,12 @@ static const struct {
 	{ "cnp_handled", "the rate was cut in answer to congestion" },
 	{ "link_downed", "the link went down: check the cable and the switch port" },
 	{ "port_rcv_errors", "frames arrive damaged, or find no buffer: see ethtool -S" },
+	{ "ud_tx_dropped", "datagrams cannot be sent: is the link paused?" },
+	{ "ud_rx_malformed", "a peer is sending faulty datagrams" },
+	{ "ud_rx_no_qp", "datagrams arrive for a QP or an address that is not here" },
+	{ "ud_rx_bad_qkey", "datagrams arrive with the wrong Q_Key" },
+	{ "ud_rx_no_buffer", "an application here posts UD receives too slowly" },
+	{ "ud_rx_too_long", "datagrams are longer than the receives posted for them" },
 	{ "stats_query_errors", "firmware is not answering, so these figures are stale" },
 };
 

@@ -180,4 +180,12 @@ XSC_COUNTER(rx_prio7_discards, DISCARDS, 64, 0, ALL, ETHTOOL)
 /* Kept by the driver */
 XSC_COUNTER(stats_query_errors, NONE, 0, 0, ALL, PORT | ETHTOOL)
 
+/* Datagrams that xsc_ib has dropped. They come last; see xsc_stats_count(). */
+XSC_COUNTER(ud_tx_dropped, NONE, 0, 0, ALL, PORT)
+XSC_COUNTER(ud_rx_malformed, NONE, 0, 0, ALL, PORT)
+XSC_COUNTER(ud_rx_no_qp, NONE, 0, 0, ALL, PORT)
+XSC_COUNTER(ud_rx_bad_qkey, NONE, 0, 0, ALL, PORT)
+XSC_COUNTER(ud_rx_no_buffer, NONE, 0, 0, ALL, PORT)
+XSC_COUNTER(ud_rx_too_long, NONE, 0, 0, ALL, PORT)
+
 #undef XSC_COUNTER

@@ -49,6 +49,9 @@ unsigned int xsc_stats_list(struct xsc_device *xdev, enum xsc_counter_list list,
 void xsc_stats_read(struct xsc_device *xdev, enum xsc_snapshot snapshot, unsigned long lifespan,
 		    const u8 *counters, unsigned int count, u64 *values);
 
+/* Adds one to a counter of dropped datagrams, from any context. */
+void xsc_stats_count(struct xsc_device *xdev, enum xsc_counter counter);
+
 void xsc_stats_watch_optional(struct xsc_device *xdev, bool on);
 
 #endif

@@ -110,6 +110,52 @@ struct xsc_ib_create_qp {
 	__u32 sq_wqes;
 };
 
+/*
+ * A UD QP is software. Its queues are rings in the process's memory, where the kernel
+ * completes each request in place. queue/ud.h has the protocol.
+ */
+enum xsc_ib_ud_state {
+	XSC_IB_UD_CLOSED,
+	XSC_IB_UD_OPEN,
+	XSC_IB_UD_STOPPED,	/* the poller flushes what the kernel has not done */
+};
+
+struct xsc_ib_ud_status {
+	/* Counts of requests, which run freely */
+	__u32 head;		/* posted; written by the poster */
+	__u32 done;		/* written by the kernel, as is the state */
+	__u32 state;
+	__u32 reserved;
+};
+
+#define XSC_IB_UD_SIGNALED	(1 << 0)
+#define XSC_IB_UD_SOLICITED	(1 << 1)
+#define XSC_IB_UD_WITH_IMM	(1 << 2)
+#define XSC_IB_UD_INLINE	(1 << 3)
+#define XSC_IB_UD_IPV6		(1 << 4)	/* of a receive */
+
+/* An array of struct ib_uverbs_sge follows, or the inline bytes. */
+struct xsc_ib_ud_wqe {
+	__aligned_u64 wr_id;
+	__u32 ah;		/* of a send, as is the Q_Key */
+	__u32 qkey;
+
+	/* The poster writes these for a send, and the kernel for a receive. */
+	__u32 remote_qpn;
+	__u32 length;
+	__be32 imm;
+	__u8 flags;
+
+	__u8 sge_count;
+	__u8 status;		/* written by the kernel */
+	__u8 reserved;
+};
+
+struct xsc_ib_create_ah_resp {
+	__u32 ah;
+	__u32 reserved;
+};
+
 enum xsc_ib_qp_methods {
 	XSC_IB_METHOD_QP_RING = (1U << UVERBS_ID_NS_SHIFT),
 	XSC_IB_METHOD_QP_FAIL,		/* the provider has seen an error completion */

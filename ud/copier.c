@@ -1,0 +1,203 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Verbs names a MAD's buffers only by DMA address, which the CPU cannot follow. So two
+ * RC QPs, connected to each other inside the card, copy between them and coherent memory.
+ * They only SEND, so that no key to DMA addresses needs a remote right.
+ *
+ * A remote sender can make either QP fail. They are then restarted.
+ */
+#include <linux/netdevice.h>
+#include <linux/random.h>
+
+#include "ud.h"
+
+#define XSC_COPY_TIMEOUT	(5 * HZ)
+
+struct xsc_copier {
+	struct xsc_ud_port *port;
+	struct ib_pd *pd;
+	struct xsc_buffer *memory;
+
+	struct xsc_loopback loop;
+	struct ib_event_handler port_events;
+	struct work_struct *on_port_change;
+	atomic_t port_changed;
+
+	struct ib_cq *steps;		/* completions that the caller waits for */
+	struct completion stepped;
+};
+
+static void on_step(struct ib_cq *cq, void *context)
+{
+	complete(&((struct xsc_copier *)context)->stepped);
+}
+
+static void on_port_event(struct ib_event_handler *handler, struct ib_event *event)
+{
+	struct xsc_copier *copier = container_of(handler, struct xsc_copier, port_events);
+
+	if (event->event != IB_EVENT_GID_CHANGE && event->event != IB_EVENT_PORT_ACTIVE)
+		return;
+	atomic_set(&copier->loop.addresses_changed, true);
+	atomic_set(&copier->port_changed, true);
+	queue_work(to_xsc_dev(event->device)->wq, copier->on_port_change);
+}
+
+static int await_steps(struct xsc_copier *copier, int count)
+{
+	struct ib_wc wc;
+
+	while (count--) {
+		while (!xsc_poll_or_arm(copier->steps, 1, &wc))
+			if (!wait_for_completion_timeout(&copier->stepped, XSC_COPY_TIMEOUT))
+				return -ETIMEDOUT;
+		if (wc.status != IB_WC_SUCCESS)
+			return -EIO;
+	}
+	return 0;
+}
+
+static struct ib_sge own_sge(struct xsc_copier *copier, void *cpu, u32 length)
+{
+	return (struct ib_sge){
+		.addr = copier->memory->dma + (cpu - copier->memory->cpu),
+		.length = length,
+		.lkey = copier->pd->local_dma_lkey,
+	};
+}
+
+static int post_send(struct ib_qp *qp, struct ib_sge sge)
+{
+	struct ib_send_wr wr = { .opcode = IB_WR_SEND, .sg_list = &sge, .num_sge = 1 };
+
+	return ib_post_send(qp, &wr, NULL);
+}
+
+static int post_recv(struct ib_qp *qp, struct ib_sge sge)
+{
+	struct ib_recv_wr wr = { .sg_list = &sge, .num_sge = 1 };
+
+	return ib_post_recv(qp, &wr, NULL);
+}
+
+static int copy_once(struct xsc_copier *copier, const struct ib_sge *to, const struct ib_sge *from,
+		     int count)
+{
+	struct xsc_loopback *loop = &copier->loop;
+	int err;
+
+	/* A card may do no RoCE at all then, and waiting for that would take long. */
+	if (!xsc_ud_interface_is(copier->port, netif_running))
+		return -ENETDOWN;
+
+	err = xsc_loopback_connect(loop);
+	for (int i = 0; i < count && !err; i++)
+		err = post_recv(loop->sink, to[i]) ?: post_send(loop->source, from[i]);
+	err = err ?: await_steps(copier, 2 * count);
+	if (err)
+		xsc_loopback_disconnect(loop);
+	return err;
+}
+
+/* Twice, because a connection that failed while idle is found out only by using it. */
+static int transfer(struct xsc_copier *copier, const struct ib_sge *to, const struct ib_sge *from,
+		    int count)
+{
+	int err = copy_once(copier, to, from, count) ? copy_once(copier, to, from, count) : 0;
+
+	if (err) {
+		xsc_ud_report(copier->port, "cannot copy over its loopback connection", err);
+	} else if (!READ_ONCE(copier->port->works)) {
+		WRITE_ONCE(copier->port->works, true);
+		xsc_qp1_is_sound(xsc_card(copier->pd->device), true);
+	}
+	return err;
+}
+
+/* Gathers with one SEND per entry: some chips take no more. */
+int xsc_copy_in(struct xsc_copier *copier, void *to, const struct ib_sge *from, int count)
+{
+	struct ib_sge parts[XSC_GSI_MAX_SGE];
+
+	for (int i = 0; i < count; to += from[i++].length)
+		parts[i] = own_sge(copier, to, from[i].length);
+	return transfer(copier, parts, from, count);
+}
+
+int xsc_copy_out(struct xsc_copier *copier, const struct ib_sge *to, void *from, u32 length)
+{
+	struct ib_sge whole = own_sge(copier, from, length);
+
+	return transfer(copier, to, &whole, 1);
+}
+
+/*
+ * Finds out whether the card can do this before a connection depends on it. That takes a link
+ * and an address, which mostly come after QP1 has started: on_port_change is queued then.
+ */
+void xsc_copier_try(struct xsc_copier *copier, void *from, void *to, u32 length)
+{
+	struct ib_sge sge = own_sge(copier, to, length);
+
+	if (!atomic_xchg(&copier->port_changed, false) || READ_ONCE(copier->port->works) ||
+	    !xsc_ud_has_link(copier->port) || !xsc_loopback_has_address(copier->pd->device))
+		return;
+
+	get_random_bytes(from, length);
+	if (!xsc_copy_out(copier, &sge, from, length) && memcmp(to, from, length))
+		xsc_ud_report(copier->port,
+			      "gets other bytes than it sent over its loopback connection", -EIO);
+}
+
+static int create_qp(struct xsc_copier *copier, struct ib_qp **qp, u32 recv_depth)
+{
+	return xsc_ud_create_own_qp(copier->pd, qp, IB_QPT_RC, copier->steps, XSC_GSI_MAX_SGE,
+				    copier->steps, recv_depth);
+}
+
+static void free_copier(struct xsc_copier *copier)
+{
+	if (copier->loop.sink)
+		ib_destroy_qp(copier->loop.sink);
+	if (copier->loop.source)
+		ib_destroy_qp(copier->loop.source);
+	if (copier->steps)
+		ib_destroy_cq(copier->steps);
+	kfree(copier);
+}
+
+/* Copies to and from @memory. Uses the consumer's @pd, in which its buffers' keys are valid. */
+struct xsc_copier *xsc_copier_create(struct ib_pd *pd, struct xsc_buffer *memory,
+				     struct work_struct *on_port_change)
+{
+	struct xsc_copier *copier = kzalloc_obj(*copier);
+	int err;
+
+	if (!copier)
+		return ERR_PTR(-ENOMEM);
+
+	copier->port = &to_xsc_dev(pd->device)->ud;
+	copier->pd = pd;
+	copier->memory = memory;
+	copier->on_port_change = on_port_change;
+	atomic_set(&copier->port_changed, true);
+	init_completion(&copier->stepped);
+	err = xsc_ud_create_own_cq(pd->device, &copier->steps, on_step, copier,
+				   2 * XSC_GSI_MAX_SGE) ?:
+	      create_qp(copier, &copier->loop.source, 0) ?:
+	      create_qp(copier, &copier->loop.sink, XSC_GSI_MAX_SGE);
+	if (err) {
+		free_copier(copier);
+		return ERR_PTR(err);
+	}
+
+	INIT_IB_EVENT_HANDLER(&copier->port_events, pd->device, on_port_event);
+	ib_register_event_handler(&copier->port_events);
+	return copier;
+}
+
+void xsc_copier_destroy(struct xsc_copier *copier)
+{
+	ib_unregister_event_handler(&copier->port_events);
+	free_copier(copier);
+}

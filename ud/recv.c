@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Giving a datagram to a process. Nothing that a sender chooses can fail the QP. */
+#include <linux/if_vlan.h>
+#include <rdma/ib_cache.h>
+
+#include "ud.h"
+
+/* Takes over the reference to @attr, which may be an error pointer. */
+static bool is_address(const struct ib_gid_attr *attr, const union ib_gid *gid, u16 vlan_id)
+{
+	bool matches;
+	u16 own;
+
+	if (IS_ERR(attr))
+		return false;
+	matches = !memcmp(&attr->gid, gid, sizeof(*gid)) &&
+		  !rdma_read_gid_l2_fields(attr, &own, NULL) &&
+		  vlan_id == (own < VLAN_N_VID ? own : 0);
+	rdma_put_gid_attr(attr);
+	return matches;
+}
+
+/* The card has no GID table, and takes whatever comes to its MAC address. */
+static bool is_for_port(struct ib_device *ibdev, const struct xsc_datagram *parsed)
+{
+	u16 vlan_id = parsed->vlan_tci & VLAN_VID_MASK;
+	const struct ib_gid_attr *first;
+	union ib_gid gid;
+
+	if (parsed->ipv6)
+		memcpy(&gid, &parsed->grh.v6.daddr, sizeof(gid));
+	else
+		ipv6_addr_set_v4mapped(parsed->grh.v4.daddr, (struct in6_addr *)&gid);
+
+	first = rdma_find_gid_by_port(ibdev, &gid, IB_GID_TYPE_ROCE_UDP_ENCAP, XSC_IB_PORT, NULL);
+	if (IS_ERR(first))
+		return false;
+	if (is_address(first, &gid, vlan_id))
+		return true;
+
+	/* Several VLANs may have one address, as they do their link-local one. */
+	for (int i = 0; i < ibdev->port_data[XSC_IB_PORT].immutable.gid_tbl_len; i++)
+		if (is_address(rdma_get_gid_attr(ibdev, XSC_IB_PORT, i), &gid, vlan_id))
+			return true;
+	return false;
+}
+
+static void fill_request(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe,
+			 const struct xsc_datagram *parsed, void *message)
+{
+	const struct xsc_transport *transport = &parsed->transport;
+	u32 length = sizeof(parsed->grh) + transport->length;
+	u8 flags = (transport->solicited ? XSC_IB_UD_SOLICITED : 0) |
+		   (transport->with_imm ? XSC_IB_UD_WITH_IMM : 0) |
+		   (parsed->ipv6 ? XSC_IB_UD_IPV6 : 0);
+	struct ib_sge sges[XSC_UD_MAX_SGE];
+
+	if (xsc_ud_read_sges(&ud->rq, wqe, sges) < length) {
+		xsc_ud_count(ud->port, XSC_COUNTER_ud_rx_too_long);
+		return;
+	}
+	if (xsc_ud_scatter(ud->pd, sges, message, length)) {
+		ud->rq.state = IB_QPS_ERR;
+		xsc_ib_fail_qp(ud->qp, XSC_REPORT_NOTHING);
+		xsc_ud_complete(ud, &ud->rq, IB_WC_LOC_PROT_ERR, 0);
+		return;
+	}
+
+	wqe->remote_qpn = transport->source_qpn;
+	wqe->length = length;
+	wqe->imm = transport->imm;
+	wqe->flags = flags;
+	xsc_ud_complete(ud, &ud->rq, IB_WC_SUCCESS, flags);
+}
+
+static void deliver(struct xsc_ud *ud, const struct xsc_datagram *parsed, void *message)
+{
+	struct xsc_ud_wq *rq = &ud->rq;
+	struct xsc_ib_ud_wqe *wqe;
+
+	guard(spinlock)(&rq->lock);
+	if (rq->state < IB_QPS_RTR || rq->state == IB_QPS_ERR) {
+		xsc_ud_count(ud->port, XSC_COUNTER_ud_rx_no_qp);
+		return;
+	}
+	if (parsed->transport.qkey != rq->qkey) {
+		xsc_ud_count(ud->port, XSC_COUNTER_ud_rx_bad_qkey);
+		return;
+	}
+
+	wqe = xsc_ud_next_request(rq);
+	if (wqe)
+		fill_request(ud, wqe, parsed, message);
+	else
+		xsc_ud_count(ud->port, XSC_COUNTER_ud_rx_no_buffer);
+}
+
+/* @message is the GRH and the payload. */
+void xsc_ud_receive(struct xsc_ud_port *port, const struct xsc_datagram *parsed, void *message)
+{
+	struct xsc_ud *ud;
+
+	guard(rcu)();
+	ud = xa_load(&port->qps, parsed->transport.dest_qpn);
+	if (ud && is_for_port(&xsc_ud_dev(port)->ibdev, parsed))
+		deliver(ud, parsed, message);
+	else
+		xsc_ud_count(port, XSC_COUNTER_ud_rx_no_qp);
+}
