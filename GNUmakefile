@@ -66,7 +66,7 @@ install: install-modules install-provider install-xscstat ## Install that, under
 clean: ## Remove build/ and dist/
 	rm -rf build dist
 
-hwcheck: ## Test the card DEV without disturbing it, and write a report
+hwcheck: ## Test the card DEV without disturbing it, and write a report; PEER adds UD
 	@test -n "$$DEV" || { echo 'Name the RDMA device: DEV=NAME' >&2; exit 2; }
 	@mkdir -p $(output)/bait
 	+@$(MAKE) -s -C $(KDIR) M=$(CURDIR)/tests/system/modules/bait MO=$(output)/bait modules

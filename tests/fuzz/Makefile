@@ -11,8 +11,11 @@ stand_ins := $(patsubst %,$(O)/include/%.h,kunit/visibility net/ip rdma/ib_mad r
 .PHONY: fuzz
 fuzz: fuzz-caps fuzz-frame
 
+max_len := 520
+fuzz-frame: max_len := 4300
+
 fuzz-%: $(O)/fuzz_%
-	$< -max_total_time=$(FUZZ_SECONDS) -max_len=520 -len_control=0 -use_value_profile=1 \
+	$< -max_total_time=$(FUZZ_SECONDS) -max_len=$(max_len) -len_control=0 -use_value_profile=1 \
 		-artifact_prefix=$(O)/
 
 $(O)/fuzz_caps: ../../pci/caps.c ../../pci/chips.c

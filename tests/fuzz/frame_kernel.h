@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What the parser of QP1's frames needs of the kernel, beyond kernel.h. */
+/* What the parser of datagrams needs of the kernel, beyond kernel.h. */
 #ifndef FUZZ_FRAME_KERNEL_H
 #define FUZZ_FRAME_KERNEL_H
 
@@ -12,10 +12,9 @@
 #define IB_UDP_BYTES		8
 #define IB_BTH_BYTES		12
 #define IB_DETH_BYTES		8
-#define IB_MGMT_MAD_SIZE	256
 #define IB_OPCODE_UD_SEND_ONLY	0x64
+#define IB_OPCODE_UD_SEND_ONLY_WITH_IMMEDIATE	0x65
 #define IB_DEFAULT_PKEY_PARTIAL	0x7fff
-#define IB_QP1_QKEY		0x80010000
 #define ROCE_V2_UDP_DPORT	4791
 
 #define cpu_to_be32		htobe32

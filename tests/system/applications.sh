@@ -13,6 +13,17 @@ gid_index() {
 	fail "$1 has no IPv4 address"
 }
 
+# add_vlan IN NETDEV HOST: until the test ends.
+add_vlan() {
+	"$1" ip -batch - <<-END
+		link add link $2 name vlan100 up type vlan id 100 egress-qos-map 0:5
+		address add 203.0.113.$3/24 dev vlan100
+		address add 2001:db8:100::$3/64 dev vlan100 nodad
+	END
+	defer "$1" ip link delete vlan100
+	wait_for grep -q "2001:0db8:0100:.*$3" /sys/class/infiniband/"xscale_$(($3 - 1))"/ports/1/gids/?
+}
+
 # cm_listening [in_peer]: whether an rdma_cm server is ready.
 cm_listening() {
 	[[ $("$@" rdma resource show cm_id) == *LISTEN* ]]
@@ -45,6 +56,16 @@ perftest() {
 		fail "the client failed: $(<client.log) $(<server.log)"
 	served
 	grep -Eq '^ [0-9]+ +[0-9]+ +[0-9.]+ +[0-9.]+' client.log || fail "no result: $(<client.log)"
+}
+
+pingpong() {
+	serve in_peer "$@" -n 100 -d xscale_1 -g "$(gid_index xscale_1)"
+	wait_for listening 18515 in_peer
+	"$@" -n 100 -d xscale_0 -g "$(gid_index xscale_0)" 192.0.2.2 >client.log
+	served
+	expect_match "$(<client.log)" '100 iters in'
+	# With -c, this is all that the server does about wrong bytes.
+	expect_failure grep 'invalid data' server.log
 }
 
 # rping_between IN_SERVER IN_CLIENT ADDRESS [OPTION...]: each IN_ is in_peer, in_soft or env.

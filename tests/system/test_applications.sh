@@ -6,16 +6,6 @@
 # shellcheck source=tests/system/applications.sh
 . "${here:?}/applications.sh"
 
-pingpong() {
-	serve in_peer "$@" -n 100 -d xscale_1 -g "$(gid_index xscale_1)"
-	wait_for listening 18515 in_peer
-	"$@" -n 100 -d xscale_0 -g "$(gid_index xscale_0)" 192.0.2.2 >client.log
-	served
-	expect_match "$(<client.log)" '100 iters in'
-	# With -c, this is all that the server does about wrong bytes.
-	expect_failure grep 'invalid data' server.log
-}
-
 test_rc_pingpong() {
 	pingpong ibv_rc_pingpong -c
 	pingpong ibv_rc_pingpong -c -N -e

@@ -11,6 +11,7 @@ test_data_path() {
 	as_user requests empty_sges_in_every_position empty_requests_inside_a_chain
 	batches mixed_requests_reuse_slots
 	wide every_count_of_sges bad_last_sge_sends_no_piece remote_error_in_a_piece_completes_once
+	as_user datagrams largest_sizes
 }
 
 test_failures() {

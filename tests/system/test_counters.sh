@@ -30,13 +30,15 @@ expect_vendor_names() {
 }
 
 test_names_and_values_agree_everywhere() {
+	local ours='^(duplicate_request|stats_query_errors|ud_\w+) '
+
 	transfer -o mixed -n 50
 	expect_vendor_names
 	from_directory $port/hw_counters | sort >of_port
 	from_netlink xscale_0 | sort | diff of_port -
 	from_directory $sysfs/xscale_0/hw_counters | sort |
-		diff <(grep -Ev '^(duplicate_request|stats_query_errors) ' of_port) -
-	expect_eq "$(grep -Ec '^(duplicate_request|stats_query_errors) ' of_port)" 2
+		diff <(grep -Ev "$ours" of_port) -
+	expect_eq "$(grep -Ec "$ours" of_port)" 8
 	expect_match "$(as_user rdma statistic show)" \
 		"rx_write_requests $(counter xscale_1 rx_write_requests) "
 }

@@ -11,11 +11,11 @@ test_report_tells_of_missing_key_checks_and_nothing_else() {
 
 	model_set xscale_0 physical_pd_check=off
 	model_set xscale_0 raw_opcode_on_rc=on
-	expect_failure $hwcheck xscale_0 >results
+	PEER=xscale_1 expect_failure $hwcheck xscale_0 >results
 	cat hwcheck-xscale_0.txt
 	expect_eq "$(grep '^not ok' results)" "not ok a key of the kernel is refused in a user's PD
 not ok the RAW and MAD opcodes do not let a user's QP skip the key check"
-	expect_eq "$(tail -n 1 hwcheck-xscale_0.txt)" '17 passed, 2 failed'
+	expect_eq "$(tail -n 1 hwcheck-xscale_0.txt)" '20 passed, 2 failed'
 	expect_match "$(<hwcheck-xscale_0.txt)" 'fw_ver.*rdma_tx_payload_bytes'
 	capabilities=$(</sys/kernel/debug/xsc/0000:01:00.0/capabilities)
 	expect_match "$(grep ^tools/vm hwcheck-xscale_0.txt)" "--set 'capabilities=$capabilities;"

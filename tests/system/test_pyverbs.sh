@@ -11,7 +11,7 @@ pyverbs() {
 test_generic_suite() {
 	defer sysctl -q vm.nr_hugepages=0
 	sysctl -q vm.nr_hugepages=16
-	pyverbs 48
+	pyverbs 65
 }
 
 # For the matrix, on a card that takes several receive SGEs.

@@ -41,9 +41,14 @@ test_interface_mtus() {
 }
 
 test_bad_frames_are_dropped() {
+	local malformed bad_qkey
+
+	malformed=$(counter xscale_0 ud_rx_malformed) bad_qkey=$(counter xscale_0 ud_rx_bad_qkey)
 	python3 "${here:?}/helpers/qp1_frames.py" \
 		"$(in_peer ip -j link show xsc1 | jq -r '.[0].address')" "$(</sys/class/net/xsc0/address)"
 	rping_between in_peer env 192.0.2.2
+	(($(counter xscale_0 ud_rx_malformed) > malformed))
+	expect_eq "$(counter xscale_0 ud_rx_bad_qkey)" $((bad_qkey + 2))
 }
 
 copier_is_at() {

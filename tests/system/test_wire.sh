@@ -24,16 +24,6 @@ check_frames() {
 	python3 "${here:?}/helpers/check_frames.py" capture "$@"
 }
 
-add_vlan() {
-	"$1" ip -batch - <<-END
-		link add link $2 name vlan100 up type vlan id 100 egress-qos-map 0:5
-		address add 203.0.113.$3/24 dev vlan100
-		address add 2001:db8:100::$3/64 dev vlan100 nodad
-	END
-	defer "$1" ip link delete vlan100
-	wait_for grep -q "2001:0db8:0100:.*$3" /sys/class/infiniband/"xscale_$(($3 - 1))"/ports/1/gids/?
-}
-
 both_ways_with_rxe() {
 	DEVICE_B=rxe0 "$@"
 	DEVICE_A=rxe0 "$@"
@@ -48,6 +38,10 @@ test_addressing() {
 	for row in '192.0.2. 0 0' '2001:db8:: 0 0' '203.0.113. 100 5' '2001:db8:100:: 100 5'; do
 		read -r prefix vlan priority <<<"$row"
 		rping_between in_peer env "${prefix}2"
+		ADDRESS_A=${prefix}1 ADDRESS_B=${prefix}2 \
+			datagrams grh_leads_back_to_the_sender extended_cq_names_the_sender
+		rules+=("kind=tunnelled source=${prefix}1: source_mac=$a target_mac=$b vlan=$vlan"
+			"kind=tunnelled source=${prefix}1: priority=$((vlan ? 3 : 0))")
 		for kind in mad rc; do
 			rules+=("kind=$kind source=${prefix}1: source_mac=$a target_mac=$b"
 				"kind=$kind source=${prefix}2: source_mac=$b target_mac=$a"
@@ -105,6 +99,32 @@ test_rxe_carries_every_operation() {
 	both_ways_with_rxe transfer -o mixed -n 100 -s 3K -m 1024
 	ADDRESS_A=2001:db8::1 ADDRESS_B=2001:db8::3 DEVICE_B=rxe0 transfer -o mixed -n 50
 	both_ways_with_rxe requests empty_requests_inside_a_chain
+}
+
+test_datagrams_with_rxe() {
+	local cases=(small_sizes largest_sizes random_shapes)
+
+	DEVICE_B=rxe0 datagrams "${cases[@]}"
+	ADDRESS_A=2001:db8::1 ADDRESS_B=2001:db8::3 DEVICE_B=rxe0 datagrams small_sizes
+	model_set xscale_0 standard_datagrams=on
+	DEVICE_A=rxe0 DEVICE_B=xscale_0 datagrams "${cases[@]}" grh_leads_back_to_the_sender
+}
+
+test_tshark_decodes_both_forms_of_datagram() {
+	start_capture
+	datagrams random_shapes
+	DEVICE_B=rxe0 datagrams random_shapes
+	end_capture
+	check_frames 'kind=tunnelled: target=192.0.2.2' 'kind=ud: target=192.0.2.3'
+	tshark -n -r capture -Y udp.dstport==4791 -T fields -e udp.length -e ip.dst \
+		-e infiniband.bth.opcode -e infiniband.bth.destqp -e infiniband.deth.q_key \
+		-e infiniband.deth.srcqp -e _ws.malformed -o infiniband.try_heuristic_first:FALSE >packets
+	# It takes 256 bytes that are sent to QP 1 for a MAD, and ours are random.
+	awk -F '\t' -v OFS='\t' '$4 == "0x000001" && $1 ~ /^(288|292)$/ { $7 = "" } { $1 = ""; print }' \
+		packets | sort | uniq -c | tee decoded
+	expect_eq "$(grep -Ec '\.2\s+10[01]\s+0x0+1\s+0x0+11223344\s+0x0*f8....\s$' decoded)" 2
+	expect_eq "$(grep -Ec '\.3\s+10[01]\s+0x\w+\s+0x0+11223344\s+0x0*f8....\s$' decoded)" 2
+	expect_eq "$(wc -l <decoded)" 4 'the kinds of packet'
 }
 
 test_rxe_connects() {

@@ -18,7 +18,7 @@ import roce
 MESSAGES = {"rtu": 0x14, "drep": 0x16}
 COUNTERS = Path("/sys/class/infiniband/xscale_0/ports/1/cm_rx_msgs")
 
-GOOD = [{}, {"pkey": 0x7FFF}, {"trailer": 4}]
+GOOD = [{}, {"pkey": 0x7FFF}, {"trailer": 4}, {"psn": roce.UD_QPNS[0]}]
 BAD = [
     {"opcode": 0x65},
     {"opcode": 0x04},
@@ -27,6 +27,7 @@ BAD = [
     {"pkey": 0x8001},
     {"qkey": 0x11111111},
     {"qpn": 0},
+    {"source_qpn": roce.UD_QPNS[0], "psn": 1},
     {"udp_error": 4},
     {"udp_error": -4},
     {"ip_error": 4},
@@ -64,8 +65,8 @@ def build(version, message, changes):
         ip_header(version, length + fields("ip_error", 0), fields)
         + struct.pack("!HHH2x", 0xC000, roce.PORT, length + fields("udp_error", 0))
         + struct.pack("!BB", fields("opcode", roce.UD_SEND), fields("bth_flags", 0))
-        + struct.pack("!HI4x", fields("pkey", 0xFFFF), fields("qpn", 1))
-        + struct.pack("!II", fields("qkey", 0x80010000), 1)
+        + struct.pack("!HII", fields("pkey", 0xFFFF), fields("qpn", 1), fields("psn", 0))
+        + struct.pack("!II", fields("qkey", 0x80010000), fields("source_qpn", 1))
         + mad
     )
     packet += (int.from_bytes(roce.icrc(packet)) ^ fields("icrc_error", 0)).to_bytes(4)

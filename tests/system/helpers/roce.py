@@ -7,7 +7,8 @@ import zlib
 from types import SimpleNamespace
 
 PORT = 4791
-UD_SEND = 0x64
+UD_SEND, UD_SEND_IMM = 0x64, 0x65
+UD_QPNS = range(0xF80000, 0xF88000)
 IPV4, IPV6, VLAN = 0x0800, 0x86DD, 0x8100
 
 
@@ -26,6 +27,14 @@ def icrc(packet):
 
 def ip_checksum(header):
     return -int.from_bytes(header) % 0xFFFF
+
+
+def kind(bth):
+    if bth[0] not in (UD_SEND, UD_SEND_IMM):
+        return "rc"
+    if int.from_bytes(bth[5:8]) != 1:
+        return "ud"
+    return "tunnelled" if int.from_bytes(bth[17:20]) in UD_QPNS else "mad"
 
 
 def parse(frame):
@@ -57,7 +66,7 @@ def parse(frame):
         dscp=traffic_class >> 2,
         hops=hops,
         source_port=source_port,
-        kind="mad" if packet[udp + 8] == UD_SEND else "rc",
+        kind=kind(packet[udp + 8:]),
         intact=icrc(packet[: length - 4]) == packet[length - 4:length]
         and (ethertype == IPV6 or not ip_checksum(packet[:20])),
     )

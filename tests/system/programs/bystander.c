@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * An application whose device is taken away. It prints a line once traffic flows both ways, and
- * succeeds if it is then told of a fatal error on device A and can release all that it has.
+ * succeeds if it is then told of a fatal error on device A and can release all that it has. A UD QP
+ * must be flushed besides.
  */
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "lib/work.h"
+#include "lib/datagram.h"
 
 /* Keeps one WRITE going. Errors are to be expected, and end nothing. */
 static void keep_busy(const struct pair *pair)
@@ -42,6 +43,7 @@ static void wait_for_fatal_event(const struct pair *pair, const struct pair *rev
 int main(void)
 {
 	struct pair pair, reverse;
+	struct end ud;
 
 	/* Without this, libibverbs reports an error for objects that the kernel has destroyed. */
 	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 1);
@@ -50,10 +52,14 @@ int main(void)
 	check_traffic(&pair);
 	post_simple(&pair, IBV_WR_RDMA_WRITE, 16 * KIB, 1);
 	post_simple(&reverse, IBV_WR_RDMA_WRITE, 16 * KIB, 1);
+	ud = new_ud_end(device_a(), (struct options){});
+	post_receive(&ud, 0, 100, 1);
 	puts("running");
 	fflush(stdout);
 
 	wait_for_fatal_event(&pair, &reverse);
+	expect_flushes(ud.qp->recv_cq, 1, 1);
+	destroy_end(&ud);
 	destroy_end(&pair.a);
 	destroy_end(&pair.b);
 	check_equal(ibv_dealloc_pd(device_a()->pd), 0);

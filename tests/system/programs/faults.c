@@ -122,6 +122,25 @@ static int try_largest_cq(void)
 	return try_cq_of(device_a()->limits.max_cqe);
 }
 
+static int try_ud_qp(void)
+{
+	struct ibv_qp_init_attr init = {
+		.qp_type = IBV_QPT_UD,
+		.send_cq = pair.a.qp->send_cq,
+		.recv_cq = pair.a.qp->recv_cq,
+	};
+	struct ibv_qp *qp = ibv_create_qp(pd, &init);
+
+	return qp ? destroy(ibv_destroy_qp, qp) : errno;
+}
+
+static int try_ah(void)
+{
+	struct ibv_ah *ah = ibv_create_ah(pd, &pair.a.attr.ah_attr);
+
+	return ah ? destroy(ibv_destroy_ah, ah) : errno;
+}
+
 static int try_srq(void)
 {
 	struct ibv_srq_init_attr init = { .attr = { .max_wr = 64, .max_sge = 1 } };
@@ -260,7 +279,7 @@ static void failed_allocations(void)
 {
 	static const struct verb verbs[] = {
 		CASE(try_context), CASE(try_pd), CASE(try_small_region), CASE(try_cq),
-		CASE(try_srq), CASE(try_qp),
+		CASE(try_srq), CASE(try_qp), CASE(try_ud_qp), CASE(try_ah),
 	};
 
 	set_up();

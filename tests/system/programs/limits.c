@@ -202,7 +202,6 @@ static void most_reads_in_flight(void)
 
 static void what_the_card_lacks_is_absent_and_refused(void)
 {
-	static const enum ibv_qp_type types[] = { IBV_QPT_UC, IBV_QPT_UD };
 	const struct ibv_device_attr *limits = &device_a()->limits;
 	struct ibv_qp_init_attr init = small_qp();
 	struct ibv_pd *pd = device_a()->pd;
@@ -211,10 +210,8 @@ static void what_the_card_lacks_is_absent_and_refused(void)
 	check(!(limits->device_cap_flags &
 		(IBV_DEVICE_MEM_WINDOW | IBV_DEVICE_XRC | IBV_DEVICE_MEM_MGT_EXTENSIONS |
 		 IBV_DEVICE_AUTO_PATH_MIG | IBV_DEVICE_SRQ_RESIZE)));
-	for_each(type, types) {
-		init.qp_type = *type;
-		check_refused(ibv_create_qp(pd, &init), EOPNOTSUPP);
-	}
+	init.qp_type = IBV_QPT_UC;
+	check_refused(ibv_create_qp(pd, &init), EOPNOTSUPP);
 	check_refused(ibv_alloc_mw(pd, IBV_MW_TYPE_1), EOPNOTSUPP);
 	check_refused(ibv_reg_mr(pd, &init, sizeof(init), IBV_ACCESS_ON_DEMAND), EOPNOTSUPP);
 	check_equal(ibv_resize_cq(init.send_cq, 100), EOPNOTSUPP);
