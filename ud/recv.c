@@ -60,7 +60,7 @@ static void fill_request(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe,
 		return;
 	}
 	if (xsc_ud_scatter(ud->pd, sges, message, length)) {
-		ud->rq.state = IB_QPS_ERR;
+		WRITE_ONCE(ud->rq.state, IB_QPS_ERR);
 		xsc_ib_fail_qp(ud->qp, XSC_REPORT_NOTHING);
 		xsc_ud_complete(ud, &ud->rq, IB_WC_LOC_PROT_ERR, 0);
 		return;

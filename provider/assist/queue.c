@@ -163,6 +163,17 @@ void xsc_retract(struct xsc_assisted *wq)
 		unstage(wq, xsc_entry_at(wq, --wq->appended));
 }
 
+/* Whoever polls the error may count on a stopped QP. A query waits for the kernel to act. */
+static void fail_qp(struct xsc_queues *queues)
+{
+	struct xsc_qp *qp = container_of(queues, struct xsc_qp, queues);
+	struct ibv_qp_init_attr init;
+	struct ibv_qp_attr attr;
+
+	xsc_host_report_failure(queues);
+	xsc_query_qp(&qp->vqp.qp, &attr, IBV_QP_STATE, &init);
+}
+
 /* For a status that the card did not give. The first error is the QP's failure. */
 void xsc_set_software_status(struct xsc_assisted *wq, struct xsc_entry *entry,
 			     enum ibv_wc_status status)
@@ -178,7 +189,7 @@ void xsc_set_software_status(struct xsc_assisted *wq, struct xsc_entry *entry,
 		.qp_num = queues->qpn,
 	};
 	if (!xsc_has_halted(wq))
-		xsc_host_report_failure(queues);
+		fail_qp(queues);
 	wq->failed = true;
 }
 

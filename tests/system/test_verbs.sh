@@ -49,6 +49,9 @@ test_srq() {
 
 test_wide_requests() {
 	as_both wide
+	defer model_set xscale_1 firmware_latency_us=0
+	model_set xscale_1 firmware_latency_us=100000
+	wide region_that_goes_is_not_written
 }
 
 test_assisted_queues_keep_the_same_rules() {

@@ -235,6 +235,10 @@ static void region_that_goes_is_not_written(void)
 
 	post_simple(&pair, IBV_WR_SEND, 8, 3);
 	expect(pair.b.qp->recv_cq, 1, IBV_WC_LOC_PROT_ERR);
+
+	/* Though only software has seen the error, the card runs nothing after it. */
+	post_simple(&(struct pair) { pair.b, pair.a }, IBV_WR_RDMA_WRITE, 8, 4);
+	expect(pair.b.qp->send_cq, 4, IBV_WC_WR_FLUSH_ERR);
 	expect(pair.b.qp->recv_cq, 2, IBV_WC_WR_FLUSH_ERR);
 	check_equal(state_of(&pair.b), IBV_QPS_ERR);
 }
