@@ -96,6 +96,7 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int cmd_fd
 	if (!ctx)
 		return NULL;
 
+	pthread_mutex_init(&ctx->helper.life_mutex, NULL);
 	pthread_mutex_init(&ctx->helper.mutex, NULL);
 	pthread_rwlock_init(&ctx->regions.lock, NULL);
 	err = ibv_cmd_get_context(&ctx->vctx, &cmd, sizeof(cmd), &resp.ibv_resp, sizeof(resp));

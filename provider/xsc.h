@@ -32,11 +32,13 @@ struct xsc_regions {
 };
 
 struct xsc_helper {
-	pthread_mutex_t mutex;
-	struct ibv_comp_channel *channel;	/* NULL until the thread is needed */
+	pthread_mutex_t life_mutex;		/* to start and stop it */
+	u32 users;
+	struct ibv_comp_channel *channel;	/* NULL while there is no thread */
 	int stop_fd;
 	pid_t process;
 	pthread_t thread;
+	pthread_mutex_t mutex;
 	struct list_head due;			/* assistants with a ring that is not armed */
 };
 

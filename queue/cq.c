@@ -2,8 +2,6 @@
 /* A CQ's buffer: its size, how far the card and the poller have come, and arming. */
 #include "poll.h"
 
-#define XSC_MIN_INTERVAL	64
-
 u32 xsc_max_cqe(const struct xsc_ib_geometry *geometry)
 {
 	return geometry->max_cq_depth - XSC_MIN_INTERVAL;

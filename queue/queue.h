@@ -19,6 +19,9 @@
 /* The card chooses the size of a send WQE. This is the smallest. */
 #define XSC_MIN_SEND_SEGS	4
 
+/* The least by which a CQ's buffer is longer than its capacity */
+#define XSC_MIN_INTERVAL	64
+
 /* The depth of the card's receive queue for a QP that has an SRQ */
 #define XSC_SRQ_BUFFERS		32
 

@@ -206,7 +206,8 @@ void xsc_make_ready(struct xsc_assisted *wq, struct xsc_entry *entry);
 struct xsc_entry *xsc_take_back_newest(struct xsc_assisted *wq);
 
 /* helper.c */
-int xsc_start_helper(struct xsc_context *ctx);
+int xsc_hold_helper(struct xsc_context *ctx);
+void xsc_release_helper(struct xsc_context *ctx);
 void xsc_stop_helper(struct xsc_context *ctx);
 void xsc_helper_forget(struct xsc_context *ctx, struct xsc_assistant *assistant);
 
@@ -267,7 +268,8 @@ void xsc_retire_request(struct xsc_srq *srq, struct xsc_entry *request);
 int xsc_reserve_staging(struct xsc_staging *staging, u32 least, u64 wanted);
 bool xsc_take_stage(struct xsc_staging *staging, u32 length, struct xsc_stage *stage);
 void xsc_release_stage(struct xsc_staging *staging, struct xsc_stage *stage);
-void xsc_trim_staging(struct xsc_staging *staging, size_t most_bytes);
+void xsc_trim_staging(struct xsc_staging *staging);
+void xsc_free_staging(struct xsc_staging *staging);
 
 /* wr.c */
 extern const struct ibv_qp_ex xsc_assisted_wr_ops;

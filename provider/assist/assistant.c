@@ -3,9 +3,6 @@
 #include "assist.h"
 #include "queue/poll.h"
 
-/* With its slack, such a ring fills one page. */
-#define XSC_LEAST_RING	64U
-
 #define to_assistant(ptr)	container_of(ptr, struct xsc_assistant, source)
 
 static bool is_urgent(const struct xsc_entry *entry)
@@ -190,20 +187,20 @@ static struct xsc_assistant *new_assistant(struct xsc_cq *cq)
 	return assistant;
 }
 
-/* Each is as large as all before it, so that a poll has few to look at. */
+/* Each is about as large as all before it, so that a poll has few to look at. */
 static struct xsc_ring *new_ring(struct xsc_assistant *assistant, u32 wqes)
 {
 	struct ibv_context *context = assistant->cq->vcq.cq.context;
 	struct xsc_context *ctx = to_xsc_context(context);
-	u32 size = max(max(wqes, assistant->claimed), XSC_LEAST_RING);
+	u32 entries = roundup_pow_of_two(max(wqes + XSC_MIN_INTERVAL, assistant->claimed));
 	struct xsc_ring *ring = calloc(1, sizeof(*ring));
 	struct ibv_cq *cq;
 
 	if (!ring)
 		return NULL;
 
-	cq = ibv_create_cq(context, min(size, xsc_max_cqe(&ctx->geometry)), ring,
-			   ctx->helper.channel, assistant->cq->vector);
+	cq = ibv_create_cq(context, min(entries - XSC_MIN_INTERVAL, xsc_max_cqe(&ctx->geometry)),
+			   ring, ctx->helper.channel, assistant->cq->vector);
 	if (!cq) {
 		free(ring);
 		return NULL;
@@ -229,13 +226,18 @@ static struct xsc_ring *find_ring(struct xsc_assistant *assistant, u32 wqes)
 /* Gives @wq a ring on which all its @wqes can complete. */
 int xsc_join_ring(struct xsc_assisted *wq, struct xsc_cq *cq, u32 wqes)
 {
-	int err = xsc_start_helper(to_xsc_context(cq->vcq.cq.context));
+	struct xsc_context *ctx = to_xsc_context(cq->vcq.cq.context);
+	int err = xsc_hold_helper(ctx);
+	bool is_new = false;
 
 	if (err)
 		return err;
 
 	pthread_mutex_lock(&cq->mutex);
-	cq->assistant = cq->assistant ?: new_assistant(cq);
+	if (!cq->assistant) {
+		cq->assistant = new_assistant(cq);
+		is_new = cq->assistant;
+	}
 	wq->assistant = cq->assistant;
 	wq->ring = wq->assistant ? find_ring(wq->assistant, wqes) : NULL;
 	if (wq->ring) {
@@ -246,6 +248,10 @@ int xsc_join_ring(struct xsc_assisted *wq, struct xsc_cq *cq, u32 wqes)
 		err = errno;
 	}
 	pthread_mutex_unlock(&cq->mutex);
+
+	/* An assistant holds the helper for as long as it lives. */
+	if (!is_new)
+		xsc_release_helper(ctx);
 	return err;
 }
 
@@ -285,5 +291,6 @@ int xsc_dismiss_assistant(struct xsc_cq *cq)
 		free(ring);
 	}
 	free(assistant);
+	xsc_release_helper(to_xsc_context(cq->vcq.cq.context));
 	return 0;
 }

@@ -72,13 +72,20 @@ static void *run(void *argument)
 static int start_thread(struct xsc_helper *helper)
 {
 	sigset_t all, before;
+	cpu_set_t anywhere;
 	int err;
 
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	err = pthread_create(&helper->thread, NULL, run, helper);
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return err;
+	if (err)
+		return err;
+
+	/* Not tied to the CPU on which its creator may spin. The kernel keeps it in the cpuset. */
+	memset(&anywhere, 0xff, sizeof(anywhere));
+	pthread_setaffinity_np(helper->thread, sizeof(anywhere), &anywhere);
+	return 0;
 }
 
 static void close_descriptors(struct xsc_helper *helper)
@@ -109,15 +116,24 @@ static int start(struct xsc_context *ctx)
 	return err;
 }
 
-int xsc_start_helper(struct xsc_context *ctx)
+int xsc_hold_helper(struct xsc_context *ctx)
 {
-	int err = 0;
+	int err;
 
-	pthread_mutex_lock(&ctx->helper.mutex);
-	if (!ctx->helper.channel)
-		err = start(ctx);
-	pthread_mutex_unlock(&ctx->helper.mutex);
+	pthread_mutex_lock(&ctx->helper.life_mutex);
+	err = ctx->helper.users ? 0 : start(ctx);
+	ctx->helper.users += !err;
+	pthread_mutex_unlock(&ctx->helper.life_mutex);
 	return err;
+}
+
+/* A thread that stayed would keep a process alive whose own threads have all ended. */
+void xsc_release_helper(struct xsc_context *ctx)
+{
+	pthread_mutex_lock(&ctx->helper.life_mutex);
+	if (!--ctx->helper.users)
+		xsc_stop_helper(ctx);
+	pthread_mutex_unlock(&ctx->helper.life_mutex);
 }
 
 void xsc_stop_helper(struct xsc_context *ctx)

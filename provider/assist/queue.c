@@ -2,9 +2,6 @@
 /* What every assisted queue has: its life, and the order in which its entries go through. */
 #include "assist.h"
 
-/* An idle queue keeps this much staging memory for its next request. */
-#define XSC_IDLE_STAGING	(16 << 20)
-
 struct xsc_assisted *xsc_create_assisted(const struct xsc_assisted_ops *ops, struct ibv_pd *pd,
 					 u32 depth, u32 max_sge, u32 max_inline)
 {
@@ -37,7 +34,7 @@ void xsc_destroy_assisted(struct xsc_assisted *wq)
 		return;
 	if (wq->ring)
 		xsc_leave_ring(wq);
-	xsc_trim_staging(&wq->staging, 0);
+	xsc_free_staging(&wq->staging);
 	free(wq->entries);
 	free(wq);
 }
@@ -84,7 +81,7 @@ void xsc_empty_assisted(struct xsc_assisted *wq)
 		continue;
 	for (u32 count = wq->retired; count != wq->appended; count++)
 		xsc_release_stage(&wq->staging, &xsc_entry_at(wq, count)->stage);
-	xsc_trim_staging(&wq->staging, XSC_IDLE_STAGING);
+	xsc_trim_staging(&wq->staging);
 	wq->staged_bytes = 0;
 	wq->failed = false;
 	wq->appended = 0;
@@ -154,7 +151,7 @@ static void unstage(struct xsc_assisted *wq, struct xsc_entry *entry)
 	xsc_release_stage(&wq->staging, &entry->stage);
 	wq->staged_bytes -= xsc_stage_bytes(entry->length);
 	if (!wq->staged_bytes)
-		xsc_trim_staging(&wq->staging, XSC_IDLE_STAGING);
+		xsc_trim_staging(&wq->staging);
 }
 
 void xsc_retract(struct xsc_assisted *wq)

@@ -152,7 +152,7 @@ static void reset(struct xsc_assisted *wq)
 		list_add(&srq->requests, &request->node);
 	wq->appended = wq->fed;
 	xsc_empty_assisted(wq);
-	xsc_trim_staging(&wq->staging, 0);
+	xsc_free_staging(&wq->staging);
 	deliver_and_refill(srq);
 	pthread_mutex_unlock(&srq->mutex);
 }

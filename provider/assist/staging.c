@@ -17,6 +17,10 @@
 /* An eighth of the smallest card's page table, should none of it get huge pages */
 #define XSC_MOST_LUXURY		(128ULL << 20)
 
+/* An idle queue always keeps the first, which inline data needs, and never more than the second. */
+#define XSC_LEAST_IDLE		(16 << 10)
+#define XSC_MOST_IDLE		(16 << 20)
+
 struct xsc_arena {
 	void *memory;
 	size_t bytes;
@@ -182,9 +186,25 @@ void xsc_release_stage(struct xsc_staging *staging, struct xsc_stage *stage)
 		free_arena(arena);
 }
 
-/* For a queue that has nothing to stage. */
-void xsc_trim_staging(struct xsc_staging *staging, size_t most_bytes)
+void xsc_free_staging(struct xsc_staging *staging)
 {
-	if (staging->arena && staging->arena->bytes > most_bytes)
-		replace_arena(staging, NULL);
+	replace_arena(staging, NULL);
+}
+
+/* For a queue that has nothing to stage. To keep memory for its next request is a luxury too. */
+void xsc_trim_staging(struct xsc_staging *staging)
+{
+	struct xsc_arena *arena = staging->arena;
+	size_t more;
+
+	if (!arena || arena->bytes <= XSC_LEAST_IDLE)
+		return;
+
+	more = arena->bytes - arena->luxury;
+	if (arena->bytes > XSC_MOST_IDLE || affordable(more) < more) {
+		xsc_free_staging(staging);
+	} else if (more) {
+		arena->luxury += more;
+		luxury_in_use += more;
+	}
 }

@@ -287,6 +287,27 @@ static void tight_memory_costs_only_depth(void)
 	check_traffic(&pair);
 }
 
+static void idle_queues_hoard_no_memory(void)
+{
+	struct ibv_qp_init_attr init = { .qp_type = IBV_QPT_RC, .cap = { 1, 1, SGES, 1 } };
+	struct request request;
+	struct pair pair;
+
+	limit_locked_memory(2 * MIB);
+	pair = new_pair((struct options) { .buffer_size = 256 * KIB });
+	init.send_cq = pair.a.qp->send_cq;
+	init.recv_cq = pair.a.qp->recv_cq;
+	for (int id = 0; id < 16; id++) {
+		pair.a.qp = must(ibv_create_qp(device_a()->pd, &init));
+		reconnect(&pair);
+		post_receive(&pair.b, 0, 256 * KIB, id);
+		prepare_wide(&request, &pair, IBV_WR_SEND, SGES, 16 * KIB, id);
+		post(&pair.a, &request.wr);
+		expect_sent(&pair.a, id);
+		expect_received(&pair.b, id);
+	}
+}
+
 static int count_threads(void)
 {
 	DIR *tasks = must(opendir("/proc/self/task"));
@@ -305,6 +326,13 @@ static void helper_comes_when_needed_and_takes_no_signal(void)
 	pid_t child;
 
 	check_equal(count_threads(), 1);
+	pair.a = new_end(device_a(), (struct options) { .sges = SGES });
+	check_equal(count_threads(), 2);
+	destroy_end(&pair.a);
+	patiently("the helper to go with its last CQ")
+		if (count_threads() == 1)
+			break;
+
 	pair = new_pair((struct options) { .depth = 2048 });
 	new_pair((struct options) { .sges = SGES });
 	check_equal(count_threads(), 3);
@@ -342,6 +370,7 @@ int main(int argc, char **argv)
 		CASE(region_that_goes_is_not_written),
 		CASE(fenced_send_gathers_what_a_read_has_brought),
 		CASE(helper_comes_when_needed_and_takes_no_signal),
+		CASE(idle_queues_hoard_no_memory),
 		CASE(tight_memory_costs_only_depth),
 	};
 
