@@ -5,11 +5,6 @@
  */
 #include "generator.h"
 
-static u32 smaller(u32 a, u32 b)
-{
-	return a < b ? a : b;
-}
-
 /* The gaps show a write that strays. */
 u32 allocate(struct generator *gen, u32 length, u32 alignment)
 {
@@ -26,10 +21,16 @@ static u32 random_length(struct generator *gen)
 
 	if (roll < 8)
 		return 0;
+	if (gen->flooding)
+		return between(gen, 1, 12);
 	if (roll < 70 || gen->arena_used > ARENA_SIZE / 2)
 		return between(gen, 1, 80);
+	if (roll < 77)
+		return between(gen, 81, MAX_INLINE - 2);
+	if (roll < 80)
+		return between(gen, MAX_INLINE - 1, MAX_INLINE + 1);
 	if (roll < 85)
-		return between(gen, 81, 1000);
+		return between(gen, MAX_INLINE, 1000);
 	if (roll < 93) {
 		u32 mtu = chance(gen, 50) ? 1024 : 4096;
 
@@ -51,15 +52,19 @@ static struct work *new_work(struct generator *gen, struct endpoint *end, struct
 /* Some of the pieces may be empty, and an empty message may have none. */
 static void scatter(struct generator *gen, struct work *work, u32 most_pieces)
 {
+	bool evenly = chance(gen, 60);
 	u32 left = work->length;
 
-	work->piece_count = between(gen, !!left, most_pieces);
+	if (gen->flooding)
+		most_pieces = smaller(most_pieces, 3);
+	work->piece_count = chance(gen, 20) ? most_pieces : between(gen, !!left, most_pieces);
 	for (u32 i = 0; i < work->piece_count; i++) {
+		u32 most = evenly ? smaller(left, 2 * left / (work->piece_count - i) + 1) : left;
 		struct range *piece = &work->pieces[i];
 
 		piece->length = left;
 		if (i + 1 < work->piece_count)
-			piece->length = chance(gen, 15) ? 0 : between(gen, 0, left);
+			piece->length = chance(gen, 15) ? 0 : between(gen, 0, most);
 		piece->offset = allocate(gen, piece->length, is_atomic(work) ? 8 : 1);
 		left -= piece->length;
 	}
@@ -77,14 +82,19 @@ static void place_atomic(struct generator *gen, struct endpoint *end, struct wor
 		end->counter_value = work->swap;
 }
 
+static u32 most_pieces(struct generator *gen, struct endpoint *end, const struct work *work)
+{
+	/* No chip takes a READ with two SGEs. */
+	if (is_atomic(work) || (fetches(work) && !gen->wide_percent))
+		return 1;
+	return gen->program->qps[end->qp].cap.max_send_sge;
+}
+
 static void place_send(struct generator *gen, struct endpoint *end, struct work *work)
 {
 	const struct qp_plan *plan = &gen->program->qps[end->qp];
-	u32 most_pieces = plan->cap.max_send_sge;
 
-	if (fetches(work))
-		most_pieces = is_atomic(work) ? 1 : smaller(most_pieces, gen->features->read_sges);
-	scatter(gen, work, most_pieces);
+	scatter(gen, work, most_pieces(gen, end, work));
 	work->operand = random_bits(gen);
 	if (is_atomic(work))
 		place_atomic(gen, end, work);
@@ -113,6 +123,30 @@ static bool may_be_retrying(struct generator *gen, struct endpoint *end)
 	return false;
 }
 
+static void pass_on(struct generator *gen, struct work *work, const struct work *previous)
+{
+	u32 left = previous->length;
+
+	if (is_write(work))
+		work->remote = allocate(gen, left, 1);
+	else
+		left = smaller(left, gen->program->works[work->partner].length);
+	work->length = left;
+	work->piece_count = previous->piece_count;
+	for (u32 i = 0; i < work->piece_count; i++) {
+		work->pieces[i].offset = previous->pieces[i].offset;
+		work->pieces[i].length = smaller(left, previous->pieces[i].length);
+		left -= work->pieces[i].length;
+	}
+	work->needs_fence = true;
+	work->flags = (work->flags | IBV_SEND_FENCE) & ~IBV_SEND_INLINE;
+}
+
+static bool may_meet_rnr(const struct work *work)
+{
+	return consumes_receive(work->opcode) && work->partner == NONE;
+}
+
 /* Reads back what the previous request wrote, or passes on behind a fence what it read. */
 static void chain(struct generator *gen, struct endpoint *end, struct work *work)
 {
@@ -126,14 +160,10 @@ static void chain(struct generator *gen, struct endpoint *end, struct work *work
 	if (work->opcode == IBV_WR_RDMA_READ && is_write(previous) && work->length) {
 		work->length = smaller(work->length, previous->length);
 		work->remote = previous->remote;
-		scatter(gen, work, 1);
-	} else if (work->opcode == IBV_WR_RDMA_WRITE && fetches(previous) &&
+		scatter(gen, work, most_pieces(gen, end, work));
+	} else if (!fetches(work) && fetches(previous) && !may_meet_rnr(work) &&
 		   !may_be_retrying(gen, end)) {
-		work->needs_fence = true;
-		work->length = smaller(work->length, previous->pieces[0].length);
-		work->pieces[0] = (struct range) { previous->pieces[0].offset, work->length };
-		work->piece_count = 1;
-		work->flags = (work->flags | IBV_SEND_FENCE) & ~IBV_SEND_INLINE;
+		pass_on(gen, work, previous);
 	}
 }
 
@@ -146,6 +176,11 @@ static enum ibv_wr_opcode random_opcode(struct generator *gen)
 	};
 
 	return opcodes[between(gen, 0, ARRAY_SIZE(opcodes) - (gen->features->atomics ? 1 : 3))];
+}
+
+static bool goes_wrong(struct generator *gen, u32 rarity)
+{
+	return !gen->flooding && chance(gen, gen->fault_percent / rarity);
 }
 
 static enum fault random_fault(struct generator *gen, struct endpoint *end, const struct work *work)
@@ -189,6 +224,16 @@ static void make_plain_write(struct work *work)
 	work->fault = NO_FAULT;
 }
 
+/* A device need not look at a piece that the message does not get to. */
+static u32 length_to_reach_fault(struct generator *gen, const struct work *receive)
+{
+	u32 least = bytes_before(receive, receive->bad_piece) + 1;
+
+	if (receive->fault == PAST_RECEIVE_END)
+		least = bytes_before(receive, receive->bad_piece + 1);
+	return between(gen, least, receive->length);
+}
+
 /* Fits a send to the receive that it will meet, and decides whether it goes wrong. */
 static void fit_to_peer(struct generator *gen, struct endpoint *end, struct work *work)
 {
@@ -201,16 +246,18 @@ static void fit_to_peer(struct generator *gen, struct endpoint *end, struct work
 			make_plain_write(work);
 	}
 	work->fault = inevitable_fault(gen, end, work);
-	if (work->fault && connection->fault)
+	if (work->fault && (connection->fault || gen->flooding))
 		make_plain_write(work);
-	if (work->fault == BAD_RECEIVE_KEY)
+	if (is_in_receive(work->fault)) {
 		work->opcode = IBV_WR_SEND;
+		work->length = length_to_reach_fault(gen, &works[work->partner]);
+	}
 	if (work->fault && !work->length)
 		work->length = 1;
 	if (work->partner != NONE && !is_write(work))
 		work->length = smaller(work->length, works[work->partner].length);
 
-	if (!work->fault && !connection->fault && chance(gen, gen->fault_percent))
+	if (!work->fault && !connection->fault && goes_wrong(gen, 1))
 		work->fault = random_fault(gen, end, work);
 	if (work->fault == SHORT_RECEIVE)
 		work->length = works[work->partner].length + between(gen, 1, 4);
@@ -223,17 +270,34 @@ static void fit_to_peer(struct generator *gen, struct endpoint *end, struct work
 	}
 }
 
-static void misplace(struct work *work)
+static u32 across_the_end(u32 length)
 {
-	u32 across_the_end = ARENA_SIZE - (work->length > 8 ? 8 : 0);
+	return ARENA_SIZE - (length > 8 ? 8 : 0);
+}
 
-	if (work->fault == PAST_LOCAL_END || work->fault == NO_LOCAL_RIGHT) {
-		work->piece_count = 1;
-		work->pieces[0].offset = work->fault == PAST_LOCAL_END ? across_the_end : 0;
-		work->pieces[0].length = work->length;
-	}
-	if (work->fault == PAST_REMOTE_END || work->fault == NO_REMOTE_RIGHT)
-		work->remote = work->fault == PAST_REMOTE_END ? across_the_end : 0;
+/* Any piece but an empty one, whose key and address mean nothing. */
+static void spoil_piece(struct generator *gen, struct work *work)
+{
+	struct range *piece;
+
+	do {
+		work->bad_piece = between(gen, 0, work->piece_count - 1);
+		piece = &work->pieces[work->bad_piece];
+	} while (!piece->length);
+	if (work->fault == PAST_LOCAL_END || work->fault == PAST_RECEIVE_END)
+		piece->offset = across_the_end(piece->length);
+	if (work->fault == NO_LOCAL_RIGHT || work->fault == READ_ONLY_RECEIVE)
+		piece->offset = 0;
+}
+
+static void misplace(struct generator *gen, struct work *work)
+{
+	if (is_local(work->fault))
+		spoil_piece(gen, work);
+	if (work->fault == PAST_REMOTE_END)
+		work->remote = across_the_end(work->length);
+	if (work->fault == NO_REMOTE_RIGHT)
+		work->remote = 0;
 	/* The responder may have done its part before the requester finds the fault. */
 	work->bytes_open |= is_local(work->fault) && is_atomic(work);
 	/* A WRITE needs its receive only for its last packet. */
@@ -258,7 +322,7 @@ int compose_send(struct generator *gen, struct endpoint *end)
 	place_send(gen, end, work);
 	if (chance(gen, 40))
 		chain(gen, end, work);
-	misplace(work);
+	misplace(gen, work);
 	return work - gen->program->works;
 }
 
@@ -286,9 +350,11 @@ int compose_receive(struct generator *gen, struct endpoint *end)
 	if (work->partner != NONE && !is_write(&works[work->partner]))
 		work->length = works[work->partner].length +
 			       (chance(gen, 50) ? work->length % 64 : 0);
-	else if (work->partner == NONE && work->length && chance(gen, gen->fault_percent / 3))
-		work->fault = BAD_RECEIVE_KEY;
+	else if (work->partner == NONE && work->length && goes_wrong(gen, 3))
+		work->fault = between(gen, BAD_RECEIVE_KEY, READ_ONLY_RECEIVE);
 	scatter(gen, work, gen->program->qps[end->qp].cap.max_recv_sge);
+	if (work->fault)
+		spoil_piece(gen, work);
 	return work - works;
 }
 

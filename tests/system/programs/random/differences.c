@@ -34,9 +34,15 @@ unsigned int fixed_wc_flags(const struct work *work)
 	return work->is_receive ? ~IBV_WC_GRH : ~IBV_WC_WITH_IMM;
 }
 
-/* A request that is cut short may have moved any part of its data. */
-bool bytes_are_fixed(const struct work *work)
+bool bytes_are_fixed(const struct work *work, const struct outcome *outcome)
 {
+	/* A buffer is undefined until its completion is polled, and the card copies this late. */
+	if (work->is_receive && work->piece_count > 1 && !outcome->completed)
+		return false;
+	/* The card sends it in pieces, of which the first may be within the region. */
+	if (work->fault == PAST_REMOTE_END && work->piece_count > 1)
+		return false;
+	/* A request that is cut short may have moved any part of its data. */
 	return !work->bytes_open && !work->before_local_fault;
 }
 
@@ -61,10 +67,13 @@ bool removes_old_completions(const struct trace *trace)
 	return !trace->soft;
 }
 
-/* Soft-RoCE flushes from a work queue, some time after the move to ERR has returned. */
-bool flushes_before_later_completions(const struct trace *trace)
+/*
+ * Soft-RoCE flushes from a work queue, some time after the move to ERR has returned. The card's
+ * promise is only for a CQ whose queues all go straight to the card.
+ */
+bool flushes_before_later_completions(const struct trace *trace, const struct cq_plan *cq)
 {
-	return !trace->soft;
+	return !trace->soft && !cq->assisted;
 }
 
 /* Where soft-RoCE reports something other than it should */
@@ -127,6 +136,21 @@ bool is_needless_event(const struct trace *trace, enum ibv_event_type type)
 
 /* They only spare locks, so its QPs use the plain PD and its CQs are never single-threaded. */
 bool has_thread_domains(const struct trace *trace)
+{
+	return !trace->soft;
+}
+
+/* Its CQs end at 32,767 entries, so they get only what the program needs, and no ballast. */
+bool has_large_cqs(const struct trace *trace)
+{
+	return !trace->soft;
+}
+
+/*
+ * It finds a bad piece only when it gets there, and has moved the earlier ones by then. The card
+ * must send nothing, so on soft-RoCE the earlier pieces get bad keys too.
+ */
+bool checks_every_piece_first(const struct trace *trace)
 {
 	return !trace->soft;
 }

@@ -8,11 +8,11 @@
 /* What the specification leaves open */
 bool has_byte_len(const struct work *work);
 unsigned int fixed_wc_flags(const struct work *work);
-bool bytes_are_fixed(const struct work *work);
+bool bytes_are_fixed(const struct work *work, const struct outcome *outcome);
 
 /* What the card promises beyond it */
 bool removes_old_completions(const struct trace *trace);
-bool flushes_before_later_completions(const struct trace *trace);
+bool flushes_before_later_completions(const struct trace *trace, const struct cq_plan *cq);
 
 /* Where a device reports something other than it should */
 unsigned int permitted_fates(const struct trace *trace, const struct work *work);
@@ -23,6 +23,8 @@ bool is_needless_event(const struct trace *trace, enum ibv_event_type type);
 
 /* Where soft-RoCE has to be driven differently to give the right result */
 bool has_thread_domains(const struct trace *trace);
+bool has_large_cqs(const struct trace *trace);
+bool checks_every_piece_first(const struct trace *trace);
 bool survives_reset(const struct trace *trace);
 bool survives_destruction(const struct trace *trace);
 bool fails_before_reporting(const struct trace *trace);

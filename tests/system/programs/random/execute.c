@@ -65,6 +65,9 @@ static int take_step(struct thread *thread, const struct step *step)
 	case AWAIT_COMPLETION:
 		wait_for_completion(ex, step);
 		break;
+	case WATCH_MEMORY:
+		watch_target(ex, &ex->program->works[step->work]);
+		break;
 	case START_POLL:
 		open_poll(ex, step, &thread->harvest);
 		break;

@@ -26,6 +26,7 @@ struct live_cq {
 	pthread_mutex_t poll_lock;
 	bool armed, widened;
 	unsigned int unacknowledged;
+	struct ibv_qp *ballast[CARD_CQ_SIZE / CARD_DEPTH + 1];
 };
 
 struct live_qp {
@@ -100,6 +101,7 @@ void fill_queue(struct executor *ex, const struct step *step);
 /* polling.c */
 int poll_cq(struct executor *ex, int cq, int most);
 void wait_for_completion(struct executor *ex, const struct step *step);
+void watch_target(struct executor *ex, const struct work *work);
 void open_poll(struct executor *ex, const struct step *step, struct harvest *harvest);
 void close_poll(struct executor *ex, int cq, int most, struct harvest *harvest);
 

@@ -161,7 +161,7 @@ static void start_faulty(struct generator *gen, struct endpoint *end, const stru
 	}
 	unsettle(gen, &peer->sends);
 	if (work->partner != NONE) {
-		gen->program->works[work->partner].bytes_open = work->fault == SHORT_RECEIVE;
+		gen->program->works[work->partner].bytes_open = true;
 		start(gen, &peer->receives, FAILS);
 	} else {
 		/* With an earlier event on its way, there is no telling the two apart. */

@@ -24,6 +24,9 @@ static const struct action actions[] = {
 	{ post_refused,		8,	4,	true },
 	{ overflow_sends,	10,	0 },
 	{ overflow_receives,	2,	0 },
+	{ go_without_polling,	15,	0 },
+	{ watch_memory,		8,	4 },
+	{ flood,		30,	0 },
 	{ await_some,		110,	90 },
 	{ poll_once,		8,	8 },
 	{ act_inside_poll,	25,	25 },
@@ -50,6 +53,12 @@ struct step *add_step(struct generator *gen, enum step_kind kind, const struct e
 	check(program->step_count <= MAX_STEPS);
 	*step = (struct step) { .kind = kind, .life = end->life };
 	return step;
+}
+
+/* For an action that adds very many requests. Later threads need some too. */
+bool has_room_for(const struct generator *gen, int works)
+{
+	return gen->program->work_count + works < MAX_WORKS * 2 / 3;
 }
 
 static u32 weight_of(const struct action *action, const struct endpoint *end, bool inside_poll)
@@ -165,17 +174,24 @@ void generate(struct program *program, u64 seed, const struct features *features
 	gen->features = features;
 	gen->dice = seed;
 	gen->arena_used = READ_ONLY_SIZE;
-	gen->fault_percent = fault_percents[between(gen, 0, ARRAY_SIZE(fault_percents) - 1)];
+	gen->fault_percent = one_of(gen, fault_percents);
 	program->thread_count = chance(gen, 55) ? 1 : between(gen, 2, MAX_THREADS);
 	plan_cqs(gen);
+	plan_assistance(gen);
 
 	for (; gen->thread < program->thread_count; gen->thread++) {
 		int last_step = between(gen, FEWEST_STEPS, MOST_STEPS) / program->thread_count;
 
 		set_up(gen);
 		last_step += program->step_count;
-		while (program->step_count < last_step && has_room(gen))
+		while (program->step_count < last_step && has_room(gen)) {
+			int before = program->step_count;
+
 			act(gen, false);
+			/* A flood must not be the end of its thread. */
+			if (program->step_count - before > FEWEST_STEPS / 2)
+				last_step += program->step_count - before;
+		}
 		tear_down(gen);
 		program->first_step[gen->thread + 1] = program->step_count;
 	}

@@ -67,6 +67,9 @@ struct generator {
 	u64 dice;
 	u32 arena_used;
 	u32 fault_percent;
+	u32 wide_percent;	/* 0 keeps the whole program within the card's limits */
+	u32 deep_percent;
+	bool flooding;		/* requests are tiny and sound */
 
 	/* The rest is about the thread that is being generated. */
 	int thread;
@@ -80,10 +83,16 @@ struct generator {
 	for (int i_ = 0; i_ < 2 * (gen)->connection_count && \
 	     ((end) = &(gen)->connections[i_ / 2].ends[i_ % 2]); i_++)
 
+static inline u32 smaller(u32 a, u32 b)
+{
+	return a < b ? a : b;
+}
+
 /* dice.c */
 u64 random_bits(struct generator *gen);
 u32 between(struct generator *gen, u32 least, u32 most);
 bool chance(struct generator *gen, u32 percent);
+#define one_of(gen, array) ((array)[between(gen, 0, ARRAY_SIZE(array) - 1)])
 
 /* forecast.c */
 struct work *work_at(struct generator *gen, const struct queue *queue, int position);
@@ -99,6 +108,10 @@ void forecast_move_to_error(struct generator *gen, struct endpoint *end);
 void forecast_end_of_life(struct generator *gen, struct endpoint *end);
 void forecast_arming(struct generator *gen, struct step *step);
 
+/* sizes.c */
+void plan_assistance(struct generator *gen);
+void plan_capacities(struct generator *gen, struct endpoint *end);
+
 /* compose.c: each adds a request to the program, and returns its index. */
 u32 allocate(struct generator *gen, u32 length, u32 alignment);
 int compose_send(struct generator *gen, struct endpoint *end);
@@ -108,8 +121,11 @@ int compose_copy(struct generator *gen, int id);
 
 /* The actions. Each adds steps to the program, unless it does not apply to the endpoint now. */
 struct step *add_step(struct generator *gen, enum step_kind kind, const struct endpoint *end);
+bool has_room_for(const struct generator *gen, int works);
 
 /* traffic.c */
+bool can_send(const struct endpoint *end);
+bool can_receive(const struct endpoint *end);
 void post_sends(struct generator *gen, struct endpoint *end);
 void post_receives(struct generator *gen, struct endpoint *end);
 void post_refused(struct generator *gen, struct endpoint *end);
@@ -121,6 +137,11 @@ void poll_once(struct generator *gen, struct endpoint *end);
 struct step *start_poll(struct generator *gen, struct endpoint *end);
 void arm(struct generator *gen, struct endpoint *end);
 void check_wakeups(struct generator *gen, struct endpoint *end);
+
+/* stretches.c */
+void watch_memory(struct generator *gen, struct endpoint *end);
+void go_without_polling(struct generator *gen, struct endpoint *end);
+void flood(struct generator *gen, struct endpoint *end);
 
 /* lifecycle.c */
 void bring_up(struct generator *gen, struct endpoint *end);

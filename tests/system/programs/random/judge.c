@@ -132,7 +132,7 @@ bool obeys_rules(FILE *out, const struct program *program, const struct trace *t
 		if (!follows_history(out, program, trace, id,
 				     &histories[work->life][work->is_receive]))
 			return false;
-		if (flushes_before_later_completions(trace) &&
+		if (flushes_before_later_completions(trace, &program->cqs[work->cq]) &&
 		    !flush_is_prompt(out, program, trace, id))
 			return false;
 	}
@@ -175,29 +175,39 @@ static bool completions_agree(FILE *out, const struct program *program, const st
 	return true;
 }
 
+/* Never beyond the region. */
 static void overlook(u8 *wanted, const u8 *got, u32 offset, u32 length)
 {
+	if (length > ARENA_SIZE - offset)
+		length = ARENA_SIZE - offset;
 	memcpy(wanted + offset, got + offset, length);
 }
 
-static bool memories_agree(FILE *out, const struct program *program, const u8 *got,
+/* Nothing excuses a write to a piece that the request had no right to. */
+static void overlook_pieces(u8 *wanted, const u8 *got, const struct work *work)
+{
+	for (u32 i = 0; i < work->piece_count; i++)
+		if (!has_bad_piece(work) || i != work->bad_piece)
+			overlook(wanted, got, work->pieces[i].offset, work->pieces[i].length);
+}
+
+static bool memories_agree(FILE *out, const struct program *program, const struct trace *tested,
 			   const u8 *reference)
 {
 	static u8 wanted[MEMORY_SIZE];
+	const u8 *got = tested->memory;
 	u32 offset = 0;
 
 	memcpy(wanted, reference, MEMORY_SIZE);
 	for (int id = 0; id < program->work_count; id++) {
 		const struct work *work = &program->works[id];
 
-		if (bytes_are_fixed(work))
+		if (bytes_are_fixed(work, &tested->outcomes[id]))
 			continue;
 		if (is_write(work) || is_atomic(work))
 			overlook(wanted, got, work->remote, work->length);
 		if (work->is_receive || fetches(work))
-			for (u32 i = 0; i < work->piece_count; i++)
-				overlook(wanted, got, work->pieces[i].offset,
-					 work->pieces[i].length);
+			overlook_pieces(wanted, got, work);
 	}
 	if (!memcmp(got, wanted, MEMORY_SIZE))
 		return true;
@@ -224,5 +234,5 @@ bool traces_agree(FILE *out, const struct program *program, const struct trace *
 	for (int id = 0; id < program->work_count; id++)
 		if (!completions_agree(out, program, tested, reference, id))
 			return false;
-	return memories_agree(out, program, tested->memory, reference->memory);
+	return memories_agree(out, program, tested, reference->memory);
 }

@@ -39,16 +39,15 @@ static int random_cq(struct generator *gen, int side)
 	}
 }
 
-static void plan_queue(struct generator *gen, struct queue *queue, int cq)
+static void plan_queue(struct queue *queue, int depth, int cq)
 {
-	queue->depth = chance(gen, 15) ? between(gen, 1, 3) : between(gen, 4, MAX_DEPTH);
+	queue->depth = depth;
 	queue->cq = cq;
 	queue->peak = 0;
 }
 
 static void create(struct generator *gen, struct endpoint *end)
 {
-	const struct features *features = gen->features;
 	struct program *program = gen->program;
 	struct qp_plan *plan = &program->qps[program->qp_count];
 
@@ -59,13 +58,9 @@ static void create(struct generator *gen, struct endpoint *end)
 	plan->side = (end - end->connection->ends) ^ chance(gen, 8);
 	plan->send_cq = random_cq(gen, plan->side);
 	plan->recv_cq = random_cq(gen, plan->side);
-	plan_queue(gen, &end->sends, plan->send_cq);
-	plan_queue(gen, &end->receives, plan->recv_cq);
-	plan->cap.max_send_wr = end->sends.depth;
-	plan->cap.max_recv_wr = end->receives.depth;
-	plan->cap.max_send_sge = chance(gen, 70) ? features->send_sges : 1;
-	plan->cap.max_recv_sge = between(gen, 1, features->receive_sges);
-	plan->cap.max_inline_data = chance(gen, 70) ? features->inline_size : 0;
+	plan_capacities(gen, end);
+	plan_queue(&end->sends, plan->cap.max_send_wr, plan->send_cq);
+	plan_queue(&end->receives, plan->cap.max_recv_wr, plan->recv_cq);
 	plan->signal_all = chance(gen, 15);
 	plan->extended = chance(gen, 60);
 	plan->thread_domain = chance(gen, 20);

@@ -23,6 +23,8 @@ static const char *const fault_names[] = {
 	[NO_RECEIVE] = "no receive and few retries",
 	[SHORT_RECEIVE] = "too short a receive",
 	[BAD_RECEIVE_KEY] = "a bad lkey in the receive",
+	[PAST_RECEIVE_END] = "a receive past its region's end",
+	[READ_ONLY_RECEIVE] = "a read-only receive",
 };
 
 static const char *const refusal_names[] = {
@@ -86,6 +88,8 @@ void print_work(FILE *out, const struct program *program, int id)
 		fprintf(out, ", meets #%d", work->partner);
 	if (work->fault)
 		fprintf(out, ", with %s", fault_names[work->fault]);
+	if (has_bad_piece(work))
+		fprintf(out, " (SGE %u)", work->bad_piece);
 	print_fates(out, work->fates);
 	fputc('\n', out);
 }
@@ -95,7 +99,8 @@ static void print_creation(FILE *out, int qp, const struct qp_plan *plan)
 	fprintf(out, "create qp%d: %u sends (%u SGEs, %u inline) on cq%d, ", qp,
 		plan->cap.max_send_wr, plan->cap.max_send_sge, plan->cap.max_inline_data,
 		plan->send_cq);
-	fprintf(out, "%u receives on cq%d%s%s%s", plan->cap.max_recv_wr, plan->recv_cq,
+	fprintf(out, "%u receives (%u SGEs) on cq%d%s%s%s", plan->cap.max_recv_wr,
+		plan->cap.max_recv_sge, plan->recv_cq,
 		when(plan->extended, ", ibv_wr_*"), when(plan->signal_all, ", sq_sig_all"),
 		when(plan->thread_domain, ", thread domain"));
 }
@@ -161,6 +166,9 @@ void print_step(FILE *out, const struct program *program, int index)
 		fprintf(out, "poll cq%d, %d at a time, until #%d of qp%d comes", cq, step->count,
 			step->work, qp);
 		break;
+	case WATCH_MEMORY:
+		fprintf(out, "watch memory until #%d of qp%d has landed", step->work, qp);
+		break;
 	case START_POLL:
 		fprintf(out, "ibv_start_poll on cq%d, unless #%d has come", cq, step->work);
 		break;
@@ -205,9 +213,12 @@ void print_program(FILE *out, const struct program *program)
 	for (int i = 0; i < program->cq_count; i++) {
 		const struct cq_plan *cq = &program->cqs[i];
 
-		fprintf(out, "cq%d: on side %c, %u entries%s%s%s\n", i, 'A' + cq->side, cq->size,
+		fprintf(out, "cq%d: on side %c, %u entries%s%s%s\n", i, 'A' + cq->side,
+			cq->large_size ?: cq->size,
 			when(cq->extended, ", extended"), when(cq->shared, ", shared by threads"),
 			when(cq->single_threaded, ", single-threaded"));
+		if (cq->ballast)
+			fprintf(out, "     idle QPs have %u receives on it\n", cq->ballast);
 	}
 	for (int thread = 0; thread < program->thread_count; thread++) {
 		const int *bounds = &program->first_step[thread];

@@ -45,24 +45,6 @@ static struct ibv_context *open_by_name(const char *name)
 	return context;
 }
 
-/* A device's max_sge is the lesser of its two limits, so only a QP shows this one. */
-static u32 send_sge_limit(const struct device *card)
-{
-	struct ibv_pd *pd = must(ibv_alloc_pd(card->context));
-	struct ibv_cq *cq = must(ibv_create_cq(card->context, 1, NULL, NULL, 0));
-	struct ibv_qp_init_attr init = {
-		.qp_type = IBV_QPT_RC,
-		.send_cq = cq,
-		.recv_cq = cq,
-		.cap = { .max_send_wr = 1, .max_send_sge = card->limits.max_sge },
-	};
-
-	check_equal(ibv_destroy_qp(must(ibv_create_qp(pd, &init))), 0);
-	check_equal(ibv_destroy_cq(cq), 0);
-	check_equal(ibv_dealloc_pd(pd), 0);
-	return init.cap.max_send_sge < MAX_SGES ? init.cap.max_send_sge : MAX_SGES;
-}
-
 /* Soft-RoCE can do all that the card can. The runners would inherit device_a(), if it were used. */
 static void find_features(void)
 {
@@ -70,16 +52,13 @@ static void find_features(void)
 	const struct ibv_device_attr *limits = &card.limits;
 
 	check_equal(ibv_query_device(card.context, &card.limits), 0);
+	chip = limits->vendor_part_id == 0x1021 ? "diamond" :
+	       limits->vendor_part_id == 0x1023 ? "diamond-next" : "andes";
 	features = (struct features) {
-		.send_sges = send_sge_limit(&card),
-		.read_sges = limits->max_sge_rd,
-		.receive_sges = 1,
+		.send_sges = strcmp(chip, "andes") ? 1 : 2,
 		.inline_size = inline_limit(&card),
 		.atomics = limits->atomic_cap != IBV_ATOMIC_NONE,
 	};
-	check(features.inline_size <= MAX_INLINE);
-	chip = limits->vendor_part_id == 0x1021 ? "diamond" :
-	       limits->vendor_part_id == 0x1023 ? "diamond-next" : "andes";
 	check_equal(ibv_close_device(card.context), 0);
 }
 

@@ -11,6 +11,22 @@
 		  IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM)
 #define ATOMIC_OPS (IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD)
 
+static void add_ballast(struct live_cq *cq, struct ibv_pd *pd, u32 room)
+{
+	for (struct ibv_qp **qp = cq->ballast; room; qp++) {
+		u32 depth = room < CARD_DEPTH ? room : CARD_DEPTH;
+		struct ibv_qp_init_attr init = {
+			.qp_type = IBV_QPT_RC,
+			.send_cq = cq->cq,
+			.recv_cq = cq->cq,
+			.cap = { .max_recv_wr = depth, .max_recv_sge = 1 },
+		};
+
+		*qp = must(ibv_create_qp(pd, &init));
+		room -= depth;
+	}
+}
+
 void create_cq(struct executor *ex, int index)
 {
 	const struct cq_plan *plan = &ex->program->cqs[index];
@@ -24,17 +40,22 @@ void create_cq(struct executor *ex, int index)
 	};
 
 	*cq = (struct live_cq) { .poll_lock = PTHREAD_MUTEX_INITIALIZER };
-	if (!plan->extended) {
-		cq->cq = must(ibv_create_cq(context, attr.cqe, NULL, attr.channel,
-					    attr.comp_vector));
-		return;
-	}
+	if (plan->large_size && has_large_cqs(ex->trace))
+		attr.cqe = plan->large_size;
 	if (plan->single_threaded && has_thread_domains(ex->trace)) {
 		attr.comp_mask = IBV_CQ_INIT_ATTR_MASK_FLAGS;
 		attr.flags = IBV_CREATE_CQ_ATTR_SINGLE_THREADED;
 	}
-	cq->extended = must(ibv_create_cq_ex(context, &attr));
-	cq->cq = ibv_cq_ex_to_cq(cq->extended);
+	if (plan->extended) {
+		cq->extended = must(ibv_create_cq_ex(context, &attr));
+		cq->cq = ibv_cq_ex_to_cq(cq->extended);
+	} else {
+		cq->cq = must(ibv_create_cq(context, attr.cqe, NULL, attr.channel,
+					    attr.comp_vector));
+	}
+	check((u32)cq->cq->cqe >= attr.cqe);
+	if (has_large_cqs(ex->trace))
+		add_ballast(cq, ex->sides[plan->side].device->pd, plan->ballast);
 }
 
 void destroy_cq(struct executor *ex, int index)
@@ -45,6 +66,9 @@ void destroy_cq(struct executor *ex, int index)
 	while (poll_cq(ex, index, MAX_POLL))
 		;
 	settle_wakeups(ex, index);
+	for_each(qp, ex->cqs[index].ballast)
+		if (*qp)
+			check_equal(ibv_destroy_qp(*qp), 0);
 	check_equal(ibv_destroy_cq(cq), 0);
 	check_equal(ibv_destroy_comp_channel(channel), 0);
 }
@@ -74,6 +98,9 @@ void create_qp(struct executor *ex, int life)
 	qp->end.cap = init.cap;
 	check(init.cap.max_send_wr >= plan->cap.max_send_wr);
 	check(init.cap.max_recv_wr >= plan->cap.max_recv_wr);
+	check(init.cap.max_send_sge >= plan->cap.max_send_sge);
+	check(init.cap.max_recv_sge >= plan->cap.max_recv_sge);
+	check(init.cap.max_inline_data >= plan->cap.max_inline_data);
 }
 
 static void retire_qp(struct executor *ex, int life)

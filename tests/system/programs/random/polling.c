@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The steps that poll. Whichever thread gets a completion files it under its request. */
+#include <string.h>
 #include <zlib.h>
 
 #include "executor.h"
@@ -139,4 +140,14 @@ void wait_for_completion(struct executor *ex, const struct step *step)
 			doze(&round);
 	if (step->failed && !fails_before_reporting(ex->trace))
 		wait_for_failure(ex, step->life);
+}
+
+void watch_target(struct executor *ex, const struct work *work)
+{
+	const u8 *memory = ex->trace->memory, *target = memory + work->remote;
+	unsigned int round = 0;
+
+	for (u32 i = 0; i < work->piece_count; target += work->pieces[i++].length)
+		while (memcmp(target, memory + work->pieces[i].offset, work->pieces[i].length))
+			doze(&round);
 }

@@ -23,11 +23,17 @@ static u32 key_for(const struct side *side, bool remote, bool wrong, bool read_o
 static int build_sges(struct executor *ex, const struct work *work, struct ibv_sge *sges)
 {
 	const struct side *side = &ex->sides[plan_of(ex, work->life)->side];
-	bool wrong = work->fault == (work->is_receive ? BAD_RECEIVE_KEY : BAD_LKEY);
+	bool bad_key = work->fault == BAD_LKEY || work->fault == BAD_RECEIVE_KEY;
+	bool read_only = work->fault == NO_LOCAL_RIGHT || work->fault == READ_ONLY_RECEIVE;
 
 	for (u32 i = 0; i < work->piece_count; i++) {
 		sges[i] = span(side->arena, work->pieces[i].offset, work->pieces[i].length);
-		sges[i].lkey = key_for(side, false, wrong, work->fault == NO_LOCAL_RIGHT);
+		if (!has_bad_piece(work))
+			continue;
+		if (i == work->bad_piece)
+			sges[i].lkey = key_for(side, false, bad_key, read_only);
+		else if (i < work->bad_piece && !checks_every_piece_first(ex->trace))
+			sges[i].lkey = key_for(side, false, true, false);
 	}
 	return work->piece_count;
 }
@@ -239,7 +245,8 @@ static int submit_receives(struct executor *ex, const struct step *step, struct 
 int post_step(struct executor *ex, const struct step *step)
 {
 	const struct work *works = &ex->program->works[step->work];
-	struct built built[MAX_CAPACITY];
+	const struct ibv_qp_cap *cap = &qp_of(ex, step->life)->end.cap;
+	struct built *built = must(malloc(step->count * sizeof(*built)));
 	int accepted = 0, error;
 
 	for (; accepted < step->count && !works[accepted].refusal; accepted++) {
@@ -250,11 +257,13 @@ int post_step(struct executor *ex, const struct step *step)
 	}
 	error = (works->is_receive ? submit_receives : submit_sends)(ex, step, built, accepted);
 	explicit_bzero(built, step->count * sizeof(*built));
+	free(built);
 
 	if (error && accepted == step->count)
 		fail("a good post was refused: %s", strerror(error));
 	if (!error && accepted < step->count && step->interface != ABORTED_BATCH)
-		fail("a post that had to be refused was not");
+		fail("a post that had to be refused was not; the QP reported %u and %u SGEs",
+		     cap->max_send_sge, cap->max_recv_sge);
 	return error;
 }
 
@@ -265,7 +274,7 @@ void fill_queue(struct executor *ex, const struct step *step)
 								   cap->max_send_wr;
 	struct step part = *step;
 
-	check(capacity <= MAX_CAPACITY);
+	check(capacity <= (u32)step->count);
 	part.count = capacity - step->taken - step->spare;
 	part.work += step->count - part.count;
 	post_step(ex, &part);

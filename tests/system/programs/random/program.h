@@ -15,23 +15,30 @@
 #define MAX_CQS 8
 #define MAX_QPS 96
 #define MAX_LIVES 256
-#define MAX_STEPS 768
-#define MAX_WORKS 2048
+#define MAX_STEPS 1024
+#define MAX_WORKS 8192
 #define NONE (-1)
 
 #define MAX_DEPTH 16
 /* The most requests that a device may make of a queue for which MAX_DEPTH were asked. */
 #define MAX_CAPACITY 64
-#define MAX_INLINE 256
+/* The same two for a deep queue. */
+#define MAX_DEEP 1300
+#define MAX_DEEP_CAPACITY 2048
+#define MAX_PIECES 16
 #define MAX_MESSAGE 9000
 
 /* Addresses are offsets in one arena. A second region covers its start, and grants no rights. */
-#define ARENA_SIZE (256 * KIB)
+#define ARENA_SIZE (512 * KIB)
 #define READ_ONLY_SIZE (12 * KIB)
 
-/* What both devices can do. A seed gives the same program wherever these are the same. */
+/* Beyond these, and those of struct features, a queue is assisted. */
+#define CARD_DEPTH 1024
+#define CARD_CQ_SIZE 32704
+
+/* What the chip itself can do. A seed gives the same program wherever these are the same. */
 struct features {
-	u32 send_sges, read_sges, receive_sges;
+	u32 send_sges;
 	u32 inline_size;
 	bool atomics;
 };
@@ -42,7 +49,10 @@ struct cq_plan {
 	bool shared;		/* between threads */
 	bool extended;
 	bool single_threaded;
-	u32 size;
+	bool assisted;		/* some queue of it is, or may be */
+	u32 size;		/* that the program needs */
+	u32 large_size;		/* to ask for instead, or 0 */
+	u32 ballast;		/* the room that idle QPs take in it */
 };
 
 struct qp_plan {
@@ -76,6 +86,8 @@ enum fault {
 	NO_RECEIVE,
 	SHORT_RECEIVE,
 	BAD_RECEIVE_KEY,
+	PAST_RECEIVE_END,
+	READ_ONLY_RECEIVE,
 };
 
 enum refusal {
@@ -106,11 +118,12 @@ struct work {
 	unsigned int flags;
 	bool signalled;		/* by its flags, by its QP, or by being a receive */
 	u32 piece_count;
-	struct range pieces[MAX_SGES];
+	struct range pieces[MAX_PIECES];
 	u32 length;
 	u32 remote;
 	u64 operand, swap;	/* the first is also the immediate */
 	enum fault fault;
+	u32 bad_piece;		/* where the fault is in a buffer of its own */
 	enum refusal refusal;
 	bool needs_fence;	/* it sends what the previous request fetched */
 	bool filler;
@@ -136,6 +149,7 @@ enum step_kind {
 	FILL,			/* posts as many of its fillers as the device has room for */
 	POLL,
 	AWAIT_COMPLETION,
+	WATCH_MEMORY,		/* until a WRITE has landed, with no call of any verb */
 	START_POLL,		/* skipped, like its end, if its request has been polled already */
 	END_POLL,
 	ARM,
@@ -194,6 +208,25 @@ static inline bool fetches(const struct work *work)
 static inline bool is_local(enum fault fault)
 {
 	return fault >= BAD_LKEY && fault <= NO_LOCAL_RIGHT;
+}
+
+static inline bool is_in_receive(enum fault fault)
+{
+	return fault >= BAD_RECEIVE_KEY && fault <= READ_ONLY_RECEIVE;
+}
+
+static inline bool has_bad_piece(const struct work *work)
+{
+	return work->is_receive ? is_in_receive(work->fault) : is_local(work->fault);
+}
+
+static inline u32 bytes_before(const struct work *work, u32 piece)
+{
+	u32 bytes = 0;
+
+	while (piece--)
+		bytes += work->pieces[piece].length;
+	return bytes;
 }
 
 static inline bool denies_access(enum fault fault)

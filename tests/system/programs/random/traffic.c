@@ -2,14 +2,14 @@
 /* The generator's actions that post, poll and arm. */
 #include "generator.h"
 
-static bool can_send(const struct endpoint *end)
+bool can_send(const struct endpoint *end)
 {
 	if (end->phase == DOOMED)
 		return end == end->connection->culprit;
 	return end->connection->intact || end->phase == IN_ERROR;
 }
 
-static bool can_receive(const struct endpoint *end)
+bool can_receive(const struct endpoint *end)
 {
 	return end->phase >= IN_INIT && !end->stray_sends;
 }
@@ -49,6 +49,8 @@ static int random_count(struct generator *gen, const struct queue *queue)
 {
 	int count = chance(gen, 10) ? MAX_DEPTH : between(gen, 1, 4);
 
+	if (gen->flooding)
+		count = between(gen, 1, 300);
 	return count < room_in(queue) ? count : room_in(queue);
 }
 
@@ -125,18 +127,26 @@ static void await(struct generator *gen, struct endpoint *end, struct queue *que
 	step->failed = was_doomed && end->phase == IN_ERROR;
 }
 
+static int most_capacity(const struct queue *queue)
+{
+	return queue->depth > MAX_DEPTH ? MAX_DEEP_CAPACITY : MAX_CAPACITY;
+}
+
 /* Nothing in the queue can complete meanwhile, so it is full at the same point on any device. */
 static void overflow(struct generator *gen, struct endpoint *end, struct queue *queue)
 {
-	struct step *step = add_step(gen, FILL, end);
 	int spare = between(gen, 0, room_in(queue) > 3 ? 3 : room_in(queue) - 1);
 	struct work *works = gen->program->works;
+	struct step *step;
 
+	if (!has_room_for(gen, most_capacity(queue)))
+		return;
+	step = add_step(gen, FILL, end);
 	step->taken = queue->posted - queue->polled;
 	step->spare = spare;
 	step->work = compose_plain(gen, end, queue);
 	works[step->work].filler = true;
-	while (++step->count < MAX_CAPACITY)
+	while (++step->count < most_capacity(queue))
 		compose_copy(gen, step->work);
 	for (int i = 0; i < step->count; i++)
 		forecast_post(gen, end, step->work + i);
