@@ -39,13 +39,13 @@ static u32 random_length(struct generator *gen)
 	return between(gen, 1025, MAX_MESSAGE - 100);
 }
 
-static struct work *new_work(struct generator *gen, struct endpoint *end, struct queue *queue)
+static struct work *new_work(struct generator *gen, int life, int cq)
 {
 	struct program *program = gen->program;
 	struct work *work = &program->works[program->work_count++];
 
 	check(program->work_count <= MAX_WORKS);
-	*work = (struct work) { .life = end->life, .cq = queue->cq, .partner = NONE };
+	*work = (struct work) { .life = life, .cq = cq, .srq = NONE, .partner = NONE };
 	return work;
 }
 
@@ -142,9 +142,10 @@ static void pass_on(struct generator *gen, struct work *work, const struct work 
 	work->flags = (work->flags | IBV_SEND_FENCE) & ~IBV_SEND_INLINE;
 }
 
-static bool may_meet_rnr(const struct work *work)
+static bool may_meet_rnr(struct generator *gen, struct endpoint *end, const struct work *work)
 {
-	return consumes_receive(work->opcode) && work->partner == NONE;
+	return consumes_receive(work->opcode) &&
+	       (work->partner == NONE || may_make_wait(gen, end->peer));
 }
 
 /* Reads back what the previous request wrote, or passes on behind a fence what it read. */
@@ -161,7 +162,7 @@ static void chain(struct generator *gen, struct endpoint *end, struct work *work
 		work->length = smaller(work->length, previous->length);
 		work->remote = previous->remote;
 		scatter(gen, work, most_pieces(gen, end, work));
-	} else if (!fetches(work) && fetches(previous) && !may_meet_rnr(work) &&
+	} else if (!fetches(work) && fetches(previous) && !may_meet_rnr(gen, end, work) &&
 		   !may_be_retrying(gen, end)) {
 		pass_on(gen, work, previous);
 	}
@@ -229,9 +230,16 @@ static u32 length_to_reach_fault(struct generator *gen, const struct work *recei
 {
 	u32 least = bytes_before(receive, receive->bad_piece) + 1;
 
+	if (is_arrival(receive))
+		return receive->length;
 	if (receive->fault == PAST_RECEIVE_END)
 		least = bytes_before(receive, receive->bad_piece + 1);
 	return between(gen, least, receive->length);
+}
+
+static u32 longest_fit(struct generator *gen, struct endpoint *end, const struct work *work)
+{
+	return end->peer->srq ? end->peer->srq->longest : gen->program->works[work->partner].length;
 }
 
 /* Fits a send to the receive that it will meet, and decides whether it goes wrong. */
@@ -242,7 +250,9 @@ static void fit_to_peer(struct generator *gen, struct endpoint *end, struct work
 
 	if (consumes_receive(work->opcode)) {
 		work->partner = unpaired(gen, end->peer, &end->peer->receives);
-		if (work->partner == NONE ? chance(gen, 60) : works[work->partner].filler)
+		/* With no arrival, it would take a request of an SRQ that is meant for another. */
+		if (work->partner == NONE ? end->peer->srq || chance(gen, 60) :
+					    works[work->partner].filler)
 			make_plain_write(work);
 	}
 	work->fault = inevitable_fault(gen, end, work);
@@ -260,13 +270,14 @@ static void fit_to_peer(struct generator *gen, struct endpoint *end, struct work
 	if (!work->fault && !connection->fault && goes_wrong(gen, 1))
 		work->fault = random_fault(gen, end, work);
 	if (work->fault == SHORT_RECEIVE)
-		work->length = works[work->partner].length + between(gen, 1, 4);
+		work->length = longest_fit(gen, end, work) + between(gen, 1, 4);
 	if (is_local(work->fault))
 		work->partner = NONE;
 	if (work->fault) {
 		connection->fault = work->fault;
 		connection->culprit = end;
 		connection->culprit_fetches = fetches(work);
+		connection->culprit_may_miss_it = end->peer->srq && work->partner != NONE;
 	}
 }
 
@@ -304,12 +315,12 @@ static void misplace(struct generator *gen, struct work *work)
 	work->bytes_open |= work->fault == NO_RECEIVE;
 }
 
-int compose_send(struct generator *gen, struct endpoint *end)
+static int compose(struct generator *gen, struct endpoint *end, enum ibv_wr_opcode opcode)
 {
 	const struct connection *connection = end->connection;
-	struct work *work = new_work(gen, end, &end->sends);
+	struct work *work = new_work(gen, end->life, end->sends.cq);
 
-	work->opcode = random_opcode(gen);
+	work->opcode = opcode;
 	work->length = is_atomic(work) ? 8 : random_length(gen);
 	if (connection->intact) {
 		fit_to_peer(gen, end, work);
@@ -326,10 +337,20 @@ int compose_send(struct generator *gen, struct endpoint *end)
 	return work - gen->program->works;
 }
 
+int compose_send(struct generator *gen, struct endpoint *end)
+{
+	return compose(gen, end, random_opcode(gen));
+}
+
+int compose_message(struct generator *gen, struct endpoint *end)
+{
+	return compose(gen, end, IBV_WR_SEND);
+}
+
 /* A short signalled request with no fault and no partner. */
 int compose_plain_send(struct generator *gen, struct endpoint *end, enum ibv_wr_opcode opcode)
 {
-	struct work *work = new_work(gen, end, &end->sends);
+	struct work *work = new_work(gen, end->life, end->sends.cq);
 
 	work->opcode = opcode;
 	work->length = between(gen, 1, 40);
@@ -341,10 +362,15 @@ int compose_plain_send(struct generator *gen, struct endpoint *end, enum ibv_wr_
 
 int compose_receive(struct generator *gen, struct endpoint *end)
 {
-	struct work *works = gen->program->works, *work = new_work(gen, end, &end->receives);
+	struct work *works = gen->program->works, *work = new_work(gen, end->life, end->receives.cq);
 
 	work->is_receive = true;
 	work->signalled = true;
+	if (end->srq) {
+		work->srq = end->srq->index;
+		work->length = end->srq->shortest;
+		return work - works;
+	}
 	work->partner = unpaired(gen, end->peer, &end->peer->sends);
 	work->length = random_length(gen);
 	if (work->partner != NONE && !is_write(&works[work->partner]))
@@ -356,6 +382,22 @@ int compose_receive(struct generator *gen, struct endpoint *end)
 	if (work->fault)
 		spoil_piece(gen, work);
 	return work - works;
+}
+
+int compose_srq_request(struct generator *gen, struct shared_queue *srq, enum fault fault)
+{
+	struct work *work = new_work(gen, NONE, NONE);
+
+	work->srq = srq->index;
+	work->is_receive = true;
+	work->signalled = true;
+	work->bytes_open = true;
+	work->fault = fault;
+	work->length = srq->posted ? between(gen, srq->shortest, srq->longest) : srq->longest;
+	scatter(gen, work, gen->program->srqs[srq->index].sges);
+	if (fault)
+		spoil_piece(gen, work);
+	return work - gen->program->works;
 }
 
 int compose_copy(struct generator *gen, int id)

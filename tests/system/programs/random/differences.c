@@ -16,7 +16,7 @@
  *
  * - Capacities may exceed what was asked, so a queue is filled to what its creation returned.
  * - Only wr_id, status and qp_num mean anything in a failed completion.
- * - Completions of different queues come in any order.
+ * - Completions of different queues come in any order, and so QPs take an SRQ's requests in any.
  * - A request that races with a failure may end in any of its fates.
  * - A completion that was there before an arming may end it, or not.
  * - An asynchronous event that nobody waited for may be lost to a reset or a destruction.
@@ -39,7 +39,7 @@ bool bytes_are_fixed(const struct work *work, const struct outcome *outcome)
 	/* A buffer is undefined until its completion is polled, and the card copies this late. */
 	if (work->is_receive && work->piece_count > 1 && !outcome->completed)
 		return false;
-	/* The card sends it in pieces, of which the first may be within the region. */
+	/* The card splits this, and the pieces that are within the region get through. */
 	if (work->fault == PAST_REMOTE_END && work->piece_count > 1)
 		return false;
 	/* A request that is cut short may have moved any part of its data. */
@@ -47,6 +47,11 @@ bool bytes_are_fixed(const struct work *work, const struct outcome *outcome)
 }
 
 /* Where the card departs from the specification, and no driver can help it */
+
+/*
+ * It acknowledges a message to an SRQ before the provider looks at the request. If that is bad or
+ * too short, the receiver must fail, but the generator lets the sender succeed.
+ */
 
 /*
  * It cannot be given a max_dest_rd_atomic of 0, so the QP loses its rights instead, as on mlx5. The
@@ -60,6 +65,12 @@ static enum ibv_wc_status corrected_card_status(const struct work *work, enum ib
 }
 
 /* What the card promises beyond the specification, and is held to */
+
+/* Soft-RoCE loses the request that a QP had begun to fill when it failed or was reset. */
+bool srqs_lose_no_request(const struct trace *trace)
+{
+	return !trace->soft;
+}
 
 /* Soft-RoCE leaves a QP's completions in the CQ when the QP is reset or destroyed. */
 bool removes_old_completions(const struct trace *trace)
@@ -126,6 +137,12 @@ int corrected_result(const struct trace *trace, const struct program *program, i
 	return EINVAL;
 }
 
+/* It raises IBV_EVENT_QP_LAST_WQE_REACHED whenever a failed QP's task runs. */
+bool repeats_last_wqe(const struct trace *trace)
+{
+	return trace->soft;
+}
+
 /* It announces a drained queue although nobody asked it to. */
 bool is_needless_event(const struct trace *trace, enum ibv_event_type type)
 {
@@ -136,6 +153,12 @@ bool is_needless_event(const struct trace *trace, enum ibv_event_type type)
 
 /* They only spare locks, so its QPs use the plain PD and its CQs are never single-threaded. */
 bool has_thread_domains(const struct trace *trace)
+{
+	return !trace->soft;
+}
+
+/* It checks the keys of an SRQ's request against the QP's PD, so its SRQs are in that one. */
+bool srqs_use_their_own_pd(const struct trace *trace)
 {
 	return !trace->soft;
 }

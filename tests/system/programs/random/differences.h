@@ -11,6 +11,7 @@ unsigned int fixed_wc_flags(const struct work *work);
 bool bytes_are_fixed(const struct work *work, const struct outcome *outcome);
 
 /* What the card promises beyond it */
+bool srqs_lose_no_request(const struct trace *trace);
 bool removes_old_completions(const struct trace *trace);
 bool flushes_before_later_completions(const struct trace *trace, const struct cq_plan *cq);
 
@@ -19,10 +20,12 @@ unsigned int permitted_fates(const struct trace *trace, const struct work *work)
 enum ibv_wc_status corrected_status(const struct trace *trace, const struct program *program,
 				    int id);
 int corrected_result(const struct trace *trace, const struct program *program, int index);
+bool repeats_last_wqe(const struct trace *trace);
 bool is_needless_event(const struct trace *trace, enum ibv_event_type type);
 
 /* Where soft-RoCE has to be driven differently to give the right result */
 bool has_thread_domains(const struct trace *trace);
+bool srqs_use_their_own_pd(const struct trace *trace);
 bool has_large_cqs(const struct trace *trace);
 bool checks_every_piece_first(const struct trace *trace);
 bool survives_reset(const struct trace *trace);

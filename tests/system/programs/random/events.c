@@ -71,6 +71,27 @@ static bool is_about_a_qp(enum ibv_event_type type)
 	       type == IBV_EVENT_QP_ACCESS_ERR;
 }
 
+static void take_last_wqe_event(struct executor *ex, struct live_qp *qp)
+{
+	const struct qp_plan *plan = &ex->program->qps[qp - ex->qps];
+	int count = ++qp->last_wqe_count;
+
+	if (plan->srq == NONE || (count > plan->life_count && !repeats_last_wqe(ex->trace)))
+		fail("qp%td reached its last request without cause", qp - ex->qps);
+}
+
+/* Returns whether it was an event that is never left unacknowledged. */
+static bool take_at_once(struct executor *ex, const struct ibv_async_event *event)
+{
+	if (event->event_type == IBV_EVENT_SRQ_LIMIT_REACHED)
+		take_limit_event(ex, event->element.srq);
+	else if (event->event_type == IBV_EVENT_QP_LAST_WQE_REACHED)
+		take_last_wqe_event(ex, event->element.qp->qp_context);
+	else
+		return is_needless_event(ex->trace, event->event_type);
+	return true;
+}
+
 /* Any thread may read any QP's event. One that its owner will wait for is left unacknowledged. */
 void collect_events(struct executor *ex, int side)
 {
@@ -82,7 +103,7 @@ void collect_events(struct executor *ex, int side)
 		struct live_qp *qp;
 		int count;
 
-		if (is_needless_event(ex->trace, event.event_type)) {
+		if (take_at_once(ex, &event)) {
 			ibv_ack_async_event(&event);
 			continue;
 		}

@@ -88,6 +88,21 @@ static int take_step(struct thread *thread, const struct step *step)
 	case ACK_EVENT:
 		acknowledge_event(ex, step->life);
 		break;
+	case POST_TO_SRQ:
+		post_to_srq(ex, step);
+		break;
+	case ARM_LIMIT:
+		arm_limit(ex, step);
+		break;
+	case AWAIT_LIMIT:
+		wait_for_limit(ex, step->srq);
+		break;
+	case EXPECT_NO_LIMIT:
+		check_no_limit(ex, step);
+		break;
+	case AWAIT_LAST_WQE:
+		wait_for_last_wqe(ex, step);
+		break;
 	}
 	return 0;
 }
@@ -116,6 +131,8 @@ static void clear(struct executor *ex)
 	fill_arena((u64 *)trace->memory, 0, MEMORY_SIZE, program->seed);
 	memset(trace->moved_to_error_at, 0, sizeof(trace->moved_to_error_at));
 	memset(trace->ended_at, 0, sizeof(trace->ended_at));
+	memset(trace->last_wqe_at, 0, sizeof(trace->last_wqe_at));
+	memset(ex->qp_numbers, 0, sizeof(ex->qp_numbers));
 	memset(trace->outcomes, 0, program->work_count * sizeof(*trace->outcomes));
 	memset(ex->qps, 0, program->qp_count * sizeof(*ex->qps));
 	trace->clock = 0;
@@ -129,6 +146,8 @@ void execute(struct executor *ex)
 	clear(ex);
 	for (int i = 0; i < program->cq_count; i++)
 		create_cq(ex, i);
+	for (int i = 0; i < program->srq_count; i++)
+		create_srq(ex, i);
 	for (int i = 0; i < program->thread_count; i++)
 		threads[i] = (struct thread) { ex, i };
 	for (int i = 1; i < program->thread_count; i++)
@@ -139,15 +158,20 @@ void execute(struct executor *ex)
 	destroy_retired_qps(ex);
 	for (int i = 0; i < program->cq_count; i++)
 		destroy_cq(ex, i);
+	for (int i = 0; i < program->srq_count; i++)
+		destroy_srq(ex, i);
 }
 
 static void open_side(struct side *side, struct device *device, struct trace *trace)
 {
 	struct ibv_context *context = device->context;
+	struct ibv_pd *srq_pd = must(ibv_alloc_pd(context));
 
 	side->device = device;
 	side->arena = must(ibv_reg_mr(device->pd, trace->memory, ARENA_SIZE, ALL_ACCESS));
 	side->read_only = must(ibv_reg_mr(device->pd, trace->memory, READ_ONLY_SIZE, 0));
+	side->srq_arena = must(ibv_reg_mr(srq_pd, trace->memory, ARENA_SIZE, ALL_ACCESS));
+	side->srq_read_only = must(ibv_reg_mr(srq_pd, trace->memory, READ_ONLY_SIZE, 0));
 	/* Several threads read it. */
 	check_equal(fcntl(context->async_fd, F_SETFL, O_NONBLOCK), 0);
 	for_each(domain, side->thread_domains) {

@@ -18,6 +18,13 @@ struct side {
 	struct device *device;
 	struct ibv_mr *arena, *read_only;
 	struct ibv_pd *thread_domains[MAX_THREADS];
+	struct ibv_mr *srq_arena, *srq_read_only;	/* in another PD */
+};
+
+struct live_srq {
+	struct ibv_srq *srq;
+	struct ibv_mr *arena, *read_only;
+	atomic_bool armed;
 };
 
 struct live_cq {
@@ -32,7 +39,7 @@ struct live_cq {
 struct live_qp {
 	struct end end;
 	int peer_side;
-	atomic_int event_count;
+	atomic_int event_count, last_wqe_count;
 	atomic_bool event_held;
 	struct ibv_async_event event;
 
@@ -49,8 +56,10 @@ struct executor {
 	struct trace *trace;
 	struct side sides[SIDES];
 	struct live_cq cqs[MAX_CQS];
+	struct live_srq srqs[MAX_SRQS];
 	struct live_qp qps[MAX_QPS];
 	struct ibv_qp *retired_qps[MAX_LIVES];
+	atomic_uint qp_numbers[MAX_LIVES];	/* of those that have been connected */
 };
 
 /* The completions of one call of ibv_poll_cq(), or from ibv_start_poll() to ibv_end_poll(). */
@@ -94,7 +103,19 @@ void resume_qp(struct executor *ex, int life);
 void connect_qps(struct executor *ex, const struct step *step);
 void wait_for_failure(struct executor *ex, int life);
 
+/* srqs.c */
+void create_srq(struct executor *ex, int index);
+void destroy_srq(struct executor *ex, int index);
+void note_discard(struct executor *ex, int life);
+int arrival_for(struct executor *ex, int cq, int request, u32 qp_num);
+void arm_limit(struct executor *ex, const struct step *step);
+void take_limit_event(struct executor *ex, struct ibv_srq *srq);
+void wait_for_limit(struct executor *ex, int index);
+void check_no_limit(struct executor *ex, const struct step *step);
+void wait_for_last_wqe(struct executor *ex, const struct step *step);
+
 /* posting.c */
+void post_to_srq(struct executor *ex, const struct step *step);
 int post_step(struct executor *ex, const struct step *step);
 void fill_queue(struct executor *ex, const struct step *step);
 

@@ -43,6 +43,9 @@ bool is_awaitable(struct generator *gen, struct endpoint *end, struct queue *que
 
 	if (is_optional(gen, queue, position) || (!work->signalled && work->fates & SUCCEEDS))
 		return false;
+	/* A QP that fails leaves its SRQ's requests to the others. */
+	if (is_arrival(work))
+		return work->fates == SUCCEEDS || work->fates == FAILS;
 	return work->fates == SUCCEEDS || end->phase == DOOMED || end->phase == IN_ERROR;
 }
 
@@ -76,7 +79,7 @@ static void may_not_complete(struct generator *gen, const struct queue *queue, i
 
 static void will_flush(struct generator *gen, const struct queue *queue)
 {
-	if (queue->started < queue->posted)
+	if (queue->started < queue->posted && !is_arrival(work_at(gen, queue, queue->started)))
 		will_complete(gen, queue->works[queue->posted - 1]);
 }
 
@@ -141,6 +144,16 @@ static void doom(struct generator *gen, struct endpoint *end)
 	will_flush(gen, &end->receives);
 }
 
+/* The card acknowledges a message before it looks at the SRQ's request: see differences.c. */
+static void spare_from_doom(struct generator *gen, struct endpoint *end)
+{
+	int position = end->sends.started - 1;
+
+	work_at(gen, &end->sends, position)->fates |= SUCCEEDS;
+	may_not_complete(gen, &end->sends, position);
+	end->phase = CUT_OFF;
+}
+
 static void start_faulty(struct generator *gen, struct endpoint *end, const struct work *work)
 {
 	struct endpoint *peer = end->peer;
@@ -152,7 +165,10 @@ static void start_faulty(struct generator *gen, struct endpoint *end, const stru
 	start(gen, &end->sends, FAILS);
 	break_connection(gen, end->connection);
 	unsettle(gen, &end->receives);
-	doom(gen, end);
+	if (end->connection->culprit_may_miss_it)
+		spare_from_doom(gen, end);
+	else
+		doom(gen, end);
 
 	if (is_local(work->fault) || work->fault == NO_RECEIVE) {
 		peer->stray_sends |= work->fault == NO_RECEIVE;
@@ -192,6 +208,12 @@ static void start_sends(struct generator *gen, struct endpoint *end)
 	}
 }
 
+static void claim(struct shared_queue *srq)
+{
+	if (srq->posted - ++srq->claimed < srq->limit)
+		srq->limit_silent = false;
+}
+
 void forecast_post(struct generator *gen, struct endpoint *end, int id)
 {
 	struct work *work = &gen->program->works[id];
@@ -205,6 +227,8 @@ void forecast_post(struct generator *gen, struct endpoint *end, int id)
 	}
 	if (work->partner != NONE)
 		gen->program->works[work->partner].partner = id;
+	if (work->partner != NONE && !work->is_receive && end->peer->srq)
+		claim(end->peer->srq);
 	if (end->phase == DOOMED || end->phase == IN_ERROR)
 		will_complete(gen, id);
 	else
@@ -243,6 +267,8 @@ void forecast_polled(struct generator *gen, struct endpoint *end, struct queue *
 {
 	unsigned int fates = work_at(gen, queue, position)->fates;
 
+	if (end->srq && queue == &end->receives)
+		end->srq->polled += position + 1 - queue->polled;
 	queue->polled = position + 1;
 	if (fates == SUCCEEDS)
 		make_certain(gen, end, queue, position + 1);
@@ -293,6 +319,9 @@ static void abandon(struct generator *gen, struct queue *queue)
 void forecast_end_of_life(struct generator *gen, struct endpoint *end)
 {
 	stop(gen, end);
+	/* Their requests are free for other QPs. */
+	for (int i = 0; end->srq && i < end->receives.posted; i++)
+		end->srq->promised -= work_at(gen, &end->receives, i)->partner == NONE;
 	abandon(gen, &end->sends);
 	abandon(gen, &end->receives);
 	end->paused = false;

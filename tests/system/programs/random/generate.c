@@ -32,6 +32,11 @@ static const struct action actions[] = {
 	{ act_inside_poll,	25,	25 },
 	{ arm,			30,	25,	true },
 	{ check_wakeups,	50,	50 },
+	{ send_ahead,		30,	0 },
+	{ spoil_srq,		15,	0 },
+	{ converge,		60,	0 },
+	{ use_limit,		40,	20 },
+	{ await_last_wqe,	0,	80 },
 	{ query,		4,	15,	true },
 	{ move_wrongly,		2,	3,	true },
 	{ pause_sends,		8,	0,	true },
@@ -104,7 +109,10 @@ static void set_up(struct generator *gen)
 	memset(gen->connections, 0, sizeof(gen->connections));
 	memset(gen->armings, 0, sizeof(gen->armings));
 	gen->dying_life = NONE;
+	plan_srqs(gen);
 	gen->connection_count = between(gen, 1, MAX_CONNECTIONS + 1 - gen->program->thread_count);
+	if (gen->srq_percent && chance(gen, 80))
+		gen->connection_count = between(gen, 2, MAX_CONNECTIONS);
 	for (int i = 0; i < gen->connection_count; i++) {
 		struct connection *connection = &gen->connections[i];
 

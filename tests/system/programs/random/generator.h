@@ -33,12 +33,26 @@ enum phase {
 	IN_ERROR,
 };
 
+/* The counts are of requests. A message that races with a failure may take one, or not. */
+struct shared_queue {
+	int index;
+	u32 shortest, longest;	/* of its requests; a sound message fits any */
+	int posted;
+	int promised;		/* to arrivals */
+	int claimed;		/* at most so many have been taken */
+	int polled;		/* at least so many */
+	int limit;		/* or 0 */
+	bool limit_silent;	/* it cannot have been reached */
+};
+
 struct endpoint {
 	struct connection *connection;
 	struct endpoint *peer;
 	enum phase phase;
 	int qp, life;
 	struct queue sends, receives;
+	struct shared_queue *srq;
+	bool last_wqe_seen;
 	u32 counter;		/* the word that its atomics work on */
 	u64 counter_value;
 	bool paused;		/* in SQD */
@@ -52,6 +66,7 @@ struct connection {
 	enum fault fault;	/* it gets at most one */
 	struct endpoint *culprit;
 	bool culprit_fetches;
+	bool culprit_may_miss_it;	/* and then would go on sending */
 };
 
 struct arming {
@@ -76,17 +91,14 @@ struct generator {
 	int connection_count;
 	struct connection connections[MAX_CONNECTIONS];
 	struct arming armings[MAX_CQS];
+	struct shared_queue srqs[SIDES];
+	u32 srq_percent;	/* of QPs */
 	int dying_life;		/* its destruction waits for an acknowledgment */
 };
 
 #define for_each_endpoint(end, gen) \
 	for (int i_ = 0; i_ < 2 * (gen)->connection_count && \
 	     ((end) = &(gen)->connections[i_ / 2].ends[i_ % 2]); i_++)
-
-static inline u32 smaller(u32 a, u32 b)
-{
-	return a < b ? a : b;
-}
 
 /* dice.c */
 u64 random_bits(struct generator *gen);
@@ -116,7 +128,9 @@ void plan_capacities(struct generator *gen, struct endpoint *end);
 u32 allocate(struct generator *gen, u32 length, u32 alignment);
 int compose_send(struct generator *gen, struct endpoint *end);
 int compose_plain_send(struct generator *gen, struct endpoint *end, enum ibv_wr_opcode opcode);
+int compose_message(struct generator *gen, struct endpoint *end);
 int compose_receive(struct generator *gen, struct endpoint *end);
+int compose_srq_request(struct generator *gen, struct shared_queue *srq, enum fault fault);
 int compose_copy(struct generator *gen, int id);
 
 /* The actions. Each adds steps to the program, unless it does not apply to the endpoint now. */
@@ -137,6 +151,17 @@ void poll_once(struct generator *gen, struct endpoint *end);
 struct step *start_poll(struct generator *gen, struct endpoint *end);
 void arm(struct generator *gen, struct endpoint *end);
 void check_wakeups(struct generator *gen, struct endpoint *end);
+
+/* sharing.c */
+void plan_srqs(struct generator *gen);
+void join_srq(struct generator *gen, struct endpoint *end);
+bool may_make_wait(struct generator *gen, const struct endpoint *end);
+void expect_arrivals(struct generator *gen, struct endpoint *end, int count);
+void send_ahead(struct generator *gen, struct endpoint *end);
+void spoil_srq(struct generator *gen, struct endpoint *end);
+void use_limit(struct generator *gen, struct endpoint *end);
+void converge(struct generator *gen, struct endpoint *end);
+void await_last_wqe(struct generator *gen, struct endpoint *end);
 
 /* stretches.c */
 void watch_memory(struct generator *gen, struct endpoint *end);

@@ -49,6 +49,7 @@ static bool completion_is_possible(FILE *out, const struct program *program,
 	const struct work *work = &program->works[id];
 	enum ibv_wc_status status = outcome->wc.status;
 	u32 ended_at = trace->ended_at[work->life];
+	u32 last_wqe_at = trace->last_wqe_at[work->life];
 
 	if (!(fate_of(status) & permitted_fates(trace, work)))
 		return blame(out, program, id, "ended with '%s'", ibv_wc_status_str(status));
@@ -59,6 +60,8 @@ static bool completion_is_possible(FILE *out, const struct program *program,
 			     outcome->qp_num);
 	if (removes_old_completions(trace) && ended_at && outcome->poll_began > ended_at)
 		return blame(out, program, id, "completed after its QP was reset or destroyed");
+	if (is_arrival(work) && last_wqe_at && outcome->poll_began > last_wqe_at)
+		return blame(out, program, id, "completed after IBV_EVENT_QP_LAST_WQE_REACHED");
 	return true;
 }
 
@@ -117,6 +120,30 @@ static bool flush_is_prompt(FILE *out, const struct program *program, const stru
 	return true;
 }
 
+/* An SRQ gives out its oldest request, but one that a discarded QP gives back may come late. */
+static bool took_the_oldest(FILE *out, const struct program *program, const struct trace *trace,
+			    int id)
+{
+	const struct outcome *arrival = &trace->outcomes[id];
+	const struct work *work = &program->works[id];
+	u32 discard_at = trace->first_discard_at[work->srq];
+
+	if (discard_at && discard_at < arrival->poll_ended)
+		return true;
+	for (int other = 0; other < program->work_count; other++) {
+		const struct outcome *earlier = &trace->outcomes[other];
+
+		if (program->works[other].srq != work->srq || !earlier->completed ||
+		    earlier->request <= arrival->request)
+			continue;
+		if (earlier->poll_ended < arrival->posted_at ||
+		    (program->works[other].life == work->life && other < id))
+			return blame(out, program, id, "took #%d, after #%d had taken #%d",
+				     arrival->request, other, earlier->request);
+	}
+	return true;
+}
+
 bool obeys_rules(FILE *out, const struct program *program, const struct trace *trace)
 {
 	struct history histories[MAX_LIVES][2];
@@ -127,8 +154,10 @@ bool obeys_rules(FILE *out, const struct program *program, const struct trace *t
 	for (int id = 0; id < program->work_count; id++) {
 		const struct work *work = &program->works[id];
 
-		if (!trace->outcomes[id].posted_at)
+		if (!trace->outcomes[id].posted_at || is_srq_request(work))
 			continue;
+		if (is_arrival(work) && !took_the_oldest(out, program, trace, id))
+			return false;
 		if (!follows_history(out, program, trace, id,
 				     &histories[work->life][work->is_receive]))
 			return false;

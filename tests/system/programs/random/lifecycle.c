@@ -18,6 +18,8 @@ static void begin_life(struct generator *gen, struct endpoint *end)
 	check(program->life_count < MAX_LIVES);
 	end->life = program->life_count++;
 	end->phase = IN_RESET;
+	end->last_wqe_seen = false;
+	program->qps[end->qp].life_count++;
 	life->qp = end->qp;
 	life->psn = between(gen, chance(gen, 20) ? 0xffffe0 : 0, 0xffffff);
 	life->rnr_retry = chance(gen, gen->fault_percent) ? between(gen, 0, 2) : 7;
@@ -66,6 +68,7 @@ static void create(struct generator *gen, struct endpoint *end)
 	plan->thread_domain = chance(gen, 20);
 	begin_life(gen, end);
 	add_step(gen, CREATE, end);
+	join_srq(gen, end);
 }
 
 static void add_move(struct generator *gen, struct endpoint *end, enum ibv_qp_state state)
@@ -88,11 +91,15 @@ void bring_up(struct generator *gen, struct endpoint *end)
 		step = add_step(gen, CONNECT, end);
 		step->peer_life = end->peer->life;
 		step->mtu = chance(gen, 50) ? IBV_MTU_1024 : IBV_MTU_4096;
+		for_each(sender, connection->ends)
+			if (may_make_wait(gen, sender->peer))
+				gen->program->lives[sender->life].rnr_retry = 7;
 		end->phase = UP;
 		end->peer->phase = UP;
 		connection->intact = true;
 		connection->fault = NO_FAULT;
 		connection->culprit = NULL;
+		connection->culprit_may_miss_it = false;
 	}
 }
 

@@ -70,12 +70,13 @@ void print_work(FILE *out, const struct program *program, int id)
 {
 	const struct work *work = &program->works[id];
 
-	fprintf(out, "#%d %s", id, work->is_receive ? "receive" : opcode_names[work->opcode]);
+	fprintf(out, "#%d %s", id, is_arrival(work) ? "arrival" :
+		work->is_receive ? "receive" : opcode_names[work->opcode]);
 	for (u32 i = 0; i < work->piece_count; i++)
 		fprintf(out, " %u@%#x", work->pieces[i].length, work->pieces[i].offset);
 	if (is_write(work) || fetches(work))
 		fprintf(out, " remote %#x", work->remote);
-	fprintf(out, "%s%s%s%s%s", when(!work->piece_count, ", no SGE"),
+	fprintf(out, "%s%s%s%s%s", when(!work->piece_count && !is_arrival(work), ", no SGE"),
 		when(!work->signalled, ", unsignalled"),
 		when(work->flags & IBV_SEND_INLINE, ", inline"),
 		when(work->flags & IBV_SEND_FENCE, ", fenced"),
@@ -85,7 +86,8 @@ void print_work(FILE *out, const struct program *program, int id)
 		return;
 	}
 	if (work->partner != NONE)
-		fprintf(out, ", meets #%d", work->partner);
+		fprintf(out, ", meets #%d%s", work->partner,
+			when(is_arrival(&program->works[work->partner]), " (an arrival)"));
 	if (work->fault)
 		fprintf(out, ", with %s", fault_names[work->fault]);
 	if (has_bad_piece(work))
@@ -99,8 +101,12 @@ static void print_creation(FILE *out, int qp, const struct qp_plan *plan)
 	fprintf(out, "create qp%d: %u sends (%u SGEs, %u inline) on cq%d, ", qp,
 		plan->cap.max_send_wr, plan->cap.max_send_sge, plan->cap.max_inline_data,
 		plan->send_cq);
-	fprintf(out, "%u receives (%u SGEs) on cq%d%s%s%s", plan->cap.max_recv_wr,
-		plan->cap.max_recv_sge, plan->recv_cq,
+	if (plan->srq == NONE)
+		fprintf(out, "%u receives (%u SGEs)", plan->cap.max_recv_wr,
+			plan->cap.max_recv_sge);
+	else
+		fprintf(out, "srq%d", plan->srq);
+	fprintf(out, " on cq%d%s%s%s", plan->recv_cq,
 		when(plan->extended, ", ibv_wr_*"), when(plan->signal_all, ", sq_sig_all"),
 		when(plan->thread_domain, ", thread domain"));
 }
@@ -191,6 +197,21 @@ void print_step(FILE *out, const struct program *program, int index)
 	case ACK_EVENT:
 		fprintf(out, "acknowledge the event of qp%d", qp);
 		break;
+	case POST_TO_SRQ:
+		fprintf(out, "post on srq%d%s", step->srq, when(step->delayed, ", after a pause"));
+		break;
+	case ARM_LIMIT:
+		fprintf(out, "set the limit of srq%d to %d", step->srq, step->count);
+		break;
+	case AWAIT_LIMIT:
+		fprintf(out, "wait for srq%d to report its limit", step->srq);
+		break;
+	case EXPECT_NO_LIMIT:
+		fprintf(out, "check that srq%d has not reported its limit", step->srq);
+		break;
+	case AWAIT_LAST_WQE:
+		fprintf(out, "wait for qp%d to reach its last request, and empty cq%d", qp, cq);
+		break;
 	}
 	fputc('\n', out);
 }
@@ -199,7 +220,7 @@ static void print_works(FILE *out, const struct program *program, const struct s
 {
 	int end = step->work + step->count;
 
-	if (step->kind != POST && step->kind != FILL)
+	if (step->kind != POST && step->kind != FILL && step->kind != POST_TO_SRQ)
 		return;
 	for (int id = step->kind == FILL ? end - 1 : step->work; id < end; id++) {
 		fprintf(out, "        ");
@@ -219,6 +240,12 @@ void print_program(FILE *out, const struct program *program)
 			when(cq->single_threaded, ", single-threaded"));
 		if (cq->ballast)
 			fprintf(out, "     idle QPs have %u receives on it\n", cq->ballast);
+	}
+	for (int i = 0; i < program->srq_count; i++) {
+		const struct srq_plan *srq = &program->srqs[i];
+
+		fprintf(out, "srq%d: on side %c, %u requests (%u SGEs)%s\n", i, 'A' + srq->side,
+			srq->depth, srq->sges, when(srq->own_pd, ", own PD"));
 	}
 	for (int thread = 0; thread < program->thread_count; thread++) {
 		const int *bounds = &program->first_step[thread];

@@ -14,7 +14,7 @@
 static void add_ballast(struct live_cq *cq, struct ibv_pd *pd, u32 room)
 {
 	for (struct ibv_qp **qp = cq->ballast; room; qp++) {
-		u32 depth = room < CARD_DEPTH ? room : CARD_DEPTH;
+		u32 depth = smaller(room, CARD_DEPTH);
 		struct ibv_qp_init_attr init = {
 			.qp_type = IBV_QPT_RC,
 			.send_cq = cq->cq,
@@ -83,6 +83,7 @@ void create_qp(struct executor *ex, int life)
 		.qp_type = IBV_QPT_RC,
 		.send_cq = ex->cqs[plan->send_cq].cq,
 		.recv_cq = ex->cqs[plan->recv_cq].cq,
+		.srq = plan->srq == NONE ? NULL : ex->srqs[plan->srq].srq,
 		.cap = plan->cap,
 		.sq_sig_all = plan->signal_all,
 		.comp_mask = IBV_QP_INIT_ATTR_PD,
@@ -116,6 +117,7 @@ static void retire_qp(struct executor *ex, int life)
 
 void destroy_qp(struct executor *ex, int life)
 {
+	note_discard(ex, life);
 	/* The kernel would drop an event that should not be there. */
 	collect_events(ex, plan_of(ex, life)->side);
 	if (survives_destruction(ex->trace))
@@ -223,6 +225,8 @@ void move_qp(struct executor *ex, const struct step *step)
 		create_qp(ex, step->life);
 		return;
 	}
+	if (step->state == IBV_QPS_RESET)
+		note_discard(ex, step->life);
 	move_to(end_with_attributes(ex, step->life), step->state);
 	if (step->state == IBV_QPS_RESET)
 		trace->ended_at[step->life] = tick(ex);
@@ -270,6 +274,8 @@ void connect_qps(struct executor *ex, const struct step *step)
 
 	qp_of(ex, step->life)->peer_side = plan_of(ex, step->peer_life)->side;
 	qp_of(ex, step->peer_life)->peer_side = plan_of(ex, step->life)->side;
+	ex->qp_numbers[step->life] = ends[0]->qp->qp_num;
+	ex->qp_numbers[step->peer_life] = ends[1]->qp->qp_num;
 	for (int i = 0; i < 2; i++) {
 		aim_at(ends[i], ends[!i]);
 		ends[i]->attr.rq_psn = ends[!i]->attr.sq_psn;

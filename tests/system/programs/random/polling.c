@@ -5,17 +5,27 @@
 
 #include "executor.h"
 
-static u32 checksum_of_delivery(struct executor *ex, const struct work *work)
+static u32 checksum_of_delivery(struct executor *ex, int id)
 {
-	const struct work *works = ex->program->works;
+	const struct work *works = ex->program->works, *work = &works[id], *buffer = work;
+	const struct outcome *outcome = &ex->trace->outcomes[id];
 	const u8 *memory = ex->trace->memory;
-	u32 sum = 0;
+	u32 sum = 0, left = work->length;
+	bool written = work->partner != NONE && is_write(&works[work->partner]);
 
 	if (!work->is_receive && !fetches(work))
 		return 0;
-	for (u32 i = 0; i < work->piece_count; i++)
-		sum = crc32(sum, memory + work->pieces[i].offset, work->pieces[i].length);
-	if (work->partner != NONE && is_write(&works[work->partner]))
+	if (is_arrival(work)) {
+		buffer = &works[outcome->request];
+		left = written ? 0 : works[work->partner].length;
+	}
+	for (u32 i = 0; i < buffer->piece_count; i++) {
+		u32 length = smaller(left, buffer->pieces[i].length);
+
+		sum = crc32(sum, memory + buffer->pieces[i].offset, length);
+		left -= length;
+	}
+	if (written)
 		sum = crc32(sum, memory + works[work->partner].remote, works[work->partner].length);
 	return sum;
 }
@@ -34,6 +44,10 @@ static void file_harvest(struct executor *ex, int cq, const struct harvest *harv
 		outcome = &ex->trace->outcomes[id];
 		if (!outcome->posted_at)
 			fail("cq%d gave #%llu, which was refused or never posted", cq, id);
+		if (is_srq_request(&ex->program->works[id])) {
+			id = arrival_for(ex, cq, id, wc->qp_num);
+			outcome = &ex->trace->outcomes[id];
+		}
 		if (ex->program->works[id].cq != cq)
 			fail("cq%d gave #%llu, which belongs to another CQ", cq, id);
 		if (atomic_exchange(&outcome->poll_began, harvest->began))
@@ -41,7 +55,7 @@ static void file_harvest(struct executor *ex, int cq, const struct harvest *harv
 		outcome->poll_ended = ended;
 		outcome->place_in_poll = i;
 		outcome->wc = *wc;
-		outcome->checksum = checksum_of_delivery(ex, &ex->program->works[id]);
+		outcome->checksum = checksum_of_delivery(ex, id);
 		outcome->completed = true;
 	}
 }

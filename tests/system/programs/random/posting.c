@@ -2,6 +2,7 @@
 /* The steps that post, through ibv_post_send(), ibv_post_recv() and ibv_wr_*(). */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "executor.h"
 
@@ -13,28 +14,39 @@ struct built {
 	u8 inline_data[2 * MAX_INLINE];
 };
 
-static u32 key_for(const struct side *side, bool remote, bool wrong, bool read_only)
+static u32 bad_lkey(struct executor *ex, const struct work *work, const struct ibv_mr *arena)
 {
-	const struct ibv_mr *mr = read_only ? side->read_only : side->arena;
+	const struct side *side;
 
-	return (remote ? mr->rkey : mr->lkey) ^ wrong;
+	if (!is_srq_request(work))
+		return arena->lkey ^ 1;
+	/* A key that is good for its QPs is not for an SRQ with a PD of its own. */
+	side = &ex->sides[ex->program->srqs[work->srq].side];
+	return arena == side->arena ? side->srq_arena->lkey : side->arena->lkey;
 }
 
 static int build_sges(struct executor *ex, const struct work *work, struct ibv_sge *sges)
 {
-	const struct side *side = &ex->sides[plan_of(ex, work->life)->side];
-	bool bad_key = work->fault == BAD_LKEY || work->fault == BAD_RECEIVE_KEY;
-	bool read_only = work->fault == NO_LOCAL_RIGHT || work->fault == READ_ONLY_RECEIVE;
+	const struct ibv_mr *arena, *read_only;
 
-	for (u32 i = 0; i < work->piece_count; i++) {
-		sges[i] = span(side->arena, work->pieces[i].offset, work->pieces[i].length);
-		if (!has_bad_piece(work))
-			continue;
-		if (i == work->bad_piece)
-			sges[i].lkey = key_for(side, false, bad_key, read_only);
-		else if (i < work->bad_piece && !checks_every_piece_first(ex->trace))
-			sges[i].lkey = key_for(side, false, true, false);
+	if (is_srq_request(work)) {
+		arena = ex->srqs[work->srq].arena;
+		read_only = ex->srqs[work->srq].read_only;
+	} else {
+		arena = ex->sides[plan_of(ex, work->life)->side].arena;
+		read_only = ex->sides[plan_of(ex, work->life)->side].read_only;
 	}
+	for (u32 i = 0; i < work->piece_count; i++)
+		sges[i] = span(arena, work->pieces[i].offset, work->pieces[i].length);
+	if (!has_bad_piece(work))
+		return work->piece_count;
+
+	if (work->fault == BAD_LKEY || work->fault == BAD_RECEIVE_KEY)
+		sges[work->bad_piece].lkey = bad_lkey(ex, work, arena);
+	if (work->fault == NO_LOCAL_RIGHT || work->fault == READ_ONLY_RECEIVE)
+		sges[work->bad_piece].lkey = read_only->lkey;
+	for (u32 i = 0; i < work->bad_piece && !checks_every_piece_first(ex->trace); i++)
+		sges[i].lkey = bad_lkey(ex, work, arena);
 	return work->piece_count;
 }
 
@@ -63,8 +75,9 @@ static void move_inline(struct built *built)
 static void build_target(struct executor *ex, const struct work *work, struct ibv_send_wr *wr)
 {
 	u64 address = (uintptr_t)ex->trace->memory + work->remote;
-	u32 rkey = key_for(&ex->sides[qp_of(ex, work->life)->peer_side], true,
-			   work->fault == BAD_RKEY, work->fault == NO_REMOTE_RIGHT);
+	const struct side *peer = &ex->sides[qp_of(ex, work->life)->peer_side];
+	const struct ibv_mr *mr = work->fault == NO_REMOTE_RIGHT ? peer->read_only : peer->arena;
+	u32 rkey = mr->rkey ^ (work->fault == BAD_RKEY);
 
 	if (is_atomic(work)) {
 		wr->wr.atomic.remote_addr = address;
@@ -278,4 +291,22 @@ void fill_queue(struct executor *ex, const struct step *step)
 	part.count = capacity - step->taken - step->spare;
 	part.work += step->count - part.count;
 	post_step(ex, &part);
+}
+
+void post_to_srq(struct executor *ex, const struct step *step)
+{
+	struct built *built = must(malloc(step->count * sizeof(*built)));
+	struct ibv_recv_wr *bad;
+
+	if (step->delayed)
+		usleep(5000);
+	for (int i = 0; i < step->count; i++) {
+		build_receive(ex, step->work + i, &built[i]);
+		if (i)
+			built[i - 1].receive.next = &built[i].receive;
+		ex->trace->outcomes[step->work + i].posted_at = tick(ex);
+	}
+	check_equal(ibv_post_srq_recv(ex->srqs[step->srq].srq, &built->receive, &bad), 0);
+	explicit_bzero(built, step->count * sizeof(*built));
+	free(built);
 }

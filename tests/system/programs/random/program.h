@@ -13,6 +13,7 @@
 #define SIDES 2
 #define MAX_THREADS 3
 #define MAX_CQS 8
+#define MAX_SRQS (SIDES * MAX_THREADS)
 #define MAX_QPS 96
 #define MAX_LIVES 256
 #define MAX_STEPS 1024
@@ -55,9 +56,19 @@ struct cq_plan {
 	u32 ballast;		/* the room that idle QPs take in it */
 };
 
+/* It belongs to one thread, and so do its QPs' receive CQs. */
+struct srq_plan {
+	int side;
+	u32 depth, sges;
+	bool own_pd;
+	bool runs_dry;		/* messages may come before their requests */
+};
+
 struct qp_plan {
 	int side, thread;
 	int send_cq, recv_cq;
+	int srq;		/* or NONE */
+	int life_count;
 	struct ibv_qp_cap cap;
 	bool signal_all;
 	bool extended;
@@ -110,9 +121,15 @@ struct range {
 	u32 offset, length;
 };
 
-/* A send or receive request. Its index is its wr_id. */
+/*
+ * A send or receive request. Its index is its wr_id.
+ *
+ * Which request of an SRQ a message gets depends on timing. So a QP with an SRQ has arrivals where
+ * others have receives: each stands for whichever request its partner takes, and is never posted.
+ */
 struct work {
-	int life, cq;
+	int life, cq;		/* NONE for a request of an SRQ */
+	int srq;		/* NONE unless it is that, or an arrival */
 	bool is_receive;
 	enum ibv_wr_opcode opcode;
 	unsigned int flags;
@@ -157,14 +174,19 @@ enum step_kind {
 	EXPECT_NO_WAKEUP,
 	AWAIT_EVENT,
 	ACK_EVENT,
+	POST_TO_SRQ,
+	ARM_LIMIT,
+	AWAIT_LIMIT,
+	EXPECT_NO_LIMIT,
+	AWAIT_LAST_WQE,		/* and then empties the CQ */
 };
 
 enum interface { LIST, BATCH, ABORTED_BATCH };
 
 struct step {
 	enum step_kind kind;
-	int life, peer_life, cq;
-	int work, count;	/* the first request and their number, or the size of a poll */
+	int life, peer_life, cq, srq;
+	int work, count;	/* the first request and their number, a poll's size, or a limit */
 	enum interface interface;
 	u32 taken, spare;	/* FILL: the places in use already, and those to leave free */
 	enum ibv_qp_state state;
@@ -173,19 +195,36 @@ struct step {
 	bool solicited_only;
 	bool woken_by_error;
 	bool ack_late;
+	bool delayed;		/* so that messages get there first */
 };
 
 struct program {
 	u64 seed;
 	bool atomics;
-	int thread_count, cq_count, qp_count, life_count, step_count, work_count;
+	int thread_count, cq_count, srq_count, qp_count, life_count, step_count, work_count;
 	int first_step[MAX_THREADS + 1];
 	struct cq_plan cqs[MAX_CQS];
+	struct srq_plan srqs[MAX_SRQS];
 	struct qp_plan qps[MAX_QPS];
 	struct life lives[MAX_LIVES];
 	struct step steps[MAX_STEPS];
 	struct work works[MAX_WORKS];
 };
+
+static inline u32 smaller(u32 a, u32 b)
+{
+	return a < b ? a : b;
+}
+
+static inline bool is_srq_request(const struct work *work)
+{
+	return work->life == NONE;
+}
+
+static inline bool is_arrival(const struct work *work)
+{
+	return work->srq != NONE && !is_srq_request(work);
+}
 
 static inline bool is_atomic(const struct work *work)
 {
@@ -217,6 +256,8 @@ static inline bool is_in_receive(enum fault fault)
 
 static inline bool has_bad_piece(const struct work *work)
 {
+	if (is_arrival(work))
+		return false;
 	return work->is_receive ? is_in_receive(work->fault) : is_local(work->fault);
 }
 

@@ -33,6 +33,9 @@ static u32 random_depth(struct generator *gen)
 	if (chance(gen, gen->deep_percent))
 		return chance(gen, 15) ? between(gen, CARD_DEPTH / 2, CARD_DEPTH + 1) :
 					 between(gen, CARD_DEPTH + 1, MAX_DEEP);
+	/* For a burst into an SRQ. */
+	if (gen->srq_percent && chance(gen, 6))
+		return between(gen, 60, 200);
 	return chance(gen, 15) ? between(gen, 1, 3) : between(gen, 4, MAX_DEPTH);
 }
 

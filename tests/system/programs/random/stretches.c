@@ -29,14 +29,16 @@ void go_without_polling(struct generator *gen, struct endpoint *end)
 
 static void flood_receives(struct generator *gen, struct endpoint *end)
 {
-	while (can_receive(end) && room_in(&end->receives) > 0)
+	if (end->srq)
+		expect_arrivals(gen, end, room_in(&end->receives));
+	while (!end->srq && can_receive(end) && room_in(&end->receives) > 0)
 		post_receives(gen, end);
 }
 
 /* Fills a deep queue with requests that all differ. Their receives come before, or after. */
 void flood(struct generator *gen, struct endpoint *end)
 {
-	bool receives_first = chance(gen, 60);
+	bool receives_first = end->peer->srq || chance(gen, 60);
 
 	if (!end->connection->intact || end->connection->fault ||
 	    room_in(&end->sends) <= MAX_DEPTH || gen->program->lives[end->life].rnr_retry < 7 ||

@@ -19,6 +19,7 @@ struct outcome {
 	u32 poll_ended;
 	int place_in_poll;
 	struct ibv_wc wc;
+	int request;		/* of the SRQ, that an arrival took */
 	u32 checksum;		/* of the bytes that it delivered, taken when it was polled */
 };
 
@@ -29,6 +30,8 @@ struct trace {
 	atomic_uint steps_done;
 	atomic_int current_step[MAX_THREADS];
 	u32 moved_to_error_at[MAX_LIVES], ended_at[MAX_LIVES];
+	u32 last_wqe_at[MAX_LIVES];
+	atomic_uint first_discard_at[MAX_SRQS];	/* of one of its QPs, by a reset or a destroy */
 	int results[MAX_STEPS];	/* an errno, a state or a type of event */
 	struct outcome outcomes[MAX_WORKS];
 };

@@ -4,6 +4,8 @@
 
 bool can_send(const struct endpoint *end)
 {
+	if (end->connection->culprit_may_miss_it && end == end->connection->culprit)
+		return end->phase == IN_ERROR;
 	if (end->phase == DOOMED)
 		return end == end->connection->culprit;
 	return end->connection->intact || end->phase == IN_ERROR;
@@ -61,7 +63,7 @@ void post_sends(struct generator *gen, struct endpoint *end)
 	if (!can_send(end) || room_in(&end->sends) <= 0)
 		return;
 	step = add_post(gen, end, &end->sends);
-	for (int left = random_count(gen, &end->sends); left; left--)
+	for (int left = random_count(gen, &end->sends); left && can_send(end); left--)
 		add_accepted(gen, end, step, compose_send(gen, end));
 }
 
@@ -71,6 +73,10 @@ void post_receives(struct generator *gen, struct endpoint *end)
 
 	if (!can_receive(end) || room_in(&end->receives) <= 0)
 		return;
+	if (end->srq) {
+		expect_arrivals(gen, end, random_count(gen, &end->receives));
+		return;
+	}
 	step = add_post(gen, end, &end->receives);
 	/* One of them may set off a fault that was waiting behind a send. */
 	for (int left = random_count(gen, &end->receives); left && can_receive(end); left--)
@@ -102,7 +108,8 @@ void post_refused(struct generator *gen, struct endpoint *end)
 
 	if (room_in(queue) < 3 || (!end->connection->intact && end->phase != IN_ERROR))
 		return;
-	if (queue == &end->receives && (end->connection->fault || !can_receive(end)))
+	if (queue == &end->sends ? !can_send(end) :
+				   end->srq || end->connection->fault || !can_receive(end))
 		return;
 	step = add_post(gen, end, queue);
 	if (queue == &end->sends && chance(gen, 50))
@@ -173,7 +180,7 @@ void overflow_sends(struct generator *gen, struct endpoint *end)
 	struct queue *sends = &end->sends;
 
 	if (!end->connection->intact || end->connection->fault || sends->depth < 2 ||
-	    gen->program->lives[end->life].rnr_retry < 7 ||
+	    gen->program->lives[end->life].rnr_retry < 7 || end->peer->srq ||
 	    unpaired(gen, end->peer, &end->peer->receives) != NONE)
 		return;
 	if (sends->started == sends->posted) {
@@ -192,7 +199,7 @@ void overflow_receives(struct generator *gen, struct endpoint *end)
 	struct queue *receives = &end->receives;
 
 	if (!end->connection->intact || end->connection->fault || room_in(receives) <= 0 ||
-	    unpaired(gen, end->peer, &end->peer->sends) != NONE)
+	    end->srq || unpaired(gen, end->peer, &end->peer->sends) != NONE)
 		return;
 	if (receives->polled < receives->started)
 		await(gen, end, receives, receives->started - 1);
