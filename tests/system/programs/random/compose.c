@@ -46,6 +46,7 @@ static struct work *new_work(struct generator *gen, int life, int cq)
 
 	check(program->work_count <= MAX_WORKS);
 	*work = (struct work) { .life = life, .cq = cq, .srq = NONE, .partner = NONE };
+	work->datagram = life != NONE && program->qps[program->lives[life].qp].datagrams;
 	return work;
 }
 
@@ -105,7 +106,7 @@ static void place_send(struct generator *gen, struct endpoint *end, struct work 
 	if (chance(gen, 60) || room_in(&end->sends) <= 1)
 		work->flags |= IBV_SEND_SIGNALED;
 	work->signalled = work->flags & IBV_SEND_SIGNALED || plan->signal_all;
-	if (chance(gen, 10))
+	if (chance(gen, 10) && !work->datagram)
 		work->flags |= IBV_SEND_FENCE;
 	if (consumes_receive(work->opcode) && chance(gen, 30))
 		work->flags |= IBV_SEND_SOLICITED;
@@ -281,6 +282,33 @@ static void fit_to_peer(struct generator *gen, struct endpoint *end, struct work
 	}
 }
 
+static void fit_datagram(struct generator *gen, struct endpoint *end, struct work *work)
+{
+	int id = unpaired(gen, end->peer, &end->peer->receives);
+	const struct work *receive = id == NONE ? NULL : &gen->program->works[id];
+	u32 mtu = gen->features->mtu;
+
+	work->loss = WRONG_QKEY;
+	if (chance(gen, 12) || (receive && (receive->filler || receive->length < GRH_SIZE)))
+		return;
+	if (!receive) {
+		if (chance(gen, 93))
+			return;
+		/* Nothing shows when it has been dropped, so no receive may follow. */
+		work->loss = NOTHING_POSTED;
+		end->peer->stray_sends = true;
+	} else if (receive->length - GRH_SIZE < mtu && chance(gen, 12)) {
+		work->loss = RECEIVE_TOO_SHORT;
+		work->length = smaller(mtu, receive->length - GRH_SIZE + between(gen, 1, 4));
+	} else {
+		work->loss = DELIVERED;
+		work->partner = id;
+		work->fault = receive->fault;
+		if (work->fault || work->length > receive->length - GRH_SIZE || chance(gen, 20))
+			work->length = receive->length - GRH_SIZE;
+	}
+}
+
 static u32 across_the_end(u32 length)
 {
 	return ARENA_SIZE - (length > 8 ? 8 : 0);
@@ -322,7 +350,11 @@ static int compose(struct generator *gen, struct endpoint *end, enum ibv_wr_opco
 
 	work->opcode = opcode;
 	work->length = is_atomic(work) ? 8 : random_length(gen);
-	if (connection->intact) {
+	if (work->datagram) {
+		work->length = smaller(work->length, gen->features->mtu);
+		if (connection->intact)
+			fit_datagram(gen, end, work);
+	} else if (connection->intact) {
 		fit_to_peer(gen, end, work);
 	} else if (end->phase == DOOMED && is_local(connection->fault) &&
 		   connection->culprit_fetches) {
@@ -339,7 +371,22 @@ static int compose(struct generator *gen, struct endpoint *end, enum ibv_wr_opco
 
 int compose_send(struct generator *gen, struct endpoint *end)
 {
+	if (end->connection->datagrams)
+		return compose(gen, end, chance(gen, 60) ? IBV_WR_SEND : IBV_WR_SEND_WITH_IMM);
 	return compose(gen, end, random_opcode(gen));
+}
+
+int compose_bad_datagram(struct generator *gen, struct endpoint *end)
+{
+	struct work *work = new_work(gen, end->life, end->sends.cq);
+
+	work->opcode = IBV_WR_SEND;
+	work->length = between(gen, 1, 300);
+	work->fault = between(gen, BAD_LKEY, PAST_LOCAL_END);
+	end->connection->culprit = end;
+	place_send(gen, end, work);
+	spoil_piece(gen, work);
+	return work - gen->program->works;
 }
 
 int compose_message(struct generator *gen, struct endpoint *end)
@@ -352,7 +399,8 @@ int compose_plain_send(struct generator *gen, struct endpoint *end, enum ibv_wr_
 {
 	struct work *work = new_work(gen, end->life, end->sends.cq);
 
-	work->opcode = opcode;
+	work->opcode = work->datagram ? IBV_WR_SEND : opcode;
+	work->loss = work->datagram ? WRONG_QKEY : DELIVERED;
 	work->length = between(gen, 1, 40);
 	place_send(gen, end, work);
 	work->flags |= IBV_SEND_SIGNALED;
@@ -373,6 +421,11 @@ int compose_receive(struct generator *gen, struct endpoint *end)
 	}
 	work->partner = unpaired(gen, end->peer, &end->peer->sends);
 	work->length = random_length(gen);
+	/* One with no room for the GRH blocks the queue for good. */
+	if (work->datagram && chance(gen, 98))
+		work->length += GRH_SIZE;
+	if (work->datagram)
+		work->length = smaller(work->length, GRH_SIZE + gen->features->mtu);
 	if (work->partner != NONE && !is_write(&works[work->partner]))
 		work->length = works[work->partner].length +
 			       (chance(gen, 50) ? work->length % 64 : 0);

@@ -3,11 +3,13 @@
  * Every permitted difference between the card and soft-RoCE, with its reason. Nothing else asks
  * which device it is dealing with.
  *
- * The generator avoids three more:
+ * The generator avoids some more:
  *
  * - The card sends an empty READ as a WRITE, so a peer with no resources for READs serves it.
  * - With a max_rd_atomic of 0, soft-RoCE holds a READ for ever, and the card sends it.
  * - Soft-RoCE cannot leave SQD with an empty queue that has wrapped: it never ends the drain.
+ * - After a bad datagram, the card's QP is in SQE, and soft-RoCE's in ERR.
+ * - The card fails a datagram that is longer than the MTU, and soft-RoCE drops it in silence.
  */
 #include "differences.h"
 
@@ -34,10 +36,13 @@ unsigned int fixed_wc_flags(const struct work *work)
 	return work->is_receive ? ~IBV_WC_GRH : ~IBV_WC_WITH_IMM;
 }
 
-bool bytes_are_fixed(const struct work *work, const struct outcome *outcome)
+bool bytes_are_fixed(const struct work *work, bool polled_on_both)
 {
 	/* A buffer is undefined until its completion is polled, and the card copies this late. */
-	if (work->is_receive && work->piece_count > 1 && !outcome->completed)
+	if (work->is_receive && work->piece_count > 1 && !polled_on_both)
+		return false;
+	/* Only a poll clears the GRH, which has each device's own addresses. */
+	if (work->is_receive && work->datagram && work->partner != NONE && !polled_on_both)
 		return false;
 	/* The card splits this, and the pieces that are within the region get through. */
 	if (work->fault == PAST_REMOTE_END && work->piece_count > 1)
@@ -135,6 +140,12 @@ int corrected_result(const struct trace *trace, const struct program *program, i
 		if (program->works[step->work + i].refusal == QUEUE_FULL)
 			return ENOMEM;
 	return EINVAL;
+}
+
+/* A datagram that it loops back never passes the code that sets the length and the checksum. */
+bool completes_ip_headers(const struct trace *trace)
+{
+	return !trace->soft;
 }
 
 /* It raises IBV_EVENT_QP_LAST_WQE_REACHED whenever a failed QP's task runs. */

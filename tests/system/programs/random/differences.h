@@ -8,7 +8,7 @@
 /* What the specification leaves open */
 bool has_byte_len(const struct work *work);
 unsigned int fixed_wc_flags(const struct work *work);
-bool bytes_are_fixed(const struct work *work, const struct outcome *outcome);
+bool bytes_are_fixed(const struct work *work, bool polled_on_both);
 
 /* What the card promises beyond it */
 bool srqs_lose_no_request(const struct trace *trace);
@@ -20,6 +20,7 @@ unsigned int permitted_fates(const struct trace *trace, const struct work *work)
 enum ibv_wc_status corrected_status(const struct trace *trace, const struct program *program,
 				    int id);
 int corrected_result(const struct trace *trace, const struct program *program, int index);
+bool completes_ip_headers(const struct trace *trace);
 bool repeats_last_wqe(const struct trace *trace);
 bool is_needless_event(const struct trace *trace, enum ibv_event_type type);
 

@@ -136,6 +136,7 @@ static void clear(struct executor *ex)
 	memset(trace->outcomes, 0, program->work_count * sizeof(*trace->outcomes));
 	memset(ex->qps, 0, program->qp_count * sizeof(*ex->qps));
 	trace->clock = 0;
+	ex->runs++;
 }
 
 void execute(struct executor *ex)
@@ -191,4 +192,5 @@ void open_executor(struct executor *ex, const struct program *program, struct tr
 	ex->trace = trace;
 	open_side(&ex->sides[0], device_a(), trace);
 	open_side(&ex->sides[1], device_b(), trace);
+	create_ahs(ex);
 }

@@ -18,6 +18,7 @@ struct side {
 	struct device *device;
 	struct ibv_mr *arena, *read_only;
 	struct ibv_pd *thread_domains[MAX_THREADS];
+	struct ibv_ah *ahs[SIDES];	/* to each side */
 	struct ibv_mr *srq_arena, *srq_read_only;	/* in another PD */
 };
 
@@ -39,6 +40,7 @@ struct live_cq {
 struct live_qp {
 	struct end end;
 	int peer_side;
+	u32 peer_number, peer_qkey;
 	atomic_int event_count, last_wqe_count;
 	atomic_bool event_held;
 	struct ibv_async_event event;
@@ -54,6 +56,7 @@ struct live_qp {
 struct executor {
 	const struct program *program;
 	struct trace *trace;
+	u32 runs;
 	struct side sides[SIDES];
 	struct live_cq cqs[MAX_CQS];
 	struct live_srq srqs[MAX_SRQS];
@@ -113,6 +116,13 @@ void take_limit_event(struct executor *ex, struct ibv_srq *srq);
 void wait_for_limit(struct executor *ex, int index);
 void check_no_limit(struct executor *ex, const struct step *step);
 void wait_for_last_wqe(struct executor *ex, const struct step *step);
+
+/* datagrams.c */
+void create_ahs(struct executor *ex);
+u32 qkey_of(struct executor *ex, int life);
+void move_datagram_qp(struct end *end, enum ibv_qp_state state);
+void address_datagram(struct executor *ex, const struct work *work, struct ibv_send_wr *wr);
+void check_origin(struct executor *ex, int id);
 
 /* posting.c */
 void post_to_srq(struct executor *ex, const struct step *step);

@@ -23,8 +23,9 @@ int unpaired(struct generator *gen, struct endpoint *end, struct queue *queue)
 		return NONE;
 	for (; queue->paired < queue->posted; queue->paired++) {
 		const struct work *work = work_at(gen, queue, queue->paired);
+		bool waits = work->is_receive || (consumes_receive(work->opcode) && !work->datagram);
 
-		if (work->partner == NONE && (work->is_receive || consumes_receive(work->opcode)))
+		if (work->partner == NONE && waits)
 			return queue->works[queue->paired];
 	}
 	return NONE;
@@ -100,6 +101,9 @@ static void cut_off(struct generator *gen, struct endpoint *end)
 	struct queue *sends = &end->sends;
 
 	if (end->phase != UP && end->phase != DOOMED)
+		return;
+	/* A datagram needs no answer. */
+	if (end->phase == UP && end->connection->datagrams)
 		return;
 	unsettle(gen, sends);
 	for (int i = sends->certain; i < sends->posted; i++) {
@@ -188,6 +192,24 @@ static void start_faulty(struct generator *gen, struct endpoint *end, const stru
 	doom(gen, peer);
 }
 
+/* The sender never learns what became of it. */
+static void start_datagram(struct generator *gen, struct endpoint *end, const struct work *work)
+{
+	struct endpoint *peer = end->peer;
+
+	start(gen, &end->sends, SUCCEEDS);
+	if (work->loss)
+		return;
+	start(gen, &peer->receives, work->fault ? FAILS : SUCCEEDS);
+	if (!work->fault)
+		return;
+	gen->program->works[work->partner].bytes_open = true;
+	break_connection(gen, end->connection);
+	unsettle(gen, &peer->sends);
+	unsettle(gen, &end->receives);
+	doom(gen, peer);
+}
+
 static void start_sends(struct generator *gen, struct endpoint *end)
 {
 	struct queue *sends = &end->sends;
@@ -195,6 +217,10 @@ static void start_sends(struct generator *gen, struct endpoint *end)
 	while (end->connection->intact && !end->paused && sends->started < sends->posted) {
 		const struct work *work = work_at(gen, sends, sends->started);
 
+		if (work->datagram && !is_local(work->fault)) {
+			start_datagram(gen, end, work);
+			continue;
+		}
 		if (work->fault) {
 			start_faulty(gen, end, work);
 			return;
@@ -250,7 +276,7 @@ static void make_certain(struct generator *gen, struct endpoint *end, struct que
 		const struct work *work = work_at(gen, queue, queue->certain);
 
 		/* A responder completes a receive before it acknowledges the message. */
-		if (work->fates == SUCCEEDS && far->certain < far->started &&
+		if (work->fates == SUCCEEDS && !work->datagram && far->certain < far->started &&
 		    far->works[far->certain] == work->partner)
 			far->certain++;
 	}

@@ -24,6 +24,7 @@ static const struct action actions[] = {
 	{ post_refused,		8,	4,	true },
 	{ overflow_sends,	10,	0 },
 	{ overflow_receives,	2,	0 },
+	{ fail_datagram,	8,	0 },
 	{ go_without_polling,	15,	0 },
 	{ watch_memory,		8,	4 },
 	{ flood,		30,	0 },
@@ -116,6 +117,7 @@ static void set_up(struct generator *gen)
 	for (int i = 0; i < gen->connection_count; i++) {
 		struct connection *connection = &gen->connections[i];
 
+		connection->datagrams = chance(gen, gen->datagram_percent);
 		for (int side = 0; side < 2; side++) {
 			connection->ends[side].connection = connection;
 			connection->ends[side].peer = &connection->ends[!side];

@@ -62,6 +62,7 @@ struct endpoint {
 
 struct connection {
 	struct endpoint ends[2];
+	bool datagrams;		/* its ends are UD QPs, which send only to each other */
 	bool intact;
 	enum fault fault;	/* it gets at most one */
 	struct endpoint *culprit;
@@ -84,6 +85,7 @@ struct generator {
 	u32 fault_percent;
 	u32 wide_percent;	/* 0 keeps the whole program within the card's limits */
 	u32 deep_percent;
+	u32 datagram_percent;	/* of connections */
 	bool flooding;		/* requests are tiny and sound */
 
 	/* The rest is about the thread that is being generated. */
@@ -128,6 +130,7 @@ void plan_capacities(struct generator *gen, struct endpoint *end);
 u32 allocate(struct generator *gen, u32 length, u32 alignment);
 int compose_send(struct generator *gen, struct endpoint *end);
 int compose_plain_send(struct generator *gen, struct endpoint *end, enum ibv_wr_opcode opcode);
+int compose_bad_datagram(struct generator *gen, struct endpoint *end);
 int compose_message(struct generator *gen, struct endpoint *end);
 int compose_receive(struct generator *gen, struct endpoint *end);
 int compose_srq_request(struct generator *gen, struct shared_queue *srq, enum fault fault);
@@ -145,6 +148,7 @@ void post_receives(struct generator *gen, struct endpoint *end);
 void post_refused(struct generator *gen, struct endpoint *end);
 void overflow_sends(struct generator *gen, struct endpoint *end);
 void overflow_receives(struct generator *gen, struct endpoint *end);
+void fail_datagram(struct generator *gen, struct endpoint *end);
 void await_some(struct generator *gen, struct endpoint *end);
 void await_all(struct generator *gen, struct endpoint *end);
 void poll_once(struct generator *gen, struct endpoint *end);

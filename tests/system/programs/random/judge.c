@@ -221,17 +221,18 @@ static void overlook_pieces(u8 *wanted, const u8 *got, const struct work *work)
 }
 
 static bool memories_agree(FILE *out, const struct program *program, const struct trace *tested,
-			   const u8 *reference)
+			   const struct trace *reference)
 {
 	static u8 wanted[MEMORY_SIZE];
 	const u8 *got = tested->memory;
 	u32 offset = 0;
 
-	memcpy(wanted, reference, MEMORY_SIZE);
+	memcpy(wanted, reference->memory, MEMORY_SIZE);
 	for (int id = 0; id < program->work_count; id++) {
 		const struct work *work = &program->works[id];
+		bool polled = tested->outcomes[id].completed && reference->outcomes[id].completed;
 
-		if (bytes_are_fixed(work, &tested->outcomes[id]))
+		if (bytes_are_fixed(work, polled))
 			continue;
 		if (is_write(work) || is_atomic(work))
 			overlook(wanted, got, work->remote, work->length);
@@ -263,5 +264,5 @@ bool traces_agree(FILE *out, const struct program *program, const struct trace *
 	for (int id = 0; id < program->work_count; id++)
 		if (!completions_agree(out, program, tested, reference, id))
 			return false;
-	return memories_agree(out, program, tested, reference->memory);
+	return memories_agree(out, program, tested, reference);
 }

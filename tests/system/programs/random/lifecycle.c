@@ -56,6 +56,7 @@ static void create(struct generator *gen, struct endpoint *end)
 	check(program->qp_count < MAX_QPS);
 	end->qp = program->qp_count++;
 	plan->thread = gen->thread;
+	plan->datagrams = end->connection->datagrams;
 	/* Now and then both ends are on one card. */
 	plan->side = (end - end->connection->ends) ^ chance(gen, 8);
 	plan->send_cq = random_cq(gen, plan->side);
@@ -107,7 +108,7 @@ void bring_up(struct generator *gen, struct endpoint *end)
 void pause_sends(struct generator *gen, struct endpoint *end)
 {
 	if (!end->connection->intact || end->paused || end->sends.certain < end->sends.posted ||
-	    gen->program->lives[end->life].rnr_retry < 7)
+	    gen->program->lives[end->life].rnr_retry < 7 || end->connection->datagrams)
 		return;
 	add_move(gen, end, IBV_QPS_SQD);
 	end->paused = true;

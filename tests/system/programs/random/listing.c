@@ -27,6 +27,12 @@ static const char *const fault_names[] = {
 	[READ_ONLY_RECEIVE] = "a read-only receive",
 };
 
+static const char *const loss_names[] = {
+	[WRONG_QKEY] = "its Q_Key is wrong",
+	[RECEIVE_TOO_SHORT] = "the receive is too short",
+	[NOTHING_POSTED] = "there is no receive",
+};
+
 static const char *const refusal_names[] = {
 	[QUEUE_FULL] = "refused: the queue is full",
 	[TOO_MANY_SGES] = "refused: given one SGE too many",
@@ -88,6 +94,8 @@ void print_work(FILE *out, const struct program *program, int id)
 	if (work->partner != NONE)
 		fprintf(out, ", meets #%d%s", work->partner,
 			when(is_arrival(&program->works[work->partner]), " (an arrival)"));
+	if (work->loss)
+		fprintf(out, ", dropped because %s", loss_names[work->loss]);
 	if (work->fault)
 		fprintf(out, ", with %s", fault_names[work->fault]);
 	if (has_bad_piece(work))
@@ -98,9 +106,9 @@ void print_work(FILE *out, const struct program *program, int id)
 
 static void print_creation(FILE *out, int qp, const struct qp_plan *plan)
 {
-	fprintf(out, "create qp%d: %u sends (%u SGEs, %u inline) on cq%d, ", qp,
-		plan->cap.max_send_wr, plan->cap.max_send_sge, plan->cap.max_inline_data,
-		plan->send_cq);
+	fprintf(out, "create qp%d: %s, %u sends (%u SGEs, %u inline) on cq%d, ", qp,
+		plan->datagrams ? "UD" : "RC", plan->cap.max_send_wr, plan->cap.max_send_sge,
+		plan->cap.max_inline_data, plan->send_cq);
 	if (plan->srq == NONE)
 		fprintf(out, "%u receives (%u SGEs)", plan->cap.max_recv_wr,
 			plan->cap.max_recv_sge);

@@ -50,13 +50,16 @@ static void find_features(void)
 {
 	struct device card = { .context = open_by_name(getenv("DEVICE_A") ?: "xscale_0") };
 	const struct ibv_device_attr *limits = &card.limits;
+	struct ibv_port_attr port;
 
 	check_equal(ibv_query_device(card.context, &card.limits), 0);
+	check_equal(ibv_query_port(card.context, 1, &port), 0);
 	chip = limits->vendor_part_id == 0x1021 ? "diamond" :
 	       limits->vendor_part_id == 0x1023 ? "diamond-next" : "andes";
 	features = (struct features) {
 		.send_sges = strcmp(chip, "andes") ? 1 : 2,
 		.inline_size = inline_limit(&card),
+		.mtu = 128 << port.active_mtu,
 		.atomics = limits->atomic_cap != IBV_ATOMIC_NONE,
 	};
 	check_equal(ibv_close_device(card.context), 0);

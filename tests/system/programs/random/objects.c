@@ -7,8 +7,9 @@
 
 #include "executor.h"
 
-#define SEND_OPS (IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM | IBV_QP_EX_WITH_RDMA_READ | \
-		  IBV_QP_EX_WITH_RDMA_WRITE | IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM)
+#define SEND_OPS (IBV_QP_EX_WITH_SEND | IBV_QP_EX_WITH_SEND_WITH_IMM)
+#define RDMA_OPS (IBV_QP_EX_WITH_RDMA_READ | IBV_QP_EX_WITH_RDMA_WRITE | \
+		  IBV_QP_EX_WITH_RDMA_WRITE_WITH_IMM)
 #define ATOMIC_OPS (IBV_QP_EX_WITH_ATOMIC_CMP_AND_SWP | IBV_QP_EX_WITH_ATOMIC_FETCH_AND_ADD)
 
 static void add_ballast(struct live_cq *cq, struct ibv_pd *pd, u32 room)
@@ -36,7 +37,8 @@ void create_cq(struct executor *ex, int index)
 		.cqe = plan->size,
 		.channel = must(ibv_create_comp_channel(context)),
 		.comp_vector = index % context->num_comp_vectors,
-		.wc_flags = IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_QP_NUM,
+		.wc_flags = IBV_WC_EX_WITH_BYTE_LEN | IBV_WC_EX_WITH_IMM | IBV_WC_EX_WITH_QP_NUM |
+			    IBV_WC_EX_WITH_SRC_QP,
 	};
 
 	*cq = (struct live_cq) { .poll_lock = PTHREAD_MUTEX_INITIALIZER };
@@ -80,7 +82,7 @@ void create_qp(struct executor *ex, int life)
 	struct live_qp *qp = qp_of(ex, life);
 	struct ibv_qp_init_attr_ex init = {
 		.qp_context = qp,
-		.qp_type = IBV_QPT_RC,
+		.qp_type = plan->datagrams ? IBV_QPT_UD : IBV_QPT_RC,
 		.send_cq = ex->cqs[plan->send_cq].cq,
 		.recv_cq = ex->cqs[plan->recv_cq].cq,
 		.srq = plan->srq == NONE ? NULL : ex->srqs[plan->srq].srq,
@@ -92,7 +94,9 @@ void create_qp(struct executor *ex, int life)
 
 	if (plan->extended) {
 		init.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
-		init.send_ops_flags = SEND_OPS | (ex->program->atomics ? ATOMIC_OPS : 0);
+		init.send_ops_flags = SEND_OPS;
+		if (!plan->datagrams)
+			init.send_ops_flags |= RDMA_OPS | (ex->program->atomics ? ATOMIC_OPS : 0);
 	}
 	qp->end.device = side->device;
 	qp->end.qp = must(ibv_create_qp_ex(side->device->context, &init));
@@ -199,6 +203,7 @@ static struct end *end_with_attributes(struct executor *ex, int index)
 	end->attr = (struct ibv_qp_attr) {
 		.port_num = 1,
 		.qp_access_flags = ALL_ACCESS & ~IBV_ACCESS_LOCAL_WRITE,
+		.qkey = qkey_of(ex, index),
 		.sq_psn = life->psn,
 		.max_rd_atomic = life->max_rd_atomic,
 		.max_dest_rd_atomic = life->max_dest_rd_atomic,
@@ -216,6 +221,14 @@ static struct end *end_with_attributes(struct executor *ex, int index)
 	return end;
 }
 
+static void move_any(struct end *end, enum ibv_qp_state state)
+{
+	if (end->qp->qp_type == IBV_QPT_UD)
+		move_datagram_qp(end, state);
+	else
+		move_to(end, state);
+}
+
 void move_qp(struct executor *ex, const struct step *step)
 {
 	struct trace *trace = ex->trace;
@@ -227,7 +240,7 @@ void move_qp(struct executor *ex, const struct step *step)
 	}
 	if (step->state == IBV_QPS_RESET)
 		note_discard(ex, step->life);
-	move_to(end_with_attributes(ex, step->life), step->state);
+	move_any(end_with_attributes(ex, step->life), step->state);
 	if (step->state == IBV_QPS_RESET)
 		trace->ended_at[step->life] = tick(ex);
 	if (step->state == IBV_QPS_ERR && !trace->moved_to_error_at[step->life])
@@ -269,19 +282,22 @@ void resume_qp(struct executor *ex, int life)
 
 void connect_qps(struct executor *ex, const struct step *step)
 {
-	struct end *ends[] = { end_with_attributes(ex, step->life),
-			       end_with_attributes(ex, step->peer_life) };
+	const int lives[] = { step->life, step->peer_life };
+	struct end *ends[] = { end_with_attributes(ex, lives[0]),
+			       end_with_attributes(ex, lives[1]) };
 
-	qp_of(ex, step->life)->peer_side = plan_of(ex, step->peer_life)->side;
-	qp_of(ex, step->peer_life)->peer_side = plan_of(ex, step->life)->side;
-	ex->qp_numbers[step->life] = ends[0]->qp->qp_num;
-	ex->qp_numbers[step->peer_life] = ends[1]->qp->qp_num;
 	for (int i = 0; i < 2; i++) {
+		struct live_qp *qp = qp_of(ex, lives[i]);
+
+		qp->peer_side = plan_of(ex, lives[!i])->side;
+		qp->peer_number = ends[!i]->qp->qp_num;
+		qp->peer_qkey = ends[!i]->attr.qkey;
+		ex->qp_numbers[lives[i]] = ends[i]->qp->qp_num;
 		aim_at(ends[i], ends[!i]);
 		ends[i]->attr.rq_psn = ends[!i]->attr.sq_psn;
 		ends[i]->attr.path_mtu = step->mtu;
-		move_to(ends[i], IBV_QPS_RTR);
-		move_to(ends[i], IBV_QPS_RTS);
+		move_any(ends[i], IBV_QPS_RTR);
+		move_any(ends[i], IBV_QPS_RTS);
 	}
 }
 

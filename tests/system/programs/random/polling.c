@@ -32,6 +32,7 @@ static u32 checksum_of_delivery(struct executor *ex, int id)
 
 static void file_harvest(struct executor *ex, int cq, const struct harvest *harvest)
 {
+	const struct work *works = ex->program->works;
 	u32 ended = tick(ex);
 
 	for (int i = 0; i < harvest->count; i++) {
@@ -44,17 +45,19 @@ static void file_harvest(struct executor *ex, int cq, const struct harvest *harv
 		outcome = &ex->trace->outcomes[id];
 		if (!outcome->posted_at)
 			fail("cq%d gave #%llu, which was refused or never posted", cq, id);
-		if (is_srq_request(&ex->program->works[id])) {
+		if (is_srq_request(&works[id])) {
 			id = arrival_for(ex, cq, id, wc->qp_num);
 			outcome = &ex->trace->outcomes[id];
 		}
-		if (ex->program->works[id].cq != cq)
+		if (works[id].cq != cq)
 			fail("cq%d gave #%llu, which belongs to another CQ", cq, id);
 		if (atomic_exchange(&outcome->poll_began, harvest->began))
 			fail("cq%d gave #%llu twice", cq, id);
 		outcome->poll_ended = ended;
 		outcome->place_in_poll = i;
 		outcome->wc = *wc;
+		if (works[id].datagram && works[id].is_receive && wc->status == IBV_WC_SUCCESS)
+			check_origin(ex, id);
 		outcome->checksum = checksum_of_delivery(ex, id);
 		outcome->completed = true;
 	}
@@ -73,6 +76,7 @@ static void read_current(struct ibv_cq_ex *cq, struct harvest *harvest)
 		return;
 	wc->opcode = ibv_wc_read_opcode(cq);
 	wc->byte_len = ibv_wc_read_byte_len(cq);
+	wc->src_qp = ibv_wc_read_src_qp(cq);
 	wc->wc_flags = ibv_wc_read_wc_flags(cq);
 	if (wc->wc_flags & IBV_WC_WITH_IMM)
 		wc->imm_data = ibv_wc_read_imm_data(cq);

@@ -104,7 +104,10 @@ static void build_send(struct executor *ex, int id, struct built *built)
 		.sg_list = built->sges,
 		.num_sge = build_sges(ex, work, built->sges),
 	};
-	build_target(ex, work, wr);
+	if (work->datagram)
+		address_datagram(ex, work, wr);
+	else
+		build_target(ex, work, wr);
 	if (work->refusal == TOO_MANY_SGES) {
 		wr->send_flags &= ~IBV_SEND_INLINE;
 		wr->num_sge = exceed_sges(ex, work, built, cap->max_send_sge);
@@ -194,6 +197,9 @@ static int post_batch(struct executor *ex, const struct step *step, const struct
 		qp->wr_id = wr->wr_id;
 		qp->wr_flags = wr->send_flags & (~IBV_SEND_INLINE | batch_inline_flag(ex->trace));
 		add_operation(qp, wr);
+		if (qp->qp_base.qp_type == IBV_QPT_UD)
+			ibv_wr_set_ud_addr(qp, wr->wr.ud.ah, wr->wr.ud.remote_qpn,
+					   wr->wr.ud.remote_qkey);
 		add_data(qp, wr);
 	}
 	if (step->interface == BATCH)

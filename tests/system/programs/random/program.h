@@ -28,6 +28,7 @@
 #define MAX_DEEP_CAPACITY 2048
 #define MAX_PIECES 16
 #define MAX_MESSAGE 9000
+#define GRH_SIZE 40
 
 /* Addresses are offsets in one arena. A second region covers its start, and grants no rights. */
 #define ARENA_SIZE (512 * KIB)
@@ -41,6 +42,7 @@
 struct features {
 	u32 send_sges;
 	u32 inline_size;
+	u32 mtu;		/* of the port, in bytes */
 	bool atomics;
 };
 
@@ -69,6 +71,7 @@ struct qp_plan {
 	int send_cq, recv_cq;
 	int srq;		/* or NONE */
 	int life_count;
+	bool datagrams;		/* it is UD */
 	struct ibv_qp_cap cap;
 	bool signal_all;
 	bool extended;
@@ -109,6 +112,14 @@ enum refusal {
 	WITH_THE_REST,		/* of a list or a batch that is refused or aborted */
 };
 
+/* Why a datagram that has been sent is dropped. */
+enum loss {
+	DELIVERED,
+	WRONG_QKEY,
+	RECEIVE_TOO_SHORT,
+	NOTHING_POSTED,
+};
+
 /* How a request may end. Where it races with a failure, there is more than one way. */
 enum fate {
 	SUCCEEDS = 1,
@@ -144,6 +155,8 @@ struct work {
 	enum refusal refusal;
 	bool needs_fence;	/* it sends what the previous request fetched */
 	bool filler;
+	bool datagram;		/* it is on a UD QP */
+	enum loss loss;
 	int partner;		/* the receive that a send consumes, and the reverse */
 
 	unsigned int fates;

@@ -64,7 +64,7 @@ void join_srq(struct generator *gen, struct endpoint *end)
 
 	plan->srq = NONE;
 	end->srq = NULL;
-	if (cq->shared || !chance(gen, gen->srq_percent))
+	if (cq->shared || plan->datagrams || !chance(gen, gen->srq_percent))
 		return;
 	end->srq = &gen->srqs[plan->side];
 	end->receives.depth = chance(gen, 20) ? MOST_ARRIVALS : PROMISED_BURST;

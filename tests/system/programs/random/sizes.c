@@ -22,6 +22,7 @@ void plan_assistance(struct generator *gen)
 	gen->wide_percent = one_of(gen, wide_percents);
 	if (!gen->wide_percent)
 		return;
+	gen->datagram_percent = chance(gen, 35) ? 60 : 0;
 	/* These two take the longest, so few programs have them. */
 	gen->deep_percent = chance(gen, 8) ? 75 : 0;
 	if (chance(gen, 15))
@@ -66,6 +67,8 @@ void plan_capacities(struct generator *gen, struct endpoint *end)
 	cap->max_recv_sge = random_limit(gen, 1, 1, MAX_PIECES);
 	cap->max_inline_data = random_limit(gen, 0, features->inline_size, MAX_INLINE);
 
+	cqs[plan->send_cq].assisted |= plan->datagrams;
+	cqs[plan->recv_cq].assisted |= plan->datagrams;
 	cqs[plan->send_cq].assisted |= sends_are_assisted(cap, features);
 	cqs[plan->recv_cq].assisted |= cap->max_recv_sge > 1 || cap->max_recv_wr > CARD_DEPTH;
 }

@@ -40,7 +40,8 @@ void flood(struct generator *gen, struct endpoint *end)
 {
 	bool receives_first = end->peer->srq || chance(gen, 60);
 
-	if (!end->connection->intact || end->connection->fault ||
+	/* So many datagrams at once may be dropped. */
+	if (!end->connection->intact || end->connection->fault || end->connection->datagrams ||
 	    room_in(&end->sends) <= MAX_DEPTH || gen->program->lives[end->life].rnr_retry < 7 ||
 	    !has_room_for(gen, 2 * MAX_DEEP) || gen->arena_used > ARENA_SIZE / 3)
 		return;

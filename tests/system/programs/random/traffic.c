@@ -62,6 +62,9 @@ void post_sends(struct generator *gen, struct endpoint *end)
 
 	if (!can_send(end) || room_in(&end->sends) <= 0)
 		return;
+	/* Unlike a message, a datagram will not wait for its receive. */
+	if (end->connection->datagrams && chance(gen, 75))
+		post_receives(gen, end->peer);
 	step = add_post(gen, end, &end->sends);
 	for (int left = random_count(gen, &end->sends); left && can_send(end); left--)
 		add_accepted(gen, end, step, compose_send(gen, end));
@@ -181,6 +184,7 @@ void overflow_sends(struct generator *gen, struct endpoint *end)
 
 	if (!end->connection->intact || end->connection->fault || sends->depth < 2 ||
 	    gen->program->lives[end->life].rnr_retry < 7 || end->peer->srq ||
+	    end->connection->datagrams ||
 	    unpaired(gen, end->peer, &end->peer->receives) != NONE)
 		return;
 	if (sends->started == sends->posted) {
@@ -199,11 +203,28 @@ void overflow_receives(struct generator *gen, struct endpoint *end)
 	struct queue *receives = &end->receives;
 
 	if (!end->connection->intact || end->connection->fault || room_in(receives) <= 0 ||
-	    end->srq || unpaired(gen, end->peer, &end->peer->sends) != NONE)
+	    end->srq || !can_receive(end) || unpaired(gen, end->peer, &end->peer->sends) != NONE)
 		return;
 	if (receives->polled < receives->started)
 		await(gen, end, receives, receives->started - 1);
 	overflow(gen, end, receives);
+}
+
+/* The card's QP goes to SQE and soft-RoCE's to ERR, so both are moved to ERR at once. */
+void fail_datagram(struct generator *gen, struct endpoint *end)
+{
+	struct queue *sends = &end->sends;
+	struct step *step;
+
+	if (!end->connection->datagrams || !end->connection->intact || !gen->fault_percent ||
+	    room_in(sends) <= 0)
+		return;
+	step = add_post(gen, end, sends);
+	add_accepted(gen, end, step, compose_bad_datagram(gen, end));
+	if (room_in(sends) > 0 && chance(gen, 50))
+		add_accepted(gen, end, step, compose_send(gen, end));
+	await(gen, end, sends, sends->posted - 1);
+	move_to_error(gen, end);
 }
 
 static int last_awaitable(struct generator *gen, struct endpoint *end, struct queue *queue,
