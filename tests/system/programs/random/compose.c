@@ -36,7 +36,9 @@ static u32 random_length(struct generator *gen)
 
 		return between(gen, mtu - 1, mtu + 1);
 	}
-	return between(gen, 1025, MAX_MESSAGE - 100);
+	if (roll > 97 && gen->arena_used < ARENA_SIZE / 8)
+		return between(gen, LONG_MESSAGE, MAX_MESSAGE);
+	return between(gen, 1025, LONG_MESSAGE);
 }
 
 static struct work *new_work(struct generator *gen, int life, int cq)

@@ -27,7 +27,8 @@
 #define MAX_DEEP 1300
 #define MAX_DEEP_CAPACITY 2048
 #define MAX_PIECES 16
-#define MAX_MESSAGE 9000
+#define LONG_MESSAGE 9000
+#define MAX_MESSAGE 70000
 #define GRH_SIZE 40
 
 /* Addresses are offsets in one arena. A second region covers its start, and grants no rights. */

@@ -2,8 +2,7 @@
 /* The generator's actions on SRQs. A thread has at most one on each side. */
 #include "generator.h"
 
-/* Twice what the card takes in without the provider's help. */
-#define MOST_ARRIVALS 64
+/* What a QP takes in with no RNR NAK, though nobody polls. */
 #define PROMISED_BURST 32
 
 static struct srq_plan *plan_of(struct generator *gen, const struct shared_queue *srq)
@@ -67,7 +66,7 @@ void join_srq(struct generator *gen, struct endpoint *end)
 	if (cq->shared || plan->datagrams || !chance(gen, gen->srq_percent))
 		return;
 	end->srq = &gen->srqs[plan->side];
-	end->receives.depth = chance(gen, 20) ? MOST_ARRIVALS : PROMISED_BURST;
+	end->receives.depth = chance(gen, 20) ? 2 * PROMISED_BURST : PROMISED_BURST;
 	plan->srq = end->srq->index;
 	plan->cap.max_recv_wr = 0;
 	plan->cap.max_recv_sge = 0;

@@ -8,7 +8,7 @@
 #include "program.h"
 
 /* Beyond the region, where requests that run past its end would land. */
-#define MEMORY_SIZE (ARENA_SIZE + 12 * KIB)
+#define MEMORY_SIZE (ARENA_SIZE + 72 * KIB)
 
 /* Times are ticks of the trace's clock, which orders what threads do. Zero is never. */
 struct outcome {
