@@ -412,7 +412,8 @@ int compose_plain_send(struct generator *gen, struct endpoint *end, enum ibv_wr_
 
 int compose_receive(struct generator *gen, struct endpoint *end)
 {
-	struct work *works = gen->program->works, *work = new_work(gen, end->life, end->receives.cq);
+	struct work *works = gen->program->works;
+	struct work *work = new_work(gen, end->life, end->receives.cq);
 
 	work->is_receive = true;
 	work->signalled = true;

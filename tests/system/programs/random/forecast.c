@@ -23,9 +23,9 @@ int unpaired(struct generator *gen, struct endpoint *end, struct queue *queue)
 		return NONE;
 	for (; queue->paired < queue->posted; queue->paired++) {
 		const struct work *work = work_at(gen, queue, queue->paired);
-		bool waits = work->is_receive || (consumes_receive(work->opcode) && !work->datagram);
+		bool may_wait = consumes_receive(work->opcode) && !work->datagram;
 
-		if (work->partner == NONE && waits)
+		if (work->partner == NONE && (work->is_receive || may_wait))
 			return queue->works[queue->paired];
 	}
 	return NONE;

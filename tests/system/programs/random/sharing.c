@@ -160,9 +160,12 @@ static int fewest_taken(struct generator *gen, const struct shared_queue *srq)
 	int taken = srq->polled;
 	struct endpoint *end;
 
-	for_each_endpoint(end, gen)
-		for (int i = end->receives.polled; end->srq == srq && i < end->receives.certain; i++)
+	for_each_endpoint(end, gen) {
+		if (end->srq != srq)
+			continue;
+		for (int i = end->receives.polled; i < end->receives.certain; i++)
 			taken += work_at(gen, &end->receives, i)->fates == SUCCEEDS;
+	}
 	return taken;
 }
 
