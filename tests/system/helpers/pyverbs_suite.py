@@ -2,8 +2,7 @@
 """Usage: pyverbs_suite.py DEVICE LEAST_PASSES [FILE...]
 
 Runs the generic tests of rdma-core, unchanged, as Debian ships them with python3-pyverbs. Any
-failure that pyverbs_exceptions.txt does not name fails the run, and so do too few passes.
-Files that are named are run with no exceptions.
+failure fails the run, and so do too few passes: a test skips itself when a verb says EOPNOTSUPP.
 """
 
 import collections
@@ -34,24 +33,15 @@ def unpack(directory):
     package.__path__ = [str(directory)]
 
 
-def read_exceptions():
-    lines = Path(__file__).with_name("pyverbs_exceptions.txt").read_text().splitlines()
-    return {line for line in lines if line and not line.startswith("#")}
-
-
-def run_file(name, exceptions):
+def run_file(name):
     # Collecting the cycles of a skipped test, pyverbs closes a device and then uses it again.
     gc.disable()
     module = importlib.import_module(f"tests.{name}")
     outcomes = collections.Counter()
     for suite in unittest.defaultTestLoader.loadTestsFromModule(module):
         for test in suite:
-            test_id = test.id().removeprefix("tests.")
-            if test_id in exceptions:
-                outcome, detail = "excepted", ""
-            else:
-                outcome, detail = run_test(test)
-            print(outcome, test_id, detail, flush=True)
+            outcome, detail = run_test(test)
+            print(outcome, test.id().removeprefix("tests."), detail, flush=True)
             outcomes[outcome] += 1
     return outcomes
 
@@ -71,13 +61,12 @@ def main(directory, device, least_passes, *names):
     importlib.import_module("args_parser").parser.parse_args()
     importlib.import_module("tests.base")
 
-    exceptions = set() if names else read_exceptions()
     outcomes = collections.Counter()
     for name in names or sorted(path.stem for path in directory.glob("test_*.py")):
         if not name.startswith(OTHER_HARDWARE):
             # Some tests depend on being the first in their process.
             with ProcessPoolExecutor(1, multiprocessing.get_context("fork")) as process:
-                outcomes += process.submit(run_file, name, exceptions).result()
+                outcomes += process.submit(run_file, name).result()
     print(dict(outcomes))
     return outcomes["failed"] > 0 or outcomes["passed"] < int(least_passes)
 
