@@ -28,6 +28,8 @@ PROGRAM_DIR := tests/system/programs
 PROGRAMS := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%,$(wildcard $(PROGRAM_DIR)/*.c))
 PROGRAM_LIBRARY := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%.o,$(wildcard $(PROGRAM_DIR)/lib/*.c))
 RANDOM_PARTS := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%.o,$(wildcard $(PROGRAM_DIR)/random/*.c))
+# One for each MPI library, once the test packages have brought them.
+MPI_PROGRAMS := $(patsubst /usr/bin/mpicc.%,$(OUT)/programs/exchange.%,$(wildcard /usr/bin/mpicc.*))
 PROGRAM_FLAGS := -O2 -g -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Werror -MMD -MP \
 		 -Wno-missing-field-initializers -Iinclude/uapi -isystem /cache/rdma-core/kernel-headers
 
@@ -52,7 +54,8 @@ xscstat:
 model:
 	$(MAKE) -C model O=$(OUT)/model
 
-programs: $(PROGRAMS) $(OUT)/programs/random_programs $(OUT)/programs/xsc-model tools/guest/xsc-network
+programs: $(PROGRAMS) $(OUT)/programs/random_programs $(OUT)/programs/xsc-model tools/guest/xsc-network \
+	  $(MPI_PROGRAMS)
 	mkdir -p $(BIN)
 	cp -ut $(BIN) $^
 
@@ -68,6 +71,9 @@ $(PROGRAMS): %: %.o $(PROGRAM_LIBRARY)
 
 $(OUT)/programs/random_programs: $(RANDOM_PARTS) $(PROGRAM_LIBRARY)
 	$(CC) -o $@ $^ -Wl,--as-needed -libverbs -lz -pthread
+
+$(MPI_PROGRAMS): $(OUT)/programs/exchange.%: $(PROGRAM_DIR)/mpi/exchange.c $(OUT)/programs/lib/check.o
+	mpicc.$* $(filter-out -MMD -MP,$(PROGRAM_FLAGS)) -o $@ $^ -libverbs
 
 $(OUT)/programs/xsc-model: tools/guest/xsc-model.c
 	@mkdir -p $(@D)
