@@ -39,15 +39,13 @@ served() {
 	wait "$server" || fail "the server failed: $(<server.log)"
 }
 
-# perftest PROGRAM [OPTION...]
+# perftest PROGRAM [OPTION...]: as $who, by default root.
 perftest() {
 	local options=("$@" -F -n 5) ready=(listening 18515)
 
 	echo "${options[*]}"
-	if is_diamond; then
-		options+=(--no_ddp)
-		[[ $1 == ib_@(send|write)_lat ]] && options+=(-I 32)
-	fi
+	is_diamond && options+=(--no_ddp)
+	[[ ${who-} ]] && options=(setpriv --reuid="$who" --regid="$who" --clear-groups "${options[@]}")
 	[[ " $* " == *" -R "* ]] && ready=(cm_listening)
 
 	serve in_peer "${options[@]}" -d xscale_1 -x "$(gid_index xscale_1)"

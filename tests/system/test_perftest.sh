@@ -5,6 +5,8 @@
 
 # shellcheck source=tests/system/applications.sh
 . "${here:?}/applications.sh"
+# shellcheck source=tests/system/helpers/hosts.sh
+. "$here/helpers/hosts.sh"
 
 bandwidth=(ib_{send,write,read}_bw)
 latency=(ib_{send,write,read}_lat)
@@ -44,7 +46,26 @@ test_events() {
 }
 
 test_srq() {
-	perftests --use-srq ib_send_{bw,lat}
+	expect_received 10 $((5 * 65536)) perftests --use-srq ib_send_{bw,lat}
+	who=user expect_received 10 $((5 * 65536)) perftests --use-srq ib_send_{bw,lat}
+}
+
+# The requests grow from 2 bytes to 8 MiB.
+test_srq_with_all_sizes() {
+	expect_received 0 $((5 * ((16 << 20) - 2))) perftest ib_send_bw --use-srq -a
+}
+
+# For the soak's matrix. perftest's own buffer is more than Debian lets a user lock.
+srq_in_other_ways() {
+	local who
+
+	ulimit -l 262144
+	for who in root user; do
+		expect_received 0 $((10 * ((16 << 20) - 2))) perftests '--use-srq -a' ib_send_{bw,lat}
+		expect_received 0 $((4 * 5 * 65536)) perftest ib_send_bw --use-srq -q 4
+		expect_received 0 $((5 * 65536)) perftest ib_send_bw --use-srq -e
+		expect_received 0 $((5 * 65536)) perftest ib_send_bw --use-srq -R
+	done
 }
 
 # For the matrix, on the chips that have them.
