@@ -105,7 +105,9 @@ test_failed_global_query_hides_nothing_else() {
 
 test_probe_goes_on_without_counters() {
 	rebind_with unsupported=0x1203+0x1210
-	expect_eq "$(from_netlink xscale_0)" "stats_query_errors 0"
+	# The driver counts these itself.
+	expect_eq "$(from_netlink xscale_0 | xargs)" "$(printf '%s 0\n' stats_query_errors \
+		ud_tx_dropped ud_rx_{malformed,no_qp,bad_qkey,no_buffer,too_long} | xargs)"
 	transfer
 }
 
