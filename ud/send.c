@@ -146,7 +146,7 @@ static enum progress send_next(struct xsc_ud *ud, bool has_turn)
 	struct xsc_ib_ud_wqe *wqe = NULL;
 
 	guard(spinlock)(&ud->sq.lock);
-	/* A failed receive may have been polled before the QP's work item has stopped this queue. */
+	/* A failed receive may be polled before the QP's work item has stopped this queue. */
 	if ((ud->sq.state == IB_QPS_RTS || ud->sq.state == IB_QPS_SQE) &&
 	    READ_ONCE(ud->rq.state) != IB_QPS_ERR)
 		wqe = xsc_ud_next_request(&ud->sq);
