@@ -159,7 +159,6 @@ int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 
 int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc)
 {
-	enum xsc_shortcut result = XSC_SHORTCUT_FOUND;
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
 	struct xsc_completions *completions = &cq->completions;
 	struct xsc_gsi *gsi;
@@ -169,11 +168,7 @@ int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc)
 	gsi = READ_ONCE(cq->gsi);
 	if (unlikely(gsi))
 		found = xsc_gsi_poll(gsi, ibcq, count, wc);
-	while (found < count && result == XSC_SHORTCUT_FOUND) {
-		result = xsc_poll_shortcut(completions->format, completions, wc + found);
-		found += result == XSC_SHORTCUT_FOUND;
-	}
-	if (result == XSC_SHORTCUT_CLOSED)
+	if (xsc_poll_shortcuts(completions, count, wc, &found))
 		found += xsc_poll(completions, count - found, wc + found);
 	xsc_unlock(&completions->lock);
 	return found;

@@ -8,15 +8,9 @@
 /* For what the inlined shortcut leaves. Most often that follows unsignalled requests. */
 static __always_inline int poll_further(struct xsc_cq *cq, int count, struct ibv_wc *wc)
 {
-	struct xsc_completions *completions = &cq->completions;
-	enum xsc_shortcut result = XSC_SHORTCUT_FOUND;
 	int found = 0;
 
-	while (found < count && result == XSC_SHORTCUT_FOUND) {
-		result = xsc_poll_shortcut(completions->format, completions, wc + found);
-		found += result == XSC_SHORTCUT_FOUND;
-	}
-	if (result == XSC_SHORTCUT_CLOSED)
+	if (xsc_poll_shortcuts(&cq->completions, count, wc, &found))
 		found += xsc_poll_all(cq, count - found, wc + found);
 	return found;
 }
