@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What the device and its port report. None of it costs a firmware command. */
 #include <linux/ethtool.h>
-#include <linux/xsc/port.h>
 #include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
 

@@ -164,6 +164,7 @@ static void free_device(struct xsc_ib_dev *dev)
 	xsc_unlisten_qps(dev->xdev, &dev->qp_events);
 	disable_delayed_work_sync(&dev->watch);
 	destroy_workqueue(dev->wq);
+	xsc_keys_stop(&dev->keys);
 	ib_dealloc_device(&dev->ibdev);
 }
 
@@ -187,6 +188,7 @@ static int xsc_ib_probe(struct auxiliary_device *adev, const struct auxiliary_de
 	dev->xdev = xdev;
 	xa_init_flags(&dev->qps, XA_FLAGS_LOCK_IRQ);
 	xsc_ud_init_port(&dev->ud);
+	xsc_keys_start(&dev->keys, xdev);
 	describe(dev);
 	xsc_ib_start_watch(dev);
 	dev->qp_events.notifier_call = on_qp_event;

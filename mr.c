@@ -10,7 +10,7 @@ int xsc_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 	rwlock_init(&pd->lock);
 	xa_init(&pd->regions);
 	xa_init_flags(&pd->ahs, XA_FLAGS_ALLOC1);
-	return ib_no_udata_io(udata) ?: xsc_alloc_pd(xsc_card(ibpd->device), &pd->pdn);
+	return ib_no_udata_io(udata) ?: xsc_alloc_pd(&to_xsc_dev(ibpd->device)->keys, &pd->pdn);
 }
 
 int xsc_ib_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
@@ -23,7 +23,7 @@ int xsc_ib_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 
 	xa_destroy(&pd->regions);
 	xa_destroy(&pd->ahs);
-	xsc_free_pd(xsc_card(ibpd->device), pd->pdn);
+	xsc_free_pd(&to_xsc_dev(ibpd->device)->keys, pd->pdn);
 	return 0;
 }
 
@@ -59,7 +59,7 @@ static struct ib_mr *create_mr(struct ib_pd *ibpd, struct xsc_region *region, in
 
 	region->pdn = to_xsc_pd(ibpd)->pdn;
 	region->access = key_access(dev, access);
-	err = xsc_create_key(dev->xdev, region, &mr->key);
+	err = xsc_create_key(&dev->keys, region, &mr->key);
 	if (err) {
 		kfree(mr);
 		return ERR_PTR(err);
@@ -177,7 +177,7 @@ int xsc_ib_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 		return err;
 
 	xsc_ud_remove_region(mr);
-	xsc_destroy_key(xsc_card(ibmr->device), &mr->key);
+	xsc_destroy_key(&to_xsc_dev(ibmr->device)->keys, &mr->key);
 	if (mr->pinned)
 		xsc_ib_unpin(mr->pinned);
 	kfree(mr);

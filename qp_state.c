@@ -66,7 +66,7 @@ static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp
 	if (from == to)
 		return 0;
 	if (to == IB_QPS_ERR)
-		xsc_stop_qp(xdev, qp->queues.qpn, XSC_QP_TO_ERROR, &qp->context);
+		xsc_stop_qp_in_error(xdev, qp->queues.qpn, &qp->context);
 	else
 		xsc_stop_qp(xdev, qp->queues.qpn, XSC_QP_TO_RESET, NULL);
 	return 0;

@@ -3,13 +3,14 @@
 #define XSC_IB_H
 
 #include <linux/xsc/device.h>
-#include <linux/xsc/keys.h>
 #include <linux/xsc/queues.h>
 #include <rdma/ib_umem.h>
 #include <rdma/ib_verbs.h>
 #include <rdma/uverbs_ioctl.h>
 
 #include "counters.h"
+#include "fw/keys.h"
+#include "fw/qp.h"
 #include "queue/queue.h"
 
 #define XSC_IB_PORT		1
@@ -38,6 +39,7 @@ struct xsc_ib_dev {
 	struct ib_device ibdev;
 	struct xsc_device *xdev;
 	struct xsc_ib_geometry geometry;
+	struct xsc_keys keys;
 	struct xarray qps;
 	struct xarray cqs;
 	struct mutex watch_mutex;	/* keeps alive the CQ that the watch has come to */

@@ -204,6 +204,12 @@ static void xsc_destroy_channels(struct xsc_eth *eth, struct xsc_channels *set)
 	}
 }
 
+static int xsc_start_queue(struct xsc_device *xdev, struct xsc_queue *queue)
+{
+	return xsc_transition_qp(xdev, queue->qpn, XSC_QP_RTR_TO_RTS, NULL,
+				 false);
+}
+
 static int xsc_make_ready(struct xsc_device *xdev, struct xsc_channels *set)
 {
 	int err = 0;
@@ -212,8 +218,8 @@ static int xsc_make_ready(struct xsc_device *xdev, struct xsc_channels *set)
 		struct xsc_channel *channel = &set->channel[i];
 
 		xsc_rq_post_all(channel);
-		err = xsc_modify_qp(xdev, channel->rq.queue.qpn, XSC_QP_RTR_TO_RTS, NULL, false) ?:
-		      xsc_modify_qp(xdev, channel->sq.queue.qpn, XSC_QP_RTR_TO_RTS, NULL, false);
+		err = xsc_start_queue(xdev, &channel->rq.queue) ?:
+		      xsc_start_queue(xdev, &channel->sq.queue);
 		if (err)
 			break;
 	}

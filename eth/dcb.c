@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Lossless settings through dcbnl. Firmware keeps them, and is asked each time. */
-#include <linux/xsc/qos.h>
 #include <net/dcbnl.h>
 
 #include "eth.h"
+#include "fw/qos.h"
 
 #define XSC_DCBX_MODE	(DCB_CAP_DCBX_HOST | DCB_CAP_DCBX_VER_IEEE)
 

@@ -5,7 +5,8 @@
 #include <linux/ethtool.h>
 #include <linux/netdevice.h>
 #include <linux/u64_stats_sync.h>
-#include <linux/xsc/port.h>
+
+#include "fw/port.h"
 
 #define XSC_MIN_DEPTH	64
 
@@ -123,6 +124,8 @@ struct xsc_eth {
 	struct xsc_channels *channels;	/* NULL while the interface is down */
 	bool rx_modes[XSC_RX_MODES];
 	DECLARE_BITMAP(vlans, VLAN_N_VID);
+	struct xsc_vf *vfs;
+	unsigned int vf_count;
 	struct notifier_block listener;
 	struct xsc_tallies tallies[];	/* caps.max_channels */
 };
@@ -173,6 +176,12 @@ int xsc_kill_vlan(struct net_device *netdev, __be16 protocol, u16 vlan);
 int xsc_set_mac_address(struct net_device *netdev, void *address);
 int xsc_set_rx_mode(struct net_device *netdev, struct netdev_hw_addr_list *unicast,
 		    struct netdev_hw_addr_list *multicast);
+
+/* vf.c */
+void xsc_sync_vfs(struct xsc_eth *eth);
+int xsc_get_vf_config(struct net_device *netdev, int vf,
+		      struct ifla_vf_info *info);
+int xsc_set_vf_mac(struct net_device *netdev, int vf, u8 *mac);
 
 /* rx.c */
 int xsc_rq_alloc(struct xsc_eth *eth, struct xsc_channel *channel, u32 index, u32 mtu);

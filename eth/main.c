@@ -63,21 +63,6 @@ static int xsc_change_mtu(struct net_device *netdev, int mtu)
 	return err;
 }
 
-static int xsc_get_vf_config(struct net_device *netdev, int vf, struct ifla_vf_info *info)
-{
-	struct xsc_eth *eth = netdev_priv(netdev);
-
-	info->vf = vf;
-	return xsc_get_vf_mac(eth->xdev, vf, info->mac);
-}
-
-static int xsc_set_vf_address(struct net_device *netdev, int vf, u8 *mac)
-{
-	struct xsc_eth *eth = netdev_priv(netdev);
-
-	return xsc_set_vf_mac(eth->xdev, vf, mac);
-}
-
 static void xsc_tx_timeout(struct net_device *netdev, unsigned int queue)
 {
 	netdev_work_sched(netdev, XSC_WORK_RESTART);
@@ -107,7 +92,7 @@ static const struct net_device_ops xsc_netdev_ops = {
 	.ndo_validate_addr = eth_validate_addr,
 	.ndo_change_mtu = xsc_change_mtu,
 	.ndo_get_vf_config = xsc_get_vf_config,
-	.ndo_set_vf_mac = xsc_set_vf_address,
+	.ndo_set_vf_mac = xsc_set_vf_mac,
 	.ndo_tx_timeout = xsc_tx_timeout,
 	.ndo_work = xsc_work,
 	.ndo_get_stats64 = xsc_get_stats64,
@@ -119,6 +104,8 @@ static int xsc_eth_event(struct notifier_block *nb, unsigned long event, void *d
 
 	if (event == XSC_EVENT_LINK)
 		netdev_work_sched(eth->netdev, XSC_WORK_LINK);
+	if (event == XSC_EVENT_VFS)
+		xsc_sync_vfs(eth);
 	if (event == XSC_EVENT_FATAL) {
 		netif_device_detach(eth->netdev);
 		netif_carrier_off(eth->netdev);
@@ -192,6 +179,7 @@ static int xsc_eth_probe(struct auxiliary_device *adev, const struct auxiliary_d
 
 	/* The interface may be up already, and have missed an event. */
 	xsc_listen(xdev, &eth->listener);
+	xsc_sync_vfs(eth);
 	netdev_work_sched(netdev, XSC_WORK_LINK);
 	xsc_publish_netdev(xdev, netdev);
 	return 0;
@@ -204,6 +192,7 @@ static void xsc_eth_remove(struct auxiliary_device *adev)
 	xsc_publish_netdev(eth->xdev, NULL);
 	xsc_unlisten(eth->xdev, &eth->listener);
 	unregister_netdev(eth->netdev);
+	kfree(eth->vfs);
 	free_netdev(eth->netdev);
 }
 

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <kunit/visibility.h>
 #include <linux/export.h>
-
-#include "chips.h"
+#include <linux/xsc/chip.h>
 
 #define XSC_ANDES_CHIP				\
 	.generation = XSC_ANDES,		\

@@ -43,7 +43,7 @@ static const struct xsc_mailbox_ops xsc_mailbox_ops = {
 int xsc_create_mailbox(struct xsc_function *fn)
 {
 	u64 bar_size = pci_resource_len(fn->xdev.pdev, 0);
-	const struct xsc_chip *chip = fn->chip;
+	const struct xsc_chip *chip = fn->xdev.chip;
 
 	fn->mailbox_regs = xsc_has_full_map(chip, bar_size) ? chip->full_mailbox : chip->mailbox;
 	if (xsc_mailbox_reg(fn, XSC_MAILBOX_VECTOR) - fn->xdev.bar >= bar_size)
@@ -55,10 +55,17 @@ int xsc_create_mailbox(struct xsc_function *fn)
 
 void xsc_set_mailbox_vector(struct xsc_function *fn)
 {
-	xsc_write_mailbox(fn, XSC_MAILBOX_VECTOR, fn->fw.vector_base + XSC_VECTOR_MAILBOX);
+	xsc_write_mailbox(fn, XSC_MAILBOX_VECTOR, fn->xdev.fw.vector_base + XSC_VECTOR_MAILBOX);
 }
 
-/* For a command that takes one number and gives one. @result may be NULL. */
+int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
+	     void *reply, u32 reply_len)
+{
+	return xsc_mailbox_exec(xsc_function_of(xdev)->mailbox, request,
+				request_len, reply, reply_len);
+}
+EXPORT_SYMBOL_GPL(xsc_exec);
+
 int xsc_simple_call(struct xsc_device *xdev, u16 opcode, u32 argument, u32 *result)
 {
 	struct xsc_short_request request = { XSC_REQUEST(opcode, 0), cpu_to_be32(argument) };
@@ -70,6 +77,7 @@ int xsc_simple_call(struct xsc_device *xdev, u16 opcode, u32 argument, u32 *resu
 		*result = be32_to_cpu(reply.value);
 	return err;
 }
+EXPORT_SYMBOL_GPL(xsc_simple_call);
 
 /* If firmware will not let go of an object, a reset has to make it. */
 void xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number)
@@ -77,6 +85,7 @@ void xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number)
 	if (xsc_simple_call(xdev, opcode, number, NULL))
 		xsc_fail(xdev, "firmware will not destroy an object");
 }
+EXPORT_SYMBOL_GPL(xsc_release_object);
 
 void xsc_list_pages(__be64 *list, const struct xsc_pages *pages, u32 first, u32 count)
 {
@@ -101,7 +110,7 @@ struct xsc_pages_command {
 int xsc_write_pages(struct xsc_device *xdev, u16 opcode, u32 index, const struct xsc_pages *pages)
 {
 	struct xsc_function *fn = xsc_function_of(xdev);
-	u32 room = (fn->fw.max_request - sizeof(struct xsc_pages_request)) / sizeof(__be64);
+	u32 room = (fn->xdev.fw.max_request - sizeof(struct xsc_pages_request)) / sizeof(__be64);
 	u32 batch = min3(pages->count, room, XSC_MAX_PAGES_AT_ONCE);
 	u32 total = DIV_ROUND_UP(pages->count, batch), sent;
 	struct xsc_pages_request *request __free(kfree) =
@@ -134,3 +143,4 @@ int xsc_write_pages(struct xsc_device *xdev, u16 opcode, u32 index, const struct
 		err = xsc_mailbox_wait(&commands[sent].cmd) ?: err;
 	return err;
 }
+EXPORT_SYMBOL_GPL(xsc_write_pages);

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Firmware commands for completion queues. */
 #include <linux/slab.h>
-#include <linux/xsc/port.h>
 
 #include "function.h"
 
@@ -78,8 +77,10 @@ static int xsc_create_large_cq(struct xsc_device *xdev, struct xsc_cq_request *r
 
 static int xsc_adopt_cq(struct xsc_function *fn, u32 cqn)
 {
-	int err = cqn < XSC_MAX_QUEUES ? xsc_claim_numbers(fn, XSC_OBJECT_CQ, cqn, 1) : -ENOMEM;
+	int err = -ENOMEM;
 
+	if (cqn < XSC_MAX_QUEUES)
+		err = xsc_claim_numbers(&fn->xdev, XSC_OBJECT_CQ, cqn, 1);
 	if (err == -ENOMEM)
 		xsc_release_object(&fn->xdev, XSC_OP_DESTROY_CQ, cqn);
 	return err;
@@ -87,7 +88,7 @@ static int xsc_adopt_cq(struct xsc_function *fn, u32 cqn)
 
 static void xsc_release_cq(struct xsc_function *fn, u32 cqn)
 {
-	xsc_disclaim_number(fn, XSC_OBJECT_CQ, cqn);
+	xsc_disclaim_number(&fn->xdev, XSC_OBJECT_CQ, cqn);
 	xsc_release_object(&fn->xdev, XSC_OP_DESTROY_CQ, cqn);
 }
 
@@ -118,13 +119,13 @@ int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xs
 	struct xsc_function *fn = xsc_function_of(xdev);
 	struct xsc_cq_request request = {
 		.page_count = cpu_to_be16(pages->count),
-		.function_id = cpu_to_be16(fn->fw.function_id),
+		.function_id = cpu_to_be16(fn->xdev.fw.function_id),
 		.log_entries = ilog2(entries),
 		.page_shift = XSC_PAGE_SHIFT,
 		.ignore_overrun = ignore_overrun,
 		.wide_page_count = cpu_to_be32(pages->count),
 	};
-	bool large = sizeof(request) + pages->count * sizeof(__be64) >= fn->fw.max_request;
+	bool large = sizeof(request) + pages->count * sizeof(__be64) >= fn->xdev.fw.max_request;
 	struct xsc_cq_reply reply;
 	int eqn, err;
 

@@ -62,8 +62,8 @@ struct xsc_eq {
 static void xsc_ring_eq(struct xsc_eq *eq, bool arm)
 {
 	struct xsc_function *fn = eq->fn;
-	u64 word = (u64)arm << fn->chip->eq_number_bits | eq->eqn;
-	unsigned int bits = fn->chip->eq_index_bits;
+	u64 word = (u64)arm << fn->xdev.chip->eq_number_bits | eq->eqn;
+	unsigned int bits = fn->xdev.chip->eq_index_bits;
 
 	xsc_write_register(&fn->xdev, fn->xdev.bar + fn->eqs.doorbell,
 			   word << bits | (eq->consumed & GENMASK(bits - 1, 0)));
@@ -155,7 +155,7 @@ static void xsc_sweep(struct work_struct *work)
  */
 unsigned int xsc_wanted_eqs(struct xsc_function *fn, u32 cqs)
 {
-	return max(num_online_cpus(), fn->chip->is_vf ? 0 : DIV_ROUND_UP(cqs, XSC_CQS_PER_EQ));
+	return max(num_online_cpus(), fn->xdev.chip->is_vf ? 0 : DIV_ROUND_UP(cqs, XSC_CQS_PER_EQ));
 }
 
 static struct xsc_eq *xsc_completion_eq(struct xsc_function *fn, unsigned int vector)
@@ -203,10 +203,10 @@ static int xsc_send_create_eq(struct xsc_eq *eq, unsigned int entry)
 	struct xsc_function *fn = eq->fn;
 	struct xsc_create_eq_request request = {
 		.header = XSC_REQUEST(XSC_OP_CREATE_EQ, 0),
-		.vector = cpu_to_be16(fn->fw.vector_base + entry),
+		.vector = cpu_to_be16(fn->xdev.fw.vector_base + entry),
 		.page_count = cpu_to_be16(pages.count),
 		.log_entries = ilog2(XSC_EQ_ENTRIES),
-		.function_id = cpu_to_be16(fn->fw.function_id),
+		.function_id = cpu_to_be16(fn->xdev.fw.function_id),
 		.is_async = entry == XSC_VECTOR_ASYNC,
 	};
 	struct xsc_short_reply reply;
@@ -218,11 +218,11 @@ static int xsc_send_create_eq(struct xsc_eq *eq, unsigned int entry)
 		return err;
 
 	eq->eqn = be32_to_cpu(reply.value);
-	if (eq->eqn >> fn->chip->eq_number_bits) {
+	if (eq->eqn >> fn->xdev.chip->eq_number_bits) {
 		xsc_fail(&fn->xdev, "firmware gave an impossible EQ number");
 		return -EIO;
 	}
-	err = xsc_claim_numbers(fn, XSC_OBJECT_EQ, eq->eqn, 1);
+	err = xsc_claim_numbers(&fn->xdev, XSC_OBJECT_EQ, eq->eqn, 1);
 	if (err == -ENOMEM)
 		xsc_release_object(&fn->xdev, XSC_OP_DESTROY_EQ, eq->eqn);
 	return err;
@@ -230,7 +230,7 @@ static int xsc_send_create_eq(struct xsc_eq *eq, unsigned int entry)
 
 static void xsc_send_destroy_eq(struct xsc_eq *eq)
 {
-	xsc_disclaim_number(eq->fn, XSC_OBJECT_EQ, eq->eqn);
+	xsc_disclaim_number(&eq->fn->xdev, XSC_OBJECT_EQ, eq->eqn);
 	xsc_release_object(&eq->fn->xdev, XSC_OP_DESTROY_EQ, eq->eqn);
 }
 
@@ -292,7 +292,7 @@ int xsc_eqs_start(struct xsc_function *fn)
 		return -ENOMEM;
 
 	for (; eqs->count <= eqs->vectors; eqs->count++) {
-		unsigned int entry = eqs->count ? fn->chip->first_comp_vector + eqs->count - 1 :
+		unsigned int entry = eqs->count ? fn->xdev.chip->first_comp_vector + eqs->count - 1 :
 						  XSC_VECTOR_ASYNC;
 		int err = xsc_create_eq(fn, &eqs->queues[eqs->count], entry);
 

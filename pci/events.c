@@ -84,6 +84,12 @@ void xsc_announce_failure(struct xsc_function *fn)
 	raw_notifier_call_chain(&events->listeners, XSC_EVENT_FATAL, NULL);
 }
 
+void xsc_announce_vf_change(struct xsc_function *fn)
+{
+	guard(mutex)(&fn->events.lock);
+	raw_notifier_call_chain(&fn->events.listeners, XSC_EVENT_VFS, NULL);
+}
+
 void xsc_get_link(struct xsc_device *xdev, struct xsc_link *link)
 {
 	struct xsc_events *events = &xsc_function_of(xdev)->events;
@@ -166,10 +172,11 @@ static void xsc_event_work(struct work_struct *work)
 	queue_delayed_work(system_dfl_wq, &fn->events.work, err ? HZ : XSC_DOWN_LINK_POLL);
 }
 
-void xsc_check_events(struct xsc_function *fn)
+void xsc_refresh_link(struct xsc_device *xdev)
 {
-	mod_delayed_work(system_dfl_wq, &fn->events.work, 0);
+	mod_delayed_work(system_dfl_wq, &xsc_function_of(xdev)->events.work, 0);
 }
+EXPORT_SYMBOL_GPL(xsc_refresh_link);
 
 /* The first reading is the work's too, so that it cannot overtake a later one. */
 void xsc_events_start(struct xsc_function *fn)
@@ -182,7 +189,7 @@ void xsc_events_start(struct xsc_function *fn)
 		events->link = (struct xsc_link){};
 
 	enable_delayed_work(&events->work);
-	xsc_check_events(fn);
+	xsc_refresh_link(&fn->xdev);
 	flush_delayed_work(&events->work);
 }
 

@@ -12,7 +12,6 @@
 
 #include "caps.h"
 #include "mailbox.h"
-#include "reserve.h"
 
 /* MSI-X entries. Those of the completion EQs follow. */
 enum {
@@ -25,15 +24,6 @@ enum xsc_adev_kind {
 	XSC_ADEV_KIND_ETH,
 	XSC_ADEV_KIND_RDMA,
 	XSC_ADEV_KINDS
-};
-
-enum xsc_object_kind {
-	XSC_OBJECT_EQ,
-	XSC_OBJECT_CQ,
-	XSC_OBJECT_QP,
-	XSC_OBJECT_PD,
-	XSC_OBJECT_KEY,
-	XSC_OBJECT_KINDS
 };
 
 struct xsc_eqs {
@@ -81,20 +71,10 @@ struct xsc_qp1_health {
 	char last_failure[96];
 };
 
-struct xsc_vfs {
-	struct mutex lock;		/* guards the rest; taken after the RTNL */
-	unsigned int count;
-	struct {
-		u8 address[ETH_ALEN];
-	} *macs;
-};
-
 /* Lives in the devlink instance, whose lock is held to start and to stop the function. */
 struct xsc_function {
 	struct xsc_device xdev;
-	struct xsc_firmware fw;
 	u8 raw_caps[XSC_CAPS_LEN];
-	const struct xsc_chip *chip;
 	struct xsc_register_block mailbox_regs;
 	struct xsc_mailbox *mailbox;
 	int id;
@@ -109,10 +89,7 @@ struct xsc_function {
 	struct xsc_events events;
 	struct xsc_health health;
 	struct xsc_qp1_health qp1;
-	struct xsc_vfs vfs;
 	struct xsc_stats *stats;
-	struct xsc_reserve pds;
-	struct xsc_reserve keys;
 	struct ida numbers[XSC_OBJECT_KINDS];
 	bool lacks_create_cq_ex;
 	bool shared_doorbells;
@@ -128,39 +105,9 @@ static inline struct device *xsc_dev(struct xsc_function *fn)
 	return &fn->xdev.pdev->dev;
 }
 
-static inline int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
-			   void *reply, u32 reply_len)
-{
-	return xsc_mailbox_exec(xsc_function_of(xdev)->mailbox, request, request_len,
-				reply, reply_len);
-}
-
-/* For a request and a reply that are as long as their types. */
-#define xsc_call(xdev, request, reply) ({				\
-	typeof(request) __in = (request);				\
-	typeof(reply) __out = (reply);					\
-									\
-	xsc_exec(xdev, __in, sizeof(*__in), __out, sizeof(*__out));	\
-})
-
-struct xsc_vport_request {
-	struct xsc_request_header header;
-	__le32 vport;
-};
-
-/* The word with which a command names a port: 0 is the PF's, VF n has n + 1. */
-static inline __le32 xsc_other_vport(u16 vport)
-{
-	return cpu_to_le32(1 | swab16(vport) << 1);
-}
-
 /* command.c */
 int xsc_create_mailbox(struct xsc_function *fn);
 void xsc_set_mailbox_vector(struct xsc_function *fn);
-int xsc_simple_call(struct xsc_device *xdev, u16 opcode, u32 argument, u32 *result);
-void xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number);
-void xsc_list_pages(__be64 *list, const struct xsc_pages *pages, u32 first, u32 count);
-int xsc_write_pages(struct xsc_device *xdev, u16 opcode, u32 index, const struct xsc_pages *pages);
 
 /* lifecycle.c */
 int xsc_start(struct xsc_function *fn);
@@ -178,12 +125,6 @@ void xsc_stop_dma(struct xsc_function *fn);
 void xsc_suspend(struct xsc_function *fn);
 int xsc_resume(struct xsc_function *fn);
 
-/* Stops the card's DMA, closes the mailbox and has the function reset. May sleep. */
-void xsc_fail(struct xsc_device *xdev, const char *reason);
-
-/* Whether the function has failed and not been restarted yet. */
-bool xsc_has_failed(struct xsc_device *xdev);
-
 /* qp1_health.c */
 int xsc_qp1_health_init(struct xsc_function *fn);
 void xsc_qp1_health_exit(struct xsc_function *fn);
@@ -193,9 +134,6 @@ void xsc_release_held(struct xsc_function *fn);
 
 /* numbers.c */
 void xsc_numbers_init(struct xsc_function *fn);
-int xsc_claim_numbers(struct xsc_function *fn, enum xsc_object_kind kind, u32 first, u32 count);
-void xsc_disclaim_number(struct xsc_function *fn, enum xsc_object_kind kind, u32 number);
-bool xsc_holds_number(struct xsc_function *fn, enum xsc_object_kind kind, u32 number);
 
 /* eq.c */
 unsigned int xsc_wanted_eqs(struct xsc_function *fn, u32 cqs);
@@ -209,26 +147,12 @@ void xsc_leave_eq(struct xsc_function *fn, unsigned int vector);
 void xsc_events_init(struct xsc_function *fn);
 void xsc_events_start(struct xsc_function *fn);
 void xsc_events_stop(struct xsc_function *fn);
-void xsc_check_events(struct xsc_function *fn);
 void xsc_announce_failure(struct xsc_function *fn);
+void xsc_announce_vf_change(struct xsc_function *fn);
 
 /* interrupts.c */
 int xsc_interrupts_start(struct xsc_function *fn);
 void xsc_interrupts_stop(struct xsc_function *fn);
-
-/* keys.c */
-void xsc_keys_init(struct xsc_function *fn);
-void xsc_keys_start(struct xsc_function *fn);
-void xsc_keys_stop(struct xsc_function *fn);
-
-/* qp.c */
-int xsc_adopt_qps(struct xsc_device *xdev, u32 first, u32 count);
-/* Writes the description that CREATE_QP and CREATE_MULTI_QP take, and returns its end. */
-void *xsc_describe_qp(struct xsc_device *xdev, void *at, const struct xsc_qp_desc *desc);
-
-/* port.c */
-int xsc_read_vf_mac(struct xsc_device *xdev, u16 vf, u8 *mac);
-int xsc_write_vf_mac(struct xsc_device *xdev, u16 vf, const u8 *mac);
 
 /* sriov.c */
 int xsc_sriov_configure(struct pci_dev *pdev, int count);

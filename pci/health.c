@@ -20,6 +20,7 @@ bool xsc_has_failed(struct xsc_device *xdev)
 	guard(spinlock_irqsave)(&health->lock);
 	return health->failed;
 }
+EXPORT_SYMBOL_GPL(xsc_has_failed);
 
 void xsc_note_failure(struct xsc_function *fn, const char *reason)
 {
@@ -71,6 +72,7 @@ void xsc_fail(struct xsc_device *xdev, const char *reason)
 	xsc_mailbox_close(fn->mailbox);
 	xsc_stop_dma(fn);
 }
+EXPORT_SYMBOL_GPL(xsc_fail);
 
 /* Costs firmware nothing. A VF is not told when its PF is reset, and it with it. */
 void xsc_check_health(struct xsc_function *fn)

@@ -39,30 +39,30 @@ static int xsc_ask_for_vectors(struct xsc_function *fn)
 	err = xsc_call(&fn->xdev, &request, &reply);
 	if (err)
 		return err;
-	fn->fw.vector_base = be16_to_cpu(reply.base);
-	fn->fw.vectors = be16_to_cpu(reply.count);
+	fn->xdev.fw.vector_base = be16_to_cpu(reply.base);
+	fn->xdev.fw.vectors = be16_to_cpu(reply.count);
 	return 0;
 }
 
 static int xsc_alloc_vectors(struct xsc_function *fn)
 {
-	unsigned int fixed = fn->chip->first_comp_vector;
+	unsigned int fixed = fn->xdev.chip->first_comp_vector;
 	unsigned int wanted = fixed + min(xsc_wanted_eqs(fn, fn->xdev.caps.max_cq),
 					  XSC_MAX_COMP_VECTORS);
 	int ret;
 
-	if (fn->chip->openeuler_start || !fn->fw.vectors) {
+	if (fn->xdev.chip->openeuler_start || !fn->xdev.fw.vectors) {
 		ret = xsc_ask_for_vectors(fn);
 		if (ret && ret != -EOPNOTSUPP)
 			return ret;
 	}
-	if (fn->fw.vectors <= fixed || fn->fw.vector_base + fn->fw.vectors > U16_MAX) {
-		dev_err(xsc_dev(fn), "firmware offers %u vectors from %u\n", fn->fw.vectors,
-			fn->fw.vector_base);
+	if (fn->xdev.fw.vectors <= fixed || fn->xdev.fw.vector_base + fn->xdev.fw.vectors > U16_MAX) {
+		dev_err(xsc_dev(fn), "firmware offers %u vectors from %u\n", fn->xdev.fw.vectors,
+			fn->xdev.fw.vector_base);
 		return -ENOSPC;
 	}
 
-	ret = pci_alloc_irq_vectors(fn->xdev.pdev, fixed + 1, min(wanted, fn->fw.vectors),
+	ret = pci_alloc_irq_vectors(fn->xdev.pdev, fixed + 1, min(wanted, fn->xdev.fw.vectors),
 				    PCI_IRQ_MSIX);
 	if (ret < 0)
 		return ret;
@@ -96,9 +96,11 @@ static irqreturn_t xsc_mailbox_irq(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
-static irqreturn_t xsc_firmware_irq(int irq, void *fn)
+static irqreturn_t xsc_firmware_irq(int irq, void *data)
 {
-	xsc_check_events(fn);
+	struct xsc_function *fn = data;
+
+	xsc_refresh_link(&fn->xdev);
 	return IRQ_HANDLED;
 }
 

@@ -65,7 +65,7 @@ static int xsc_check_version(struct xsc_function *fn)
 /* Firmware is said to offer a vector for each CPU that it is told of. */
 static int xsc_read_caps(struct xsc_function *fn)
 {
-	u16 version = fn->chip->openeuler_start ? XSC_OPENEULER_CAPS_VERSION : 0;
+	u16 version = fn->xdev.chip->openeuler_start ? XSC_OPENEULER_CAPS_VERSION : 0;
 	struct xsc_short_request request = {
 		.header = XSC_REQUEST(XSC_OP_QUERY_HCA_CAP, version),
 		.value = be32_encode_bits(xsc_wanted_eqs(fn, XSC_MAX_QUEUES), XSC_SHORT_VALUE),
@@ -79,7 +79,7 @@ static int xsc_read_caps(struct xsc_function *fn)
 	err = xsc_exec(xdev, &request, sizeof(request), reply, XSC_CAPS_LEN);
 	if (err)
 		return err;
-	fault = xsc_parse_caps(reply, fn->chip, pci_resource_len(xdev->pdev, 0), &parsed);
+	fault = xsc_parse_caps(reply, fn->xdev.chip, pci_resource_len(xdev->pdev, 0), &parsed);
 	if (fault) {
 		dev_err(xsc_dev(fn), "firmware reports %s\n", fault);
 		print_hex_dump(KERN_INFO, "xsc capabilities: ", DUMP_PREFIX_NONE, 32, 1, reply,
@@ -89,7 +89,7 @@ static int xsc_read_caps(struct xsc_function *fn)
 
 	memcpy(parsed.caps.mac, xdev->caps.mac, ETH_ALEN);
 	xdev->caps = parsed.caps;
-	fn->fw = parsed.fw;
+	fn->xdev.fw = parsed.fw;
 	memcpy(xdev->doorbells, parsed.doorbells, sizeof(xdev->doorbells));
 	fn->eqs.doorbell = parsed.eq_doorbell;
 	fn->lacks_create_cq_ex = false;
@@ -136,9 +136,9 @@ static int xsc_mention(struct xsc_function *fn, u16 opcode)
 static void xsc_acknowledge_firmware_reset(struct xsc_function *fn)
 {
 	struct xsc_device *xdev = &fn->xdev;
-	void __iomem *reg = xdev->bar + fn->chip->reset_info;
+	void __iomem *reg = xdev->bar + fn->xdev.chip->reset_info;
 
-	if (fn->chip->reset_info && xsc_has_full_map(fn->chip, pci_resource_len(xdev->pdev, 0)))
+	if (fn->xdev.chip->reset_info && xsc_has_full_map(fn->xdev.chip, pci_resource_len(xdev->pdev, 0)))
 		xsc_write_register(xdev, reg, readq(reg) | XSC_RESET_HANDLED);
 }
 
@@ -148,7 +148,7 @@ static int xsc_set_up_board(struct xsc_function *fn)
 	int err = xsc_read_guid(&fn->xdev) ?:
 		  xsc_simple_call(&fn->xdev, XSC_OP_ACTIVATE_HW_CONFIG, 0, NULL);
 
-	if (err || !fn->chip->openeuler_start)
+	if (err || !fn->xdev.chip->openeuler_start)
 		return err;
 
 	/* The argument, 0, stands for little-endian, which the queues are on any host. */
@@ -187,7 +187,7 @@ static int xsc_join_board(struct xsc_function *fn)
 
 static int xsc_send_reset(struct xsc_function *fn, u16 opcode)
 {
-	return xsc_simple_call(&fn->xdev, opcode, FIELD_PREP(XSC_SHORT_VALUE, fn->fw.function_id),
+	return xsc_simple_call(&fn->xdev, opcode, FIELD_PREP(XSC_SHORT_VALUE, fn->xdev.fw.function_id),
 			       NULL);
 }
 
@@ -211,7 +211,7 @@ static int xsc_prepare_firmware(struct xsc_function *fn, bool after_pci_reset)
 {
 	int err;
 
-	if (!fn->chip->openeuler_start)
+	if (!fn->xdev.chip->openeuler_start)
 		return xsc_join_board(fn) ?: xsc_reset_firmware(fn, after_pci_reset);
 
 	err = xsc_mention(fn, XSC_OP_QUERY_READ_FLUSH) ?: xsc_reset_firmware(fn, after_pci_reset) ?:
@@ -257,7 +257,6 @@ void xsc_stop(struct xsc_function *fn)
 	flush_work(&fn->health.alarm);
 	xsc_adevs_remove(fn);
 	xsc_stats_stop(&fn->xdev);
-	xsc_keys_stop(fn);
 	xsc_events_stop(fn);
 	xsc_interrupts_stop(fn);
 	xsc_disconnect(fn);
@@ -280,7 +279,6 @@ int xsc_start(struct xsc_function *fn)
 	}
 	xsc_read_mac(&fn->xdev);
 	xsc_events_start(fn);
-	xsc_keys_start(fn);
 	xsc_restore_vfs(fn);
 	xsc_stats_start(&fn->xdev);
 

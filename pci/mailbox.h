@@ -4,61 +4,11 @@
 #define XSC_MAILBOX_H
 
 #include <linux/completion.h>
-#include <linux/types.h>
+#include <linux/xsc/command.h>
 
 /* The longest messages that this driver handles. Firmware may allow less. */
 #define XSC_MAX_REQUEST		10240
 #define XSC_MAX_REPLY		2048
-
-struct xsc_request_header {
-	__be16 opcode;
-	u8 reserved[4];
-	__be16 version;
-};
-
-struct xsc_reply_header {
-	u8 status;
-	u8 reserved[5];
-	__be16 version;
-};
-
-#define XSC_REQUEST(op, ver)	{ .opcode = cpu_to_be16(op), .version = cpu_to_be16(ver) }
-
-struct xsc_padded_request {
-	struct xsc_request_header header;
-	u8 reserved[2];
-};
-
-/* The most common form of request and of reply: one number, or none. */
-struct xsc_short_request {
-	struct xsc_request_header header;
-	__be32 value;
-	u8 reserved[4];
-};
-
-struct xsc_short_reply {
-	struct xsc_reply_header header;
-	__be32 value;
-	u8 reserved[4];
-};
-
-/* The part of a word that holds the number of an object, or a PSN */
-#define XSC_NUMBER		GENMASK(23, 0)
-
-enum xsc_status {
-	XSC_STATUS_OK			= 0x00,
-	XSC_STATUS_NOT_SUPPORTED	= 0x02,
-	XSC_STATUS_BAD_PARAM		= 0x03,
-	XSC_STATUS_BUSY			= 0x06,
-	XSC_STATUS_NO_RESOURCE		= 0x0f,
-	XSC_STATUS_NO_MPT		= 0x42,
-	XSC_STATUS_NO_PDN		= 0x4a,
-	XSC_STATUS_FLUSH_BUSY		= 0x4b,
-	XSC_STATUS_FLUSH_PENDING	= 0x4c,
-	XSC_STATUS_BAD_REQUEST_LEN	= 0x50,
-	XSC_STATUS_BAD_REPLY_LEN	= 0x51,
-	XSC_STATUS_BAD_OPCODE		= 0x52,
-};
 
 /**
  * struct xsc_command - one exchange with firmware, owned by the caller

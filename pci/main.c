@@ -43,17 +43,15 @@ static int xsc_map_function(struct xsc_function *fn)
 static void xsc_init_function(struct xsc_function *fn, struct pci_dev *pdev,
 			      const struct xsc_chip *chip)
 {
-	fn->chip = chip;
+	fn->xdev.chip = chip;
 	fn->xdev.pdev = pdev;
 	fn->xdev.generation = chip->generation;
 	fn->xdev.format = xsc_format_of(chip->generation);
 	fn->xdev.gsi_sl = XSC_GSI_SL_AUTO;
 	INIT_LIST_HEAD(&fn->board_node);
-	mutex_init(&fn->vfs.lock);
 	xsc_numbers_init(fn);
 	xsc_eqs_init(fn);
 	xsc_events_init(fn);
-	xsc_keys_init(fn);
 	pci_set_drvdata(pdev, fn);
 }
 
@@ -133,7 +131,7 @@ static int xsc_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	}
 
 	xsc_debugfs_add(&fn->xdev);
-	if (!fn->chip->is_vf)
+	if (!fn->xdev.chip->is_vf)
 		pcie_print_link_status(pdev);
 	return 0;
 

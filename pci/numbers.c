@@ -34,8 +34,9 @@ static int xsc_refuse_repeat(struct xsc_function *fn, enum xsc_object_kind kind)
  * Claims all of them or none. After -ENOMEM the objects are the caller's to
  * destroy. After -EIO they are not: one of the numbers is somebody else's.
  */
-int xsc_claim_numbers(struct xsc_function *fn, enum xsc_object_kind kind, u32 first, u32 count)
+int xsc_claim_numbers(struct xsc_device *xdev, enum xsc_object_kind kind, u32 first, u32 count)
 {
+	struct xsc_function *fn = xsc_function_of(xdev);
 	struct ida *held = &fn->numbers[kind];
 
 	if (ida_find_first_range(held, first, first + count - 1) >= 0)
@@ -52,17 +53,20 @@ int xsc_claim_numbers(struct xsc_function *fn, enum xsc_object_kind kind, u32 fi
 	}
 	return 0;
 }
+EXPORT_SYMBOL_GPL(xsc_claim_numbers);
 
 /* Comes before the command that destroys the object, which frees the number for others. */
-void xsc_disclaim_number(struct xsc_function *fn, enum xsc_object_kind kind, u32 number)
+void xsc_disclaim_number(struct xsc_device *xdev, enum xsc_object_kind kind, u32 number)
 {
-	ida_free(&fn->numbers[kind], number);
+	ida_free(&xsc_function_of(xdev)->numbers[kind], number);
 }
+EXPORT_SYMBOL_GPL(xsc_disclaim_number);
 
-bool xsc_holds_number(struct xsc_function *fn, enum xsc_object_kind kind, u32 number)
+bool xsc_holds_number(struct xsc_device *xdev, enum xsc_object_kind kind, u32 number)
 {
-	return ida_exists(&fn->numbers[kind], number);
+	return ida_exists(&xsc_function_of(xdev)->numbers[kind], number);
 }
+EXPORT_SYMBOL_GPL(xsc_holds_number);
 
 void xsc_numbers_init(struct xsc_function *fn)
 {

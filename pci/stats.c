@@ -121,7 +121,7 @@ static void xsc_stats_refresh(struct xsc_stats *stats, unsigned long queries,
 
 	/* A link that is up is not polled, so this makes up for a lost interrupt. */
 	if (stats->totals.total[XSC_COUNTER_link_down_cnt] != link_losses)
-		xsc_check_events(stats->function);
+		xsc_refresh_link(&stats->function->xdev);
 }
 
 /**

@@ -51,4 +51,21 @@ struct xsc_caps {
 	char fw_string[32];
 };
 
+/* The capabilities that only commands need. Like xsc_caps, read again after each reset. */
+struct xsc_firmware {
+	u16 level;
+	u16 function_id;
+	u8 pcie_no;
+	u8 network_ports;
+	u16 rss_qpn_base;
+	u32 max_raw_depth;	/* WQEs of an Ethernet queue */
+	u32 max_request;	/* bytes, at most XSC_MAX_REQUEST */
+	u32 max_reply;
+	u16 max_vfs;
+	u16 vf_vectors_total;	/* 0 unless VFs draw their vectors from a pool */
+	u16 vf_vectors_min;
+	u16 vector_base;
+	u16 vectors;
+};
+
 #endif

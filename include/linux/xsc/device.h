@@ -9,6 +9,7 @@
 #include <linux/notifier.h>
 #include <linux/pci.h>
 #include <linux/xsc/caps.h>
+#include <linux/xsc/chip.h>
 #include <linux/xsc/format.h>
 
 struct net_device;
@@ -20,10 +21,13 @@ struct xsc_device {
 	struct pci_dev *pdev;
 	enum xsc_generation generation;
 	const struct xsc_format *format;
+	const struct xsc_chip *chip;
 	struct xsc_caps caps;
+	struct xsc_firmware fw;
 	void __iomem *bar;
 	u32 doorbells[XSC_DB_COUNT];	/* offsets in BAR 0 */
 	unsigned int comp_vectors;
+	unsigned int vfs;		/* enabled now; use READ_ONCE() */
 	int gsi_sl;			/* replaces the address handle's on QP1; use READ_ONCE() */
 };
 
@@ -62,6 +66,12 @@ static inline void xsc_ring_cq(struct xsc_device *xdev, u32 cqn, u32 consumed, e
 			   xsc_cq_doorbell_word(xdev->format, cqn, consumed, arm));
 }
 
+/* The most QPs, and the most CQs, that the Ethernet port has at once. */
+static inline u32 xsc_max_port_queues(const struct xsc_device *xdev)
+{
+	return 2 * xdev->comp_vectors;
+}
+
 /* Whether the calling process may be given the doorbell pages. */
 bool xsc_may_map_doorbells(struct xsc_device *xdev);
 
@@ -69,6 +79,7 @@ bool xsc_may_map_doorbells(struct xsc_device *xdev);
 enum xsc_event {
 	XSC_EVENT_LINK,		/* xsc_get_link() has news */
 	XSC_EVENT_NETDEV,	/* data is the function's netdev, or NULL when it goes */
+	XSC_EVENT_VFS,		/* firmware has been told of the VFs, which have yet to start */
 	XSC_EVENT_FATAL,	/* DMA has stopped, and the auxiliary devices will be removed */
 };
 
@@ -99,6 +110,9 @@ struct xsc_link {
 
 /* From a cache that follows link events: costs no command, and never sleeps. */
 void xsc_get_link(struct xsc_device *xdev, struct xsc_link *link);
+
+/* Has that cache read again, soon. For any context. */
+void xsc_refresh_link(struct xsc_device *xdev);
 
 /* Memory that the card has had access to, and the function that gives it back. */
 struct xsc_held {

@@ -6,22 +6,7 @@
 #ifndef XSC_QUEUES_H
 #define XSC_QUEUES_H
 
-#include <linux/xsc/device.h>
-
-/* Pages of XSC_PAGE_SIZE: those in @list, or without one, consecutive from @base. */
-struct xsc_pages {
-	const dma_addr_t *list;
-	dma_addr_t base;
-	u32 count;
-};
-
-static inline struct xsc_pages xsc_buffer_pages(const struct xsc_buffer *buffer)
-{
-	return (struct xsc_pages){
-		.base = buffer->dma,
-		.count = DIV_ROUND_UP(buffer->size, XSC_PAGE_SIZE),
-	};
-}
+#include <linux/xsc/command.h>
 
 /*
  * The handlers run in atomic context, and not after xsc_destroy_cq() has returned.
@@ -63,35 +48,39 @@ struct xsc_qp_desc {
 	struct xsc_pages pages;		/* the RQ, then the SQ */
 };
 
-/* Bits of xsc_qp_context.access */
-#define XSC_QP_REMOTE_READ	BIT(0)
-#define XSC_QP_REMOTE_WRITE	BIT(1)
-#define XSC_QP_REMOTE_ATOMIC	BIT(2)
-
-struct xsc_qp_context {
-	u32 remote_qpn;
-	u32 send_psn;
-	u32 recv_psn;
-	u16 udp_sport;
-	bool mtu_4096;		/* otherwise 1024 */
+struct xsc_raw_qp_context {
+	__be32 remote_qpn;
+	u8 reserved0[8];
+	__be32 send_psn;
+	__be32 recv_psn;
+	u8 reserved1[4];
+	__be16 udp_sport;
+	u8 reserved2[2];
+	u8 mtu_mode;
+	u8 reserved3[2];
 	u8 retry_count;
 	u8 rnr_retry;
-	u8 max_reads_as_requester;
-	u8 max_reads_as_responder;
-	u8 access;
-
-	bool connected;		/* the QP has reached RTR, so it has an egress port */
-	bool loopback;		/* the path leads back to this host */
-	bool ipv6;
 	u8 dscp;
+	u8 reserved4;
 	u8 hop_limit;
 	u8 dmac[ETH_ALEN];
 	u8 smac[ETH_ALEN];
-	u8 dip[16];		/* IPv4 takes the first four bytes */
+	u8 dip[16];
 	u8 sip[16];
-	bool tagged;
+	__be16 ipv6;
+	u8 reserved5[2];
+	u8 tagged;
 	u8 priority;
-	u16 vlan_id;
+	__be16 vlan_id;
+	u8 out_port;
+	u8 pcie_no;
+	u8 reserved6[2];
+	__be16 function_id;
+	u8 max_reads_as_requester;
+	u8 max_reads_as_responder;
+	u8 no_wait;
+	u8 reserved7[3];
+	__be32 access;
 };
 
 enum xsc_qp_transition {
@@ -109,17 +98,21 @@ enum xsc_qp_transition {
 
 int xsc_create_qp(struct xsc_device *xdev, const struct xsc_qp_desc *desc, u32 *qpn);
 
+/* Writes what CREATE_QP and CREATE_MULTI_QP take, and returns its end. */
+void *xsc_describe_qp(struct xsc_device *xdev, void *at,
+		      const struct xsc_qp_desc *desc);
+int xsc_adopt_qps(struct xsc_device *xdev, u32 first, u32 count);
+
 /* A NULL @context stands for all zeros. @set_access applies the context's access rights. */
-int xsc_modify_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
-		  const struct xsc_qp_context *context, bool set_access);
+int xsc_transition_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
+		      const struct xsc_raw_qp_context *context, bool set_access);
 
 /*
  * Takes XSC_QP_TO_ERROR with the QP's last context, or XSC_QP_TO_RESET with NULL. On
  * return the card has let go of the QP's buffers, and the QP's events have been delivered.
  */
 void xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
-		 const struct xsc_qp_context *context);
-int xsc_query_qp_psns(struct xsc_device *xdev, u32 qpn, u32 *send_psn, u32 *recv_psn);
+		 const struct xsc_raw_qp_context *context);
 
 /* The QP must be in RESET. */
 void xsc_destroy_qp(struct xsc_device *xdev, u32 qpn);

@@ -3,7 +3,7 @@
 #ifndef XSC_QOS_H
 #define XSC_QOS_H
 
-#include <linux/xsc/device.h>
+#include <linux/xsc/command.h>
 
 /* Priority n is always traffic class n. */
 #define XSC_PRIORITIES	8

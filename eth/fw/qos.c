@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Firmware commands for classification, scheduling and priority flow control. */
 #include <linux/iopoll.h>
-#include <linux/xsc/qos.h>
 
-#include "function.h"
+#include "qos.h"
 
 #define XSC_OP_SET_DSCP_PMT		0x1000
 #define XSC_OP_GET_DSCP_PMT		0x1001
@@ -102,7 +101,6 @@ int xsc_get_trust(struct xsc_device *xdev, bool *pcp)
 	*pcp = reply.payload[0];
 	return err;
 }
-EXPORT_SYMBOL_GPL(xsc_get_trust);
 
 int xsc_set_trust(struct xsc_device *xdev, bool pcp)
 {
@@ -110,7 +108,6 @@ int xsc_set_trust(struct xsc_device *xdev, bool pcp)
 
 	return xsc_qos_set(xdev, XSC_OP_SET_TRUST_MODE, payload);
 }
-EXPORT_SYMBOL_GPL(xsc_set_trust);
 
 int xsc_get_dscp_map(struct xsc_device *xdev, u8 priorities[XSC_DSCPS])
 {
@@ -124,7 +121,6 @@ int xsc_get_dscp_map(struct xsc_device *xdev, u8 priorities[XSC_DSCPS])
 	}
 	return err;
 }
-EXPORT_SYMBOL_GPL(xsc_get_dscp_map);
 
 int xsc_map_dscp(struct xsc_device *xdev, u8 dscp, u8 priority)
 {
@@ -132,7 +128,6 @@ int xsc_map_dscp(struct xsc_device *xdev, u8 dscp, u8 priority)
 
 	return xsc_qos_set(xdev, XSC_OP_SET_DSCP_PMT, payload);
 }
-EXPORT_SYMBOL_GPL(xsc_map_dscp);
 
 int xsc_get_scheduler(struct xsc_device *xdev, struct xsc_scheduler *scheduler)
 {
@@ -142,7 +137,6 @@ int xsc_get_scheduler(struct xsc_device *xdev, struct xsc_scheduler *scheduler)
 	memcpy(scheduler->weights, reply.payload, XSC_PRIORITIES);
 	return err ?: xsc_qos_get_flags(xdev, XSC_OP_GET_SP, 16, &scheduler->strict);
 }
-EXPORT_SYMBOL_GPL(xsc_get_scheduler);
 
 int xsc_set_scheduler(struct xsc_device *xdev, const struct xsc_scheduler *scheduler)
 {
@@ -153,13 +147,11 @@ int xsc_set_scheduler(struct xsc_device *xdev, const struct xsc_scheduler *sched
 	return xsc_qos_set(xdev, XSC_OP_SET_WEIGHT, scheduler->weights) ?:
 	       xsc_qos_set(xdev, XSC_OP_SET_SP, ranks);
 }
-EXPORT_SYMBOL_GPL(xsc_set_scheduler);
 
 int xsc_get_pfc(struct xsc_device *xdev, u8 *lossless)
 {
 	return xsc_qos_get_flags(xdev, XSC_OP_GET_PFC, 9, lossless);
 }
-EXPORT_SYMBOL_GPL(xsc_get_pfc);
 
 static int xsc_two_byte_call(struct xsc_device *xdev, u16 opcode, u8 first, u8 second,
 			     struct xsc_qos_reply *reply, u32 out_len)
@@ -290,4 +282,3 @@ int xsc_set_pfc(struct xsc_device *xdev, u8 lossless)
 		xsc_step_pfc(xdev, &now, before);
 	return err;
 }
-EXPORT_SYMBOL_GPL(xsc_set_pfc);

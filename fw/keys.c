@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Firmware commands for protection domains and memory keys. */
 #include <linux/random.h>
-#include <linux/xsc/keys.h>
 
-#include "function.h"
+#include "keys.h"
 
 #define XSC_OP_CREATE_MKEY	0x200
 #define XSC_OP_DESTROY_MKEY	0x202
@@ -34,7 +33,6 @@ static_assert(sizeof(struct xsc_mpt_request) == 40);
 /* PD 0 is kept, so that firmware cannot offer it again. */
 static int xsc_get_pdn(struct xsc_device *xdev, u32 *pdn)
 {
-	struct xsc_function *fn = xsc_function_of(xdev);
 	int err;
 
 	do {
@@ -42,7 +40,7 @@ static int xsc_get_pdn(struct xsc_device *xdev, u32 *pdn)
 		if (err)
 			return err;
 		*pdn &= XSC_NUMBER;
-		err = xsc_claim_numbers(fn, XSC_OBJECT_PD, *pdn, 1);
+		err = xsc_claim_numbers(xdev, XSC_OBJECT_PD, *pdn, 1);
 	} while (!err && !*pdn);
 
 	if (err == -ENOMEM)
@@ -52,7 +50,7 @@ static int xsc_get_pdn(struct xsc_device *xdev, u32 *pdn)
 
 static void xsc_put_pdn(struct xsc_device *xdev, u32 pdn)
 {
-	xsc_disclaim_number(xsc_function_of(xdev), XSC_OBJECT_PD, pdn);
+	xsc_disclaim_number(xdev, XSC_OBJECT_PD, pdn);
 	xsc_release_object(xdev, XSC_OP_DEALLOC_PD, pdn);
 }
 
@@ -62,24 +60,21 @@ static const struct xsc_reserve_ops xsc_pd_ops = {
 	.reusable = true,
 };
 
-int xsc_alloc_pd(struct xsc_device *xdev, u32 *pdn)
+int xsc_alloc_pd(struct xsc_keys *keys, u32 *pdn)
 {
-	if (xsc_has_failed(xdev))
+	if (xsc_has_failed(keys->xdev))
 		return -ENODEV;
-	return xsc_reserve_take(&xsc_function_of(xdev)->pds, pdn);
+	return xsc_reserve_take(&keys->pds, pdn);
 }
-EXPORT_SYMBOL_GPL(xsc_alloc_pd);
 
-void xsc_free_pd(struct xsc_device *xdev, u32 pdn)
+void xsc_free_pd(struct xsc_keys *keys, u32 pdn)
 {
-	xsc_reserve_give(&xsc_function_of(xdev)->pds, pdn);
+	xsc_reserve_give(&keys->pds, pdn);
 }
-EXPORT_SYMBOL_GPL(xsc_free_pd);
 
 static int xsc_get_key(struct xsc_device *xdev, u32 *key)
 {
-	struct xsc_function *fn = xsc_function_of(xdev);
-	unsigned int shift = fn->chip->key_index_shift;
+	unsigned int shift = xdev->chip->key_index_shift;
 	u32 index;
 	int err;
 
@@ -94,7 +89,7 @@ static int xsc_get_key(struct xsc_device *xdev, u32 *key)
 		return -EIO;
 	}
 	*key = index << shift | get_random_u8();
-	err = xsc_claim_numbers(fn, XSC_OBJECT_KEY, index, 1);
+	err = xsc_claim_numbers(xdev, XSC_OBJECT_KEY, index, 1);
 	if (err == -ENOMEM)
 		xsc_release_object(xdev, XSC_OP_DESTROY_MKEY, *key);
 	return err;
@@ -102,9 +97,7 @@ static int xsc_get_key(struct xsc_device *xdev, u32 *key)
 
 static void xsc_put_key(struct xsc_device *xdev, u32 key)
 {
-	struct xsc_function *fn = xsc_function_of(xdev);
-
-	xsc_disclaim_number(fn, XSC_OBJECT_KEY, key >> fn->chip->key_index_shift);
+	xsc_disclaim_number(xdev, XSC_OBJECT_KEY, key >> xdev->chip->key_index_shift);
 	xsc_release_object(xdev, XSC_OP_DESTROY_MKEY, key);
 }
 
@@ -114,14 +107,14 @@ static const struct xsc_reserve_ops xsc_key_ops = {
 	.free = xsc_put_key,
 };
 
-static u8 xsc_page_mode(struct xsc_function *fn, unsigned int page_shift)
+static u8 xsc_page_mode(struct xsc_device *xdev, unsigned int page_shift)
 {
-	if (fn->chip->page_mode_is_shift)
+	if (xdev->chip->page_mode_is_shift)
 		return page_shift;
-	return hweight64(fn->xdev.caps.mr_page_sizes & (BIT_ULL(page_shift) - 1));
+	return hweight64(xdev->caps.mr_page_sizes & (BIT_ULL(page_shift) - 1));
 }
 
-static int xsc_set_mpt(struct xsc_function *fn, const struct xsc_region *region, u32 key,
+static int xsc_set_mpt(struct xsc_device *xdev, const struct xsc_region *region, u32 key,
 		       u32 *first_mtt)
 {
 	struct xsc_mpt_request request = {
@@ -138,17 +131,17 @@ static int xsc_set_mpt(struct xsc_function *fn, const struct xsc_region *region,
 		request.page_count = cpu_to_be32(region->page_count);
 		request.length_low = cpu_to_be32(lower_32_bits(region->length));
 		request.length_high = cpu_to_be32(upper_32_bits(region->length));
-		request.page_mode = xsc_page_mode(fn, region->page_shift);
+		request.page_mode = xsc_page_mode(xdev, region->page_shift);
 		request.iova = cpu_to_be64(region->iova);
 	}
-	err = xsc_call(&fn->xdev, &request, &reply);
+	err = xsc_call(xdev, &request, &reply);
 	*first_mtt = be32_to_cpu(reply.value);
 	return err;
 }
 
-int xsc_create_key(struct xsc_device *xdev, const struct xsc_region *region, struct xsc_key *key)
+int xsc_create_key(struct xsc_keys *keys, const struct xsc_region *region, struct xsc_key *key)
 {
-	struct xsc_function *fn = xsc_function_of(xdev);
+	struct xsc_device *xdev = keys->xdev;
 	struct xsc_pages pages = {
 		.list = region->pages,
 		.count = region->physical ? 0 : region->page_count,
@@ -163,30 +156,29 @@ int xsc_create_key(struct xsc_device *xdev, const struct xsc_region *region, str
 		.physical = region->physical,
 		.has_pages = pages.count,
 	};
-	err = xsc_reserve_take(&fn->keys, &key->value);
+	err = xsc_reserve_take(&keys->indices, &key->value);
 	if (err || (!key->physical && !key->has_pages))
 		return err;
 
-	err = xsc_set_mpt(fn, region, key->value, &first_mtt);
+	err = xsc_set_mpt(xdev, region, key->value, &first_mtt);
 	if (err) {
-		xsc_reserve_give(&fn->keys, key->value);
+		xsc_reserve_give(&keys->indices, key->value);
 		return err;
 	}
 
 	if (key->has_pages)
 		err = xsc_write_pages(xdev, XSC_OP_SET_MTT, first_mtt, &pages);
 	if (err)
-		xsc_destroy_key(xdev, key);
+		xsc_destroy_key(keys, key);
 	return err;
 }
-EXPORT_SYMBOL_GPL(xsc_create_key);
 
 /*
  * The vendor only releases a physical key's index, which may leave all memory open to
  * the PD's next holder. Only DEREG_MR clears an entry, and it is known to work only on
  * one with pages. If none is to be had, trying it anyway is the lesser risk.
  */
-static void xsc_give_a_page(struct xsc_function *fn, const struct xsc_key *key)
+static void xsc_give_a_page(struct xsc_device *xdev, const struct xsc_key *key)
 {
 	struct xsc_region region = {
 		.pdn = key->pdn,
@@ -196,40 +188,34 @@ static void xsc_give_a_page(struct xsc_function *fn, const struct xsc_key *key)
 	};
 	u32 first_mtt;
 
-	xsc_set_mpt(fn, &region, key->value, &first_mtt);
+	xsc_set_mpt(xdev, &region, key->value, &first_mtt);
 }
 
-void xsc_destroy_key(struct xsc_device *xdev, const struct xsc_key *key)
+void xsc_destroy_key(struct xsc_keys *keys, const struct xsc_key *key)
 {
-	struct xsc_function *fn = xsc_function_of(xdev);
+	struct xsc_device *xdev = keys->xdev;
 
 	if (key->physical)
-		xsc_give_a_page(fn, key);
+		xsc_give_a_page(xdev, key);
 	if (key->physical || key->has_pages)
-		xsc_release_object(xdev, XSC_OP_DEREG_MR, key->value >> fn->chip->key_index_shift);
-	xsc_reserve_give(&fn->keys, key->value);
-}
-EXPORT_SYMBOL_GPL(xsc_destroy_key);
-
-void xsc_keys_init(struct xsc_function *fn)
-{
-	xsc_reserve_init(&fn->pds, &fn->xdev, &xsc_pd_ops);
-	xsc_reserve_init(&fn->keys, &fn->xdev, &xsc_key_ops);
+		xsc_release_object(xdev, XSC_OP_DEREG_MR, key->value >> xdev->chip->key_index_shift);
+	xsc_reserve_give(&keys->indices, key->value);
 }
 
 /* A reserve that cannot be filled only makes its callers wait. */
-void xsc_keys_start(struct xsc_function *fn)
+void xsc_keys_start(struct xsc_keys *keys, struct xsc_device *xdev)
 {
-	if (!(fn->xdev.caps.features & XSC_FEATURE_RDMA))
-		return;
-	xsc_reserve_fill(&fn->pds);
-	xsc_reserve_fill(&fn->keys);
+	keys->xdev = xdev;
+	xsc_reserve_init(&keys->pds, xdev, &xsc_pd_ops);
+	xsc_reserve_init(&keys->indices, xdev, &xsc_key_ops);
+	xsc_reserve_fill(&keys->pds);
+	xsc_reserve_fill(&keys->indices);
 }
 
-void xsc_keys_stop(struct xsc_function *fn)
+void xsc_keys_stop(struct xsc_keys *keys)
 {
-	xsc_reserve_empty(&fn->keys);
-	xsc_reserve_empty(&fn->pds);
-	if (xsc_holds_number(fn, XSC_OBJECT_PD, 0))
-		xsc_put_pdn(&fn->xdev, 0);
+	xsc_reserve_empty(&keys->indices);
+	xsc_reserve_empty(&keys->pds);
+	if (xsc_holds_number(keys->xdev, XSC_OBJECT_PD, 0))
+		xsc_put_pdn(keys->xdev, 0);
 }

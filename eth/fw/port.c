@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Firmware commands for the Ethernet port. */
 #include <linux/slab.h>
-#include <linux/xsc/port.h>
 
-#include "function.h"
+#include "port.h"
 
 #define XSC_OP_CREATE_MULTI_QP		0x515
 #define XSC_OP_ENABLE_NIC_HCA		0x810
@@ -169,39 +168,27 @@ static size_t xsc_description_len(u32 pages)
 
 void xsc_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps)
 {
-	struct xsc_function *fn = xsc_function_of(xdev);
 	u32 rq_pages, listable;
 
 	caps->offloads = !(xdev->caps.features & XSC_FEATURE_NO_OFFLOADS);
-	caps->max_depth = min3(XSC_MAX_RAW_DEPTH, fn->fw.max_raw_depth,
+	caps->max_depth = min3(XSC_MAX_RAW_DEPTH, xdev->fw.max_raw_depth,
 			       xdev->caps.max_cq_depth / 2);
-	caps->max_gather = min_not_zero(xdev->caps.send_segs - 1, (u32)fn->chip->max_raw_gather);
+	caps->max_gather = min_not_zero(xdev->caps.send_segs - 1, (u32)xdev->chip->max_raw_gather);
 	caps->recv_segs = xdev->format->raw_recv_segs ?: xdev->caps.recv_segs;
 
 	/* One command has to describe all the receive queues. */
 	rq_pages = DIV_ROUND_UP(caps->max_depth * caps->recv_segs * sizeof(struct xsc_seg),
 				XSC_PAGE_SIZE);
-	listable = (fn->fw.max_request - sizeof(struct xsc_create_rqs_request)) /
+	listable = (xdev->fw.max_request - sizeof(struct xsc_create_rqs_request)) /
 		   xsc_description_len(rq_pages);
 	caps->max_channels = min(xdev->comp_vectors, listable);
 	if (!caps->offloads && !(xdev->caps.features & XSC_FEATURE_RSS_ANYWAY))
 		caps->max_channels = 1;
 }
-EXPORT_SYMBOL_GPL(xsc_get_port_caps);
-
-u32 xsc_max_port_queues(struct xsc_device *xdev)
-{
-	struct xsc_port_caps caps;
-
-	xsc_get_port_caps(xdev, &caps);
-	return 2 * caps.max_channels;
-}
-EXPORT_SYMBOL_GPL(xsc_max_port_queues);
 
 int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32 count,
 		   struct xsc_rq_range *rqs)
 {
-	struct xsc_function *fn = xsc_function_of(xdev);
 	struct xsc_create_rqs_request *request;
 	size_t len = sizeof(*request);
 	struct xsc_port_reply reply;
@@ -229,17 +216,16 @@ int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32
 
 	rqs->first = be32_get_bits(reply.value, XSC_NUMBER);
 	rqs->count = count;
-	if (rqs->first < fn->fw.rss_qpn_base || rqs->first + count > XSC_MAX_QUEUES) {
+	if (rqs->first < xdev->fw.rss_qpn_base || rqs->first + count > XSC_MAX_QUEUES) {
 		xsc_fail(xdev, "firmware gave impossible numbers to receive queues");
 		return -EIO;
 	}
 	return xsc_adopt_qps(xdev, rqs->first, count);
 }
-EXPORT_SYMBOL_GPL(xsc_create_rqs);
 
 int xsc_attach_sq(struct xsc_device *xdev, u32 qpn)
 {
-	struct xsc_firmware *fw = &xsc_function_of(xdev)->fw;
+	struct xsc_firmware *fw = &xdev->fw;
 	struct xsc_attach_sq_request request = {
 		.header = XSC_REQUEST(XSC_OP_MODIFY_RAW_QP, 0),
 		.pcie_no = fw->pcie_no,
@@ -251,7 +237,6 @@ int xsc_attach_sq(struct xsc_device *xdev, u32 qpn)
 
 	return xsc_call(xdev, &request, &reply);
 }
-EXPORT_SYMBOL_GPL(xsc_attach_sq);
 
 /* On a DPU the port belongs to the card's own processor, and the host's frames go round it. */
 static u16 xsc_role_flags(struct xsc_device *xdev)
@@ -274,7 +259,7 @@ static u16 xsc_role_flags(struct xsc_device *xdev)
 
 static __be16 xsc_first_rq(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
 {
-	return cpu_to_be16(rqs->first - xsc_function_of(xdev)->fw.rss_qpn_base);
+	return cpu_to_be16(rqs->first - xdev->fw.rss_qpn_base);
 }
 
 /* Firmware may refuse for good reason: the port may be shared, or set to stay up. */
@@ -314,10 +299,9 @@ int xsc_open_port(struct xsc_device *xdev, const u8 *mac, const struct xsc_rq_ra
 	xsc_set_admin_status(xdev, true);
 
 	/* The link may have changed with no event to say so. */
-	mod_delayed_work(system_dfl_wq, &xsc_function_of(xdev)->events.work, 0);
+	xsc_refresh_link(xdev);
 	return 0;
 }
-EXPORT_SYMBOL_GPL(xsc_open_port);
 
 void xsc_close_port(struct xsc_device *xdev)
 {
@@ -331,7 +315,6 @@ void xsc_close_port(struct xsc_device *xdev)
 		xsc_fail(xdev, "firmware will not close the port");
 	xsc_set_admin_status(xdev, false);
 }
-EXPORT_SYMBOL_GPL(xsc_close_port);
 
 static int xsc_change_rss(struct xsc_device *xdev, u8 change, __be16 first_rq, u16 rq_count)
 {
@@ -353,13 +336,11 @@ int xsc_pause_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
 {
 	return xsc_change_rss(xdev, XSC_RSS_DROP_FRAMES, xsc_first_rq(xdev, rqs), 0);
 }
-EXPORT_SYMBOL_GPL(xsc_pause_rqs);
 
 int xsc_resume_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
 {
 	return xsc_change_rss(xdev, XSC_RSS_UPDATE_QUEUES, xsc_first_rq(xdev, rqs), rqs->count);
 }
-EXPORT_SYMBOL_GPL(xsc_resume_rqs);
 
 int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu)
 {
@@ -373,7 +354,6 @@ int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu)
 
 	return xsc_call(xdev, &request, &reply);
 }
-EXPORT_SYMBOL_GPL(xsc_set_port_mtu);
 
 /* A request for a receive rule, which matches an address and a VLAN. */
 static struct xsc_vport_context_request xsc_rule_request(struct xsc_device *xdev, u16 vlan)
@@ -409,7 +389,6 @@ int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac, u16 vlan)
 {
 	return xsc_change_mac(xdev, 0, XSC_SELECT_CURRENT_MAC, mac, vlan);
 }
-EXPORT_SYMBOL_GPL(xsc_set_port_mac);
 
 int xsc_set_port_vlan(struct xsc_device *xdev, u16 vlan, bool on)
 {
@@ -420,7 +399,6 @@ int xsc_set_port_vlan(struct xsc_device *xdev, u16 vlan, bool on)
 				   (on ? XSC_VPORT_ALLOWED : 0);
 	return xsc_call(xdev, &request, &reply);
 }
-EXPORT_SYMBOL_GPL(xsc_set_port_vlan);
 
 int xsc_write_vf_mac(struct xsc_device *xdev, u16 vf, const u8 *mac)
 {
@@ -459,4 +437,3 @@ int xsc_set_port_mode(struct xsc_device *xdev, enum xsc_rx_mode mode, bool on)
 	return xsc_exec(xdev, &request, offsetof(struct xsc_vport_context_request, list),
 			&reply, sizeof(reply));
 }
-EXPORT_SYMBOL_GPL(xsc_set_port_mode);

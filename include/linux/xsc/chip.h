@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /* What differs between chips and between address maps, apart from the data path. */
-#ifndef XSC_CHIPS_H
-#define XSC_CHIPS_H
+#ifndef XSC_CHIP_H
+#define XSC_CHIP_H
 
 #include <linux/bits.h>
 #include <linux/sizes.h>

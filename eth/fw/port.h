@@ -22,9 +22,6 @@ struct xsc_port_caps {
 
 void xsc_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps);
 
-/* The most QPs, and the most CQs, that the port has at once. */
-u32 xsc_max_port_queues(struct xsc_device *xdev);
-
 /* Receive queues with consecutive numbers, over which the card spreads flows. */
 struct xsc_rq_range {
 	u32 first;
@@ -61,7 +58,7 @@ enum xsc_rx_mode {
 int xsc_set_port_mode(struct xsc_device *xdev, enum xsc_rx_mode mode, bool on);
 
 /* The address that a VF finds when it next starts. All zeros has it make one up. */
-int xsc_get_vf_mac(struct xsc_device *xdev, unsigned int vf, u8 *mac);
-int xsc_set_vf_mac(struct xsc_device *xdev, unsigned int vf, const u8 *mac);
+int xsc_read_vf_mac(struct xsc_device *xdev, u16 vf, u8 *mac);
+int xsc_write_vf_mac(struct xsc_device *xdev, u16 vf, const u8 *mac);
 
 #endif

@@ -7,11 +7,22 @@
 #ifndef XSC_KEYS_H
 #define XSC_KEYS_H
 
-#include <linux/xsc/device.h>
+#include <linux/xsc/command.h>
+
+#include "reserve.h"
+
+struct xsc_keys {
+	struct xsc_device *xdev;
+	struct xsc_reserve pds;
+	struct xsc_reserve indices;
+};
+
+void xsc_keys_start(struct xsc_keys *keys, struct xsc_device *xdev);
+void xsc_keys_stop(struct xsc_keys *keys);
 
 /* Never gives PD 0, whose physical keys the card may accept from any QP. */
-int xsc_alloc_pd(struct xsc_device *xdev, u32 *pdn);
-void xsc_free_pd(struct xsc_device *xdev, u32 pdn);
+int xsc_alloc_pd(struct xsc_keys *keys, u32 *pdn);
+void xsc_free_pd(struct xsc_keys *keys, u32 pdn);
 
 /* Bits of xsc_region.access. Local reading is always allowed. */
 #define XSC_KEY_LOCAL_WRITE	BIT(1)
@@ -38,7 +49,7 @@ struct xsc_key {
 };
 
 /* A full table gives -ENOMEM. The key of a region with no pages reaches nothing. */
-int xsc_create_key(struct xsc_device *xdev, const struct xsc_region *region, struct xsc_key *key);
-void xsc_destroy_key(struct xsc_device *xdev, const struct xsc_key *key);
+int xsc_create_key(struct xsc_keys *keys, const struct xsc_region *region, struct xsc_key *key);
+void xsc_destroy_key(struct xsc_keys *keys, const struct xsc_key *key);
 
 #endif
