@@ -11,7 +11,6 @@ export PATH := /usr/lib/ccache:$(PATH)
 export CCACHE_DIR := /cache/ccache
 export CCACHE_NOHASHDIR := 1
 
-KERNEL_DIR := /cache/$(KERNEL)
 RELEASE := $(notdir $(wildcard $(KERNEL_DIR)/lib/modules/*))
 STAGE := $(OUT)/$(KERNEL)/stage
 BIN := $(STAGE)/usr/local/bin
@@ -35,15 +34,25 @@ PROGRAM_FLAGS := -O2 -g -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Werro
 
 guest: modules provider xscstat programs qemu $(OUT)/$(KERNEL)/initrd
 
-modules:
-	mkdir -p $(MODULES) $(STAGED_MODULES)/updates
+# The kernel's own modules, as hard links
+STAGED_KERNEL := $(STAGED_MODULES)/.$(notdir $(KERNEL_DIR))
+
+$(STAGED_KERNEL): $(KERNEL_DIR)/image
+	rm -rf $(STAGE)/usr/lib/modules
+	mkdir -p $(STAGED_MODULES)/updates
+	cp -al $(KERNEL_DIR)/lib/modules/$(RELEASE)/. $(STAGED_MODULES)
+	ln -sfn usr/lib $(STAGE)/lib
+	touch $@
+
+# depmod reads thousands of modules, so it runs only when what it would learn from ours changes.
+modules: $(STAGED_KERNEL)
+	mkdir -p $(MODULES)
 	$(MAKE) -C $(KERNEL_DIR)/build M=/src MO=$(MODULES) W=1 PAHOLE=$(PAHOLE) KCFLAGS=$(KCFLAGS) \
 		CONFIG_{XSC_PCI,XSC_ETH,INFINIBAND_XSC}=m XSC_TEST_MODULES=$(if $(filter debug,$(KERNEL)),m) modules
-	cp -ru $(KERNEL_DIR)/lib/modules/$(RELEASE)/. $(STAGED_MODULES)
 	find $(MODULES) -name '*.ko' -exec cp -ut $(STAGED_MODULES)/updates {} +
-	ln -sfn usr/lib $(STAGE)/lib
-	[[ $$(ls -t $(STAGED_MODULES)/{updates/*,modules.dep} 2>&1) == $(STAGED_MODULES)/modules.dep* ]] || \
-		depmod -b $(STAGE) $(RELEASE)
+	cd $(STAGED_MODULES); \
+	needs=$$(modinfo updates/*.ko | grep -E '^(name|alias|depends|softdep):'); \
+	[[ -f .needs && $$needs == "$$(<.needs)" ]] || { depmod -b $(STAGE) $(RELEASE); echo "$$needs" >.needs; }
 
 provider:
 	$(MAKE) -C provider O=$(OUT)/provider RDMA_CORE=/cache/rdma-core DESTDIR=$(STAGE) install
@@ -95,7 +104,7 @@ $(QEMU): | model
 
 BOOT_MODULES := virtio_pci virtio_console 9pnet_virtio 9p overlay
 
-$(OUT)/$(KERNEL)/initrd: tools/guest/early-init $(KERNEL_DIR)/image | modules
+$(OUT)/$(KERNEL)/initrd: tools/guest/early-init $(STAGED_KERNEL) | modules
 	cd $$(mktemp -d); \
 	install -D /usr/bin/busybox bin/busybox; \
 	install /src/$< init; \

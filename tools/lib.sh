@@ -83,6 +83,15 @@ step() {
 	) 9>"$stamp.lock"
 }
 
+# kernel_name stock|debug: the kernel's directory in the cache, and its step. The name holds
+# the inputs, so that checkouts which differ in them do not rebuild each other's kernel.
+kernel_name() {
+	case $1 in
+	stock) echo "stock-$kernel_series" ;;
+	debug) echo "debug-$(fingerprint "$checkout/tools/config/debug.config")" ;;
+	esac
+}
+
 # exported_tree NAME: brings /cache/NAME/linux, a kernel tree with the driver in it, up to date.
 # It is made of hard links, which is safe since the export replaces files and never rewrites one.
 exported_tree() {
