@@ -25,6 +25,7 @@
 #define RSS_KEY_SIZE		52
 #define VLAN_IDS		4096
 #define MAX_GROUPS		64
+#define MAX_EXTRA_MACS		128
 #define DEFAULT_REQUEST_LENGTH	10240
 
 #define US			1000ULL
@@ -105,6 +106,9 @@ struct port {
 	/* Indexed by vport number: the PF, then its VFs. */
 	struct xsc_model *functions[1 + MAX_VFS];
 	unsigned int enabled_vfs;
+	/* A reset has undone ENABLE_HCA, which the drivers of the VFs cannot know. */
+	bool vfs_lost;
+	bool drop_rule;
 	u64 counters[COUNTERS];
 	u64 random;
 
@@ -145,6 +149,14 @@ struct mailbox {
 	u64 lagging_until;
 };
 
+/* What a PF sets for a VF. It outlasts the VF's resets. */
+struct policy {
+	u8 permanent_mac[MAC_SIZE];
+	bool spoof_check;
+	bool trusted;
+	u8 vport_state;
+};
+
 struct nic {
 	bool enabled;
 	bool dropping;
@@ -152,13 +164,10 @@ struct nic {
 	bool strip_vlan;
 	bool promiscuous;
 	bool all_multicast;
-	bool spoof_check;
-	bool trusted;
-	u8 vport_state;
-	u8 permanent_mac[MAC_SIZE];
 	u8 mac[MAC_SIZE];
-	u8 extra_macs[16][MAC_SIZE];
-	u64 extra_used;
+	/* All zeros is a free entry. */
+	u8 extra_macs[MAX_EXTRA_MACS][MAC_SIZE];
+	u32 extra_end;			/* of the entries that have ever been used */
 	/* A receive rule matches @mac together with one of these. */
 	u64 vlans[VLAN_IDS / 64];
 	u8 groups[MAX_GROUPS][MAC_SIZE];
@@ -172,7 +181,7 @@ struct nic {
 /* What a test can steer and read for one function. */
 struct probes {
 	u64 firmware, present, expect_complaints, lose_interrupts, transport_error, raw_fault;
-	u64 lose_completions;
+	u64 lose_completions, syndrome, nic_disabled;
 	struct rule fault;
 	u64 commands, round_trips, peak_commands, doorbells, interrupts, resets;
 	u64 complaints;
@@ -195,7 +204,11 @@ struct xsc_model {
 
 	struct probes probes;
 	struct mailbox mailbox;
+	u8 factory_mac[MAC_SIZE];
+	struct policy policy;
 	struct nic nic;
+	u32 heartbeat;
+	u64 boots_until;
 	bool msix_enabled;
 	u32 start_steps;
 	u32 reset_info;
@@ -245,6 +258,12 @@ static inline struct xsc_model *port_pf(const struct port *port)
 	return port->functions[0];
 }
 
+/* For work outside a run, when @port->now is stale. */
+static inline u64 port_clock(const struct port *port)
+{
+	return port_pf(port)->host->now(port_pf(port)->ctx);
+}
+
 static inline bool has_wide_wqe_id(const struct xsc_model *fn)
 {
 	return fn->chip->wide_wqe_id || (fn->chip->diamond && fn->set->wide_wqe_id);
@@ -261,7 +280,6 @@ void interrupt(struct xsc_model *fn, u32 msix_entry);
 
 /* function.c */
 u64 port_random(struct port *port);
-void function_clear(struct xsc_model *fn);
 
 /* engine.c */
 void port_wake(struct port *port);
@@ -295,6 +313,8 @@ enum feature {
 	FEATURE_UNICAST_STATS = 7,
 	FEATURE_FLAP_STATS = 9,
 	FEATURE_MTU_8192 = 11,
+	FEATURE_HEALTH_CHECKS = 13,
+	FEATURE_HEALTH_REPORTS = 14,
 	FEATURE_VLAN_STRIP = 15,
 	FEATURE_ATOMICS = 17,
 	FEATURE_SEND_BANK = 18,
@@ -334,16 +354,28 @@ void mailbox_run(struct xsc_model *fn);
 
 /* link.c */
 #define EVENT_LINK		BIT(0)
+#define EVENT_WARM		BIT(1)
+#define EVENT_HOT		BIT(2)
 enum { VPORT_DOWN, VPORT_UP, VPORT_AUTO };
 void firmware_event(struct xsc_model *fn, u8 events);
 void link_update(struct port *port);
-void link_announce(struct port *port);
+void port_announce(struct port *port, u8 events);
 u32 link_megabits(const struct port *port);
 
 /* nic.c */
 void nic_reset(struct xsc_model *fn);
+
+/* addresses.c */
+bool has_extra_address(const struct xsc_model *fn, const u8 *mac);
 /* The function's entry for this multicast address. All zeros finds a free one. */
 u8 *nic_group(const struct xsc_model *fn, const u8 *mac);
+
+/* health.c */
+bool is_health_register(const struct xsc_model *fn, u64 offset);
+u32 health_read(struct xsc_model *fn, u64 offset);
+u32 boot_progress(const struct xsc_model *fn);
+void health_reset(struct xsc_model *fn);
+void temperature_changed(struct xsc_model *fn);
 
 /* switch.c */
 enum route { ROUTE_ETHERNET, ROUTE_MAD, ROUTE_RC, ROUTE_LOOPBACK };

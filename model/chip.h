@@ -66,8 +66,10 @@ enum reg {
 	REG_SEND,
 	REG_RECEIVE,
 	REG_NONE,
-	/* Not in the maps, since only a PF has it. */
+	/* Not in the maps, since not every function has them. */
 	REG_RESET_INFO,
+	REG_BOOT_PROGRESS,
+	REG_HEALTH,
 };
 
 /* A doorbell word is an index, then a queue number, then any flags. */

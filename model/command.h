@@ -93,7 +93,7 @@ handler_fn query_vport_context, modify_vport_context, modify_unicast, modify_mul
 handler_fn query_event_type, set_admin_status, query_vport_state, modify_vport_state;
 handler_fn query_link_info, query_port_present, query_fec, modify_fec;
 handler_fn query_rdma_stats, query_global_stats, query_eth_stats, query_old_stats;
-handler_fn query_port_stats, query_cc_stats;
+handler_fn query_port_stats, query_cc_stats, query_qp_bytes;
 handler_fn set_qos, get_qos, set_pfc, get_pfc_status, lldp_status;
 
 #endif

@@ -114,6 +114,7 @@ static const struct command_type command_types[] = {
 	{ 0x1204, "QUERY_HW_STATS_ETH", query_eth_stats, 12, 8, 1, ANY_FUNCTION, "x" },
 	{ 0x1210, "QUERY_HW_GLOBAL_STATS", query_global_stats, 12, 8, 0, ANY_FUNCTION, "" },
 	{ 0x104b, "GET_CC_STAT", query_cc_stats, 16, 8, 1, PF_ONLY, "xxxxxxxx" },
+	{ 0x1900, "GET_BYTE_CNT", query_qp_bytes, 1040, 1040, 0, ANY_FUNCTION, "*" },
 	PORT_STATS(0x829, "QUERY_PRIO_STATS"),
 	PORT_STATS(0x833, "QUERY_PFC_PRIO_STATS"),
 	PORT_STATS(0x1202, "QUERY_PFC_STALL_STATS"),
@@ -277,7 +278,8 @@ u8 firmware_execute(struct request *req)
 	fn->probes.opcode_counts[type - command_types]++;
 
 	if (fn->vport > fn->port->enabled_vfs) {
-		reject(req, "the PF has not enabled this VF with ENABLE_HCA");
+		if (!fn->port->vfs_lost)
+			reject(req, "the PF has not enabled this VF with ENABLE_HCA");
 		return STATUS_INVAL_FUNC;
 	}
 	if (type->pf_only && is_vf(fn)) {

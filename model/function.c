@@ -61,14 +61,20 @@ void xsc_model_free(struct xsc_model *fn)
 	free(fn);
 }
 
+static void policy_reset(struct xsc_model *fn)
+{
+	fn->policy = (struct policy) { .vport_state = VPORT_AUTO };
+	memcpy(fn->policy.permanent_mac, fn->factory_mac, MAC_SIZE);
+}
+
 static void power_on(struct xsc_model *fn, const u8 *mac)
 {
 	fn->card = fn->port->card;
 	fn->chip = &chips[fn->set->chip];
 	fn->port->functions[fn->vport] = fn;
 	fn->powered = true;
-	memcpy(fn->nic.permanent_mac, mac, MAC_SIZE);
-	fn->nic.vport_state = VPORT_AUTO;
+	memcpy(fn->factory_mac, mac, MAC_SIZE);
+	policy_reset(fn);
 	nic_reset(fn);
 	mailbox_reset(fn, true);
 }
@@ -106,14 +112,14 @@ void xsc_model_power_on_vf(struct xsc_model *fn, struct xsc_model *pf, unsigned 
 	join_port(fn, pf->port);
 	fn->vport = index + 1;
 
-	memcpy(mac, pf->nic.permanent_mac, MAC_SIZE);
+	memcpy(mac, pf->factory_mac, MAC_SIZE);
 	mac[0] |= 0x02;
 	mac[3] ^= 0xf0 + fn->vport;
 	power_on(fn, mac);
 }
 
 /* What FUNCTION_RESET and a PCI reset have in common. */
-void function_clear(struct xsc_model *fn)
+static void function_clear(struct xsc_model *fn)
 {
 	fn->objects_lost |= objects_live(fn);
 	fn->sabotaged = false;
@@ -141,16 +147,52 @@ void xsc_model_power_off(struct xsc_model *fn)
 	fn->card->ports[fn->set->pf_id] = NULL;
 }
 
+static void forget_port_settings(struct port *port)
+{
+	qos_power_on(port);
+	port->fec = 0;
+}
+
+static void function_stop(struct xsc_model *fn)
+{
+	function_clear(fn);
+	mailbox_reset(fn, fn->set->flr_resets_rings);
+	fn->msix_enabled = false;
+}
+
+/* A PCI reset of a PF clears VF Enable, so its VFs always go with it. */
+static void port_reset(struct port *port)
+{
+	bool forgets = port->set.reset_forgets != FORGETS_NEVER;
+
+	for (u32 vport = 0; vport <= MAX_VFS; vport++) {
+		struct xsc_model *fn = port->functions[vport];
+
+		if (fn && forgets)
+			policy_reset(fn);
+		if (fn)
+			function_stop(fn);
+	}
+	if (!forgets)
+		return;
+	forget_port_settings(port);
+	port->vfs_lost |= port->enabled_vfs;
+	port->enabled_vfs = 0;
+	port->drop_rule = false;
+	port->admin_up = false;
+	link_update(port);
+}
+
 void xsc_model_reset(struct xsc_model *fn)
 {
 	if (!fn->powered)
 		return;
-	function_clear(fn);
-	mailbox_reset(fn, fn->set->flr_resets_rings);
-	fn->msix_enabled = false;
+	if (is_vf(fn))
+		function_stop(fn);
+	else
+		port_reset(fn->port);
+	health_reset(fn);
 	fn->probes.resets++;
-	if (fn->probes.firmware == FIRMWARE_HANG && fn->set->flr_cures_hang)
-		fn->probes.firmware = FIRMWARE_OK;
 }
 
 struct xsc_model_pci xsc_model_pci(const struct xsc_model *fn)
@@ -176,6 +218,8 @@ struct xsc_model_pci xsc_model_pci(const struct xsc_model *fn)
 		.link.lanes = min(set->pcie_width, fastest.lanes),
 		.max_link = fastest,
 		.flr = set->flr,
+		.d3hot = set->d3hot != D3HOT_NONE && !is_vf(fn),
+		.d3hot_resets = set->d3hot == D3HOT_RESETS,
 		.present = fn->probes.present,
 	};
 }
@@ -185,6 +229,8 @@ u8 function_reset(struct request *req)
 	if (!own_function(req, 8))
 		return STATUS_INVAL_FUNC;
 	function_clear(req->fn);
+	if (!is_vf(req->fn) && req->fn->set->reset_forgets == FORGETS_ANY)
+		forget_port_settings(req->fn->port);
 	return STATUS_OK;
 }
 
@@ -214,6 +260,7 @@ u8 enable_hca(struct request *req)
 	if (arg(req, 15, 1) != 1)
 		return reject(req, "the switch mode is not legacy");
 	req->fn->port->enabled_vfs = vfs;
+	req->fn->port->vfs_lost = false;
 	return STATUS_OK;
 }
 

@@ -20,7 +20,7 @@ void complain(struct xsc_model *fn, const char *format, ...)
 {
 	struct probes *probes = &fn->probes;
 	char line[sizeof(probes->last_complaint) + 64];
-	const u8 *mac = fn->nic.permanent_mac;
+	const u8 *mac = fn->factory_mac;
 	va_list args;
 
 	va_start(args, format);

@@ -168,19 +168,12 @@ bool set_counter(struct xsc_model *fn, const struct model_key *key, char *text,
 {
 	char *name = trim(strsep(&text, ":="));
 	u64 *value = counter_named(fn, name);
-	bool add;
-	u64 number;
 
 	if (!text)
 		return refuse(err, "give NAME:VALUE or NAME:+RISE");
 	if (!value)
 		return refuse(err, "there is no counter \"%s\"", name);
-	text = trim(text);
-	add = *text == '+';
-	if (!parse_number(text + add, 0, UINT64_MAX, &number, err))
-		return false;
-	*value = add ? *value + number : number;
-	return true;
+	return parse_preset(text, UINT64_MAX, value, err);
 }
 
 bool set_counter_fill(struct xsc_model *fn, const struct model_key *key, char *text,

@@ -42,7 +42,7 @@ static void update_link(struct xsc_model *fn)
 
 static void announce_link(struct xsc_model *fn)
 {
-	link_announce(fn->port);
+	port_announce(fn->port, EVENT_LINK);
 }
 
 static const struct model_key keys[] = {
@@ -52,6 +52,7 @@ static const struct model_key keys[] = {
 	{ SETTING(device_id), LISTED(0, "0|0x1011|0x1051|0x1111|0x1151"), .time = BEFORE_POWER_ON },
 	{ SETTING(bar), CHOICE("chip", "chip|small|full"), .time = BEFORE_POWER_ON },
 	{ SETTING(flr), SWITCH(on), .time = BEFORE_POWER_ON },
+	{ SETTING(d3hot), CHOICE("resets", "none|keeps|resets"), .time = BEFORE_POWER_ON },
 	{ SETTING(vfs), NUMBER(4, 0, MAX_VFS), .time = BEFORE_POWER_ON },
 	{ SETTING(vectors), NUMBER(8, 1, 256), .time = BEFORE_POWER_ON },
 	{ SETTING(pf_id), NUMBER(0, 0, 1), .time = BEFORE_POWER_ON },
@@ -107,6 +108,20 @@ static const struct model_key keys[] = {
 	{ SETTING(flr_resets_rings), SWITCH(off) },
 	{ SETTING(flr_cures_hang), SWITCH(on) },
 	{ ACTION("event", raise_event) },
+
+	{ SETTING(health_period_ms), NUMBER(100, 0, UINT32_MAX) },
+	{ PROBE(syndrome), CHOICE("none", "none|firmware|hot|hardware|pci") },
+	{ PROBE(nic_disabled), SWITCH(off) },
+	{ SETTING(temperature), CHOICE("normal", "normal|warm|hot"),
+	  .changed = temperature_changed },
+	{ SETTING(boot_ms), NUMBER(0, 0, UINT32_MAX) },
+	{ SETTING(reset_forgets), CHOICE("any", "never|pci|any") },
+
+	{ REPORT("filters", get_filters) },
+	{ SETTING(unicast_limit), NUMBER(16, 0, MAX_EXTRA_MACS) },
+	{ SETTING(unicast_vlans), SWITCH(on) },
+	{ SETTING(promiscuous_roce), SWITCH(off) },
+	{ SETTING(port_drop_rule), SWITCH(on) },
 
 	{ PROBE(raw_fault), CHOICE("none", RAW_FAULTS) },
 	{ SETTING(eq_starts_armed), SWITCH(on) },
@@ -169,6 +184,10 @@ static const struct model_key keys[] = {
 	{ SETTING(stats_max_length), NUMBER(2048, 16, 2048) },
 	{ SETTING(stats_form), CHOICE("true", "true|other|invalid") },
 	{ SETTING(global_stats_refused), SWITCH(off) },
+	{ .name = "qp_bytes", .time = WHEN_POWERED, .set = set_qp_bytes, .get = get_qp_bytes },
+	{ SETTING(qp_bytes_of), CHOICE("sent", "sent|both|frames") },
+	{ SETTING(qp_bytes_start), NUMBER(0xfffff000, 0, UINT32_MAX) },
+	{ SETTING(qp_bytes_reset), SWITCH(on) },
 
 	{ PROBE(commands), TALLY },
 	{ PROBE(round_trips), TALLY },
@@ -251,7 +270,7 @@ char *xsc_model_get(struct xsc_model *fn, const char *name, struct xsc_model_err
 
 	if (!key)
 		return NULL;
-	if (!key->get || (key->time == READ_ONLY && !fn->powered)) {
+	if (!key->get || (key->time >= WHEN_POWERED && !fn->powered)) {
 		refuse(err, "%s: %s", name, key->get ? "the card is off" : "it can only be set");
 		return NULL;
 	}

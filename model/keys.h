@@ -40,6 +40,11 @@ static inline void *key_value(struct xsc_model *fn, const struct model_key *key)
 	return (key->per_function ? (u8 *)&fn->probes : (u8 *)fn->set) + key->offset;
 }
 
+static inline const char *on_off(bool on)
+{
+	return on ? "on" : "off";
+}
+
 /* key_values.c */
 key_setter set_number, set_choice, set_listed, set_fraction, set_command_rule, set_frame_rule;
 key_setter set_opcodes, set_patches, set_counter, set_counter_fill, set_seed, set_capture;
@@ -47,6 +52,13 @@ key_setter inject_frame, raise_event, raise_aer;
 key_getter get_number, get_choice, get_fraction, get_command_rule, get_frame_rule, get_opcodes;
 key_getter get_patches, get_counters, get_objects, get_object_counts, get_command_counts;
 key_getter get_recent_commands, get_last_complaint, get_captured, get_carrier, get_loopback_qps;
+
+/* addresses.c */
+key_getter get_filters;
+
+/* qp_bytes.c */
+key_setter set_qp_bytes;
+key_getter get_qp_bytes;
 
 /* recording.c */
 key_setter set_recording;

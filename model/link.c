@@ -43,11 +43,11 @@ void firmware_event(struct xsc_model *fn, u8 events)
 	interrupt(fn, mb->vector_set ? mb->vector - msix_base(fn) + 1 : 2);
 }
 
-void link_announce(struct port *port)
+void port_announce(struct port *port, u8 events)
 {
 	for (u32 vport = 0; vport <= port->enabled_vfs; vport++)
 		if (port->functions[vport])
-			firmware_event(port->functions[vport], EVENT_LINK);
+			firmware_event(port->functions[vport], events);
 }
 
 void link_update(struct port *port)
@@ -58,12 +58,12 @@ void link_update(struct port *port)
 		return;
 	port->link_up = up;
 	port->counters[up ? LINK_UP_COUNT : LINK_DOWN_COUNT]++;
-	link_announce(port);
+	port_announce(port, EVENT_LINK);
 }
 
 static bool vport_is_up(const struct xsc_model *fn)
 {
-	return fn->nic.vport_state == VPORT_AUTO ? fn->port->link_up : fn->nic.vport_state;
+	return fn->policy.vport_state == VPORT_AUTO ? fn->port->link_up : fn->policy.vport_state;
 }
 
 u8 query_event_type(struct request *req)
@@ -93,7 +93,7 @@ u8 query_vport_state(struct request *req)
 	if (!fn)
 		return STATUS_BAD_PARAM;
 	reply(req, 8, 1,
-	      vport_is_up(fn) << 4 | (is_vf(fn) ? fn->nic.vport_state : fn->port->admin_up));
+	      vport_is_up(fn) << 4 | (is_vf(fn) ? fn->policy.vport_state : fn->port->admin_up));
 	return STATUS_OK;
 }
 
@@ -105,7 +105,7 @@ u8 modify_vport_state(struct request *req)
 		return STATUS_BAD_PARAM;
 	if (arg(req, 12, 1) > VPORT_AUTO)
 		return reject(req, "there is no such state");
-	fn->nic.vport_state = arg(req, 12, 1);
+	fn->policy.vport_state = arg(req, 12, 1);
 	firmware_event(fn, EVENT_LINK);
 	return STATUS_OK;
 }

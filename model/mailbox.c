@@ -216,6 +216,8 @@ static void accept_command(struct xsc_model *fn, const u8 *entry)
 		command->fault = rule_apply(&probes->fault);
 	command->fault_status = probes->fault.status;
 	command->fault_delay = probes->fault.delay_ms * MS;
+	if (command->due < fn->boots_until)
+		command->due = fn->boots_until;
 	if (command->fault == FAULT_DELAY)
 		command->due += command->fault_delay;
 	TAILQ_INSERT_TAIL(&fn->mailbox.pending, command, link);

@@ -47,19 +47,12 @@ static const u8 usual_hash_key[RSS_KEY_SIZE] = {
 	0x80, 0x30, 0xf2, 0x0c, 0x6a, 0x42, 0xb7, 0x3b, 0xbe, 0xac, 0x01, 0xfa,
 };
 
-/* What the PF has set for a VF outlasts the VF's resets. */
 void nic_reset(struct xsc_model *fn)
 {
-	struct nic old = fn->nic, *nic = &fn->nic;
+	struct nic *nic = &fn->nic;
 
-	*nic = (struct nic) {
-		.spoof_check = old.spoof_check,
-		.trusted = old.trusted,
-		.vport_state = old.vport_state,
-		.frame_limit = DEFAULT_FRAME_LIMIT,
-	};
-	memcpy(nic->permanent_mac, old.permanent_mac, MAC_SIZE);
-	memcpy(nic->mac, old.permanent_mac, MAC_SIZE);
+	*nic = (struct nic) { .frame_limit = DEFAULT_FRAME_LIMIT };
+	memcpy(nic->mac, fn->policy.permanent_mac, MAC_SIZE);
 	memcpy(nic->hash_key, usual_hash_key, RSS_KEY_SIZE);
 }
 
@@ -80,7 +73,7 @@ struct xsc_model *vport_named(struct request *req)
 
 u8 query_mac(struct request *req)
 {
-	memcpy(req->out + 8, req->fn->nic.permanent_mac, MAC_SIZE);
+	memcpy(req->out + 8, req->fn->policy.permanent_mac, MAC_SIZE);
 	return STATUS_OK;
 }
 
@@ -169,7 +162,7 @@ u8 enable_nic(struct request *req)
 		return reject(req, "RSS is not selected, so no queue would receive");
 	if (controls_drop_rule(req->fn) && !(caps & mask & CAP_DROP_RULE))
 		return reject(req, "the port's drop rule is not lifted");
-	if (is_group(req->in + 12) || !arg(req, 12, MAC_SIZE))
+	if (!is_unicast(req->in + 12))
 		return reject(req, "the address is not a unicast one");
 	if (!set_queues(req))
 		return STATUS_BAD_PARAM;
@@ -178,6 +171,8 @@ u8 enable_nic(struct request *req)
 	nic->hash_function = arg(req, 21, 1);
 	nic->hash_fields = arg(req, 28, 4);
 	nic->enabled = true;
+	if (caps & mask & CAP_DROP_RULE)
+		req->fn->port->drop_rule = false;
 	return STATUS_OK;
 }
 
@@ -186,6 +181,8 @@ u8 disable_nic(struct request *req)
 	if (!caps_ok(req, arg(req, 8, 2)))
 		return STATUS_BAD_PARAM;
 	req->fn->nic.enabled = false;
+	if (arg(req, 8, 2) & CAP_DROP_RULE)
+		req->fn->port->drop_rule = true;
 	return STATUS_OK;
 }
 
@@ -235,8 +232,9 @@ static u8 check_rule(struct request *req, bool sets_address)
 }
 
 /* Sets the address, or adds or removes a VLAN. An address comes with one VLAN, or with 0. */
-static u8 change_rule(struct request *req, struct nic *nic)
+static u8 change_rule(struct request *req, struct xsc_model *fn)
 {
+	struct nic *nic = &fn->nic;
 	u32 select = arg(req, 21, 1), flags = arg(req, 68, 1);
 	bool sets_address = select & (SELECT_PERMANENT | SELECT_CURRENT);
 	u8 status;
@@ -250,7 +248,7 @@ static u8 change_rule(struct request *req, struct nic *nic)
 		return status;
 
 	if (select & SELECT_PERMANENT)
-		memcpy(nic->permanent_mac, req->in + 77, MAC_SIZE);
+		memcpy(fn->policy.permanent_mac, req->in + 77, MAC_SIZE);
 	if (sets_address)
 		set_address(nic, req->in + (select & SELECT_CURRENT ? 83 : 77));
 	bitmap_fill(nic->vlans, arg(req, 74, 2), 1, flags & LIST_ALLOWED);
@@ -273,10 +271,10 @@ u8 modify_vport_context(struct request *req)
 	if (select & SELECT_ALL_MULTICAST)
 		nic->all_multicast = flags & BIT(3);
 	if (select & SELECT_SPOOF_CHECK)
-		nic->spoof_check = flags & BIT(0);
+		fn->policy.spoof_check = flags & BIT(0);
 	if (select & SELECT_TRUST)
-		nic->trusted = flags & BIT(1);
-	return change_rule(req, nic);
+		fn->policy.trusted = flags & BIT(1);
+	return change_rule(req, fn);
 }
 
 u8 query_vport_context(struct request *req)
@@ -286,53 +284,9 @@ u8 query_vport_context(struct request *req)
 	if (!fn)
 		return STATUS_BAD_PARAM;
 	reply(req, 68 - QUERY_SHIFT, 1,
-	      fn->nic.spoof_check | fn->nic.trusted << 1 | fn->nic.promiscuous << 2 |
+	      fn->policy.spoof_check | fn->policy.trusted << 1 | fn->nic.promiscuous << 2 |
 	      fn->nic.all_multicast << 3);
-	memcpy(req->out + 77 - QUERY_SHIFT, fn->nic.permanent_mac, MAC_SIZE);
+	memcpy(req->out + 77 - QUERY_SHIFT, fn->policy.permanent_mac, MAC_SIZE);
 	memcpy(req->out + 83 - QUERY_SHIFT, fn->nic.mac, MAC_SIZE);
 	return STATUS_OK;
-}
-
-u8 modify_unicast(struct request *req)
-{
-	struct nic *nic = &req->fn->nic;
-	u32 handle = arg(req, 8, 2);
-
-	if (!arg(req, 10, 1)) {
-		if (handle >= ARRAY_SIZE(nic->extra_macs) || !(nic->extra_used & BIT(handle)))
-			return reject(req, "there is no address with handle %u", handle);
-		nic->extra_used &= ~BIT(handle);
-		return STATUS_OK;
-	}
-	handle = bitmap_find(&nic->extra_used, 0, ARRAY_SIZE(nic->extra_macs), 1);
-	if (handle == NO_NUMBER)
-		return STATUS_NO_RES;
-	nic->extra_used |= BIT(handle);
-	memcpy(nic->extra_macs[handle], req->in + 11, MAC_SIZE);
-	reply(req, 8, 2, handle);
-	return STATUS_OK;
-}
-
-u8 *nic_group(const struct xsc_model *fn, const u8 *mac)
-{
-	for (u32 i = 0; i < MAX_GROUPS; i++)
-		if (!memcmp(fn->nic.groups[i], mac, MAC_SIZE))
-			return (u8 *)fn->nic.groups[i];
-	return NULL;
-}
-
-u8 modify_multicast(struct request *req)
-{
-	static const u8 none[MAC_SIZE];
-	const u8 *mac = req->in + 9;
-	u8 *entry = nic_group(req->fn, mac);
-	bool join = arg(req, 8, 1);
-
-	if (!is_group(mac))
-		return reject(req, "the address is not a multicast one");
-	if (join && !entry)
-		entry = nic_group(req->fn, none);
-	if (entry)
-		memcpy(entry, join ? mac : none, MAC_SIZE);
-	return join && !entry ? STATUS_NO_RES : STATUS_OK;
 }

@@ -3,6 +3,8 @@
 #ifndef MODEL_PACKET_H
 #define MODEL_PACKET_H
 
+#include <string.h>
+
 #include "bytes.h"
 
 #define MAC_SIZE		6
@@ -131,6 +133,16 @@ static inline u32 psn_add(u32 psn, u32 n)
 static inline bool is_group(const u8 *mac)
 {
 	return mac[0] & 1;
+}
+
+static inline bool same_mac(const u8 *a, const u8 *b)
+{
+	return !memcmp(a, b, MAC_SIZE);
+}
+
+static inline bool is_unicast(const u8 *mac)
+{
+	return !is_group(mac) && get_be(mac, MAC_SIZE);
 }
 
 static inline bool bth_is_response(u8 opcode)

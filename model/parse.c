@@ -45,6 +45,18 @@ bool parse_number(const char *text, u64 lowest, u64 highest, u64 *value,
 	return true;
 }
 
+bool parse_preset(char *text, u64 highest, u64 *value, struct xsc_model_error *err)
+{
+	const char *start = trim(text);
+	bool add = *start == '+';
+	u64 number;
+
+	if (!parse_number(start + add, 0, highest, &number, err))
+		return false;
+	*value = add ? *value + number : number;
+	return true;
+}
+
 /* @choices is a list such as "off|on", and a choice's value is its position. */
 bool parse_choice(const char *text, const char *choices, u64 *value, struct xsc_model_error *err)
 {

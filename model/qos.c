@@ -36,6 +36,7 @@ static void reset_dscp_map(struct qos *qos)
 
 void qos_power_on(struct port *port)
 {
+	port->qos = (struct qos) {};
 	reset_dscp_map(&port->qos);
 	for (u32 i = 0; i < PRIORITIES; i++) {
 		port->qos.pcp_map[i] = i;

@@ -141,6 +141,7 @@ static void add_qp(struct request *req, u32 at, const struct qp *description, u3
 	qp->object = object;
 	qp->pages = page_list_copy(req, at + DESCRIPTION_SIZE, arg(req, at + 2, 2));
 	qp_enter(qp, QP_RESET);
+	qp->bytes = fn->set->qp_bytes_start;
 	use_resources(qp, 1);
 	if (qp->type == QP_MAD)
 		fn->mad_qp = qp;

@@ -92,6 +92,8 @@ static void forget_everything(struct qp *qp)
 	qp->rsp = (struct responder) { .operation = OP_UNKNOWN, .access = REMOTE_ACCESS };
 	qp->rp = (struct reaction_point) {};
 	qp->stalled = false;
+	if (qp->object.owner->set->qp_bytes_reset)
+		qp->bytes = 0;
 	qp->sq.posted = 0;
 	qp->sq.completed = 0;
 	qp->rq.posted = 0;

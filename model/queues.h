@@ -200,6 +200,7 @@ struct qp {
 	struct path path;
 	bool loopback;
 	u32 remote_qpn, mtu;
+	u32 bytes;
 	struct requester req;
 	struct responder rsp;
 	struct reaction_point rp;
@@ -250,6 +251,9 @@ void qp_doorbell(struct qp *qp, bool send, u32 index);
 void qp_enter(struct qp *qp, enum qp_state state);
 void qp_fail(struct qp *qp, enum event_type event);
 void qp_print_loopbacks(struct xsc_model *fn, FILE *out);
+
+/* qp_bytes.c */
+void qp_count_bytes(struct qp *qp, const struct packet *packet, bool sent);
 
 /* wqe.c */
 void wqe_fetch(struct qp *qp, u32 index, struct wqe *wqe);

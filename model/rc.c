@@ -8,6 +8,7 @@ void rc_send(struct qp *qp, u8 *frame, const u8 *payload_end)
 	struct packet packet;
 
 	packet_finish(&packet, frame, payload_end);
+	qp_count_bytes(qp, &packet, true);
 	congestion_sent(qp, packet.roce.payload_length);
 	switch_send_roce(qp->object.owner, &packet, qp->loopback ? ROUTE_LOOPBACK : ROUTE_RC);
 }
@@ -42,6 +43,7 @@ void rc_receive(struct xsc_model *fn, const struct packet *packet)
 	if (!qp || roce->opcode > BTH_LAST_RC)
 		return;
 
+	qp_count_bytes(qp, packet, false);
 	if ((packet->traffic_class & ECN_CE) == ECN_CE)
 		congestion_marked(qp);
 	if (bth_is_response(roce->opcode))

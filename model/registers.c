@@ -5,6 +5,7 @@
 
 #define SEND_BANK_SIZE	(SEND_BANK_SLOTS * 4)
 #define SMALL_RESET_INFO 0xa0238
+#define DIAMOND_BOOT_PROGRESS 0x80000b0
 
 static enum reg decode(struct xsc_model *fn, u64 offset, unsigned int size, const char *access)
 {
@@ -18,6 +19,10 @@ static enum reg decode(struct xsc_model *fn, u64 offset, unsigned int size, cons
 		reg = REG_SEND;
 	if (!is_vf(fn) && offset == (full_bar(fn) ? fn->chip->reset_info : SMALL_RESET_INFO))
 		reg = REG_RESET_INFO;
+	if (fn->chip->diamond && offset == DIAMOND_BOOT_PROGRESS)
+		reg = REG_BOOT_PROGRESS;
+	if (is_health_register(fn, offset))
+		reg = REG_HEALTH;
 
 	if (reg == REG_NONE) {
 		complain(fn, "%s at %#x, where there is no register", access, (u32)offset);
@@ -37,6 +42,10 @@ uint64_t xsc_model_read(struct xsc_model *fn, uint64_t offset, unsigned int size
 	reg = decode(fn, offset, size, "read");
 	if (reg == REG_RESET_INFO)
 		return fn->reset_info;
+	if (reg == REG_BOOT_PROGRESS)
+		return boot_progress(fn);
+	if (reg == REG_HEALTH)
+		return health_read(fn, offset);
 	return reg == REG_NONE ? 0 : mailbox_read(fn, reg);
 }
 
@@ -84,7 +93,7 @@ void xsc_model_write(struct xsc_model *fn, uint64_t offset, uint64_t value, unsi
 	if (!fn->powered || !fn->probes.present)
 		return;
 	reg = decode(fn, offset, size, "write");
-	if (reg < REG_CQ_ARM)
+	if (reg < REG_CQ_ARM || reg > REG_RESET_INFO)
 		mailbox_write(fn, reg, value);
 	else if (reg == REG_RESET_INFO)
 		fn->reset_info = value;

@@ -21,6 +21,10 @@ enum { FIRMWARE_OK, FIRMWARE_FAIL, FIRMWARE_HANG };
 enum { UNREPORTED_JUNK, UNREPORTED_ZERO, UNREPORTED_FILLED };
 enum { FLUSH_NONE, FLUSH_ALL, FLUSH_HALF };
 enum { CLEARS_NONE, CLEARS_FUNCTION, CLEARS_ALL };
+enum { D3HOT_NONE, D3HOT_KEEPS, D3HOT_RESETS };
+enum { FORGETS_NEVER, FORGETS_PCI, FORGETS_ANY };
+enum { TEMPERATURE_NORMAL, TEMPERATURE_WARM, TEMPERATURE_HOT };
+enum { QP_BYTES_SENT, QP_BYTES_BOTH, QP_BYTES_FRAMES };
 enum { FORM_TRUE, FORM_OTHER, FORM_INVALID };
 
 enum raw_fault {
@@ -114,7 +118,7 @@ struct recording {
 
 /* A VF shares these with its PF. Where the chip has a value of its own, 0 stands for it. */
 struct settings {
-	u64 chip, bar, flr, vfs, vectors, pf_id, pcie_no, device_id;
+	u64 chip, bar, flr, d3hot, vfs, vectors, pf_id, pcie_no, device_id;
 	u64 pcie_speed, pcie_width, pcie_max_speed, pcie_max_width;
 
 	u64 send_segments, recv_segments, cqe_size, log_queue_depth, log_cq_size, log_read_depth;
@@ -128,6 +132,9 @@ struct settings {
 	u64 ring_start, ring_owner, flr_resets_rings, flr_cures_hang, unsupported_status;
 	struct opcode_list unsupported;
 
+	u64 health_period_ms, temperature, boot_ms, reset_forgets;
+	u64 unicast_limit, unicast_vlans, promiscuous_roce, port_drop_rule;
+
 	u64 hardware_flush, flush_polls, flush_status, physical_pd_check, responder_error_cqe;
 	u64 strict_loopback, loopback_needs_nic, mad_loopback, long_mad_error, mad_fcs;
 	u64 rc_dma_keys, raw_opcode_on_rc, wide_wqe_id, pf_multicast, recognises_ip;
@@ -139,7 +146,7 @@ struct settings {
 	struct rule tx_fault, rx_fault;
 
 	u64 stats_version, stats_max_length, stats_form, global_stats_refused, counter_bits;
-	u64 stats_max_request, reset_clears;
+	u64 stats_max_request, reset_clears, qp_bytes_of, qp_bytes_start, qp_bytes_reset;
 
 	u64 notification_point, reaction_point, cc_rounds, cc_period_us, cc_bytes;
 };
@@ -151,6 +158,8 @@ bool parse_number(const char *text, u64 lowest, u64 highest, u64 *value,
 		  struct xsc_model_error *err);
 bool parse_choice(const char *text, const char *choices, u64 *value, struct xsc_model_error *err);
 void print_choice(FILE *out, const char *choices, u64 value);
+/* Takes VALUE, or +RISE to add to @value. */
+bool parse_preset(char *text, u64 highest, u64 *value, struct xsc_model_error *err);
 /* @length gives the room in @bytes, and takes their number. */
 bool parse_hex(const char *text, u8 *bytes, u32 *length, struct xsc_model_error *err);
 void print_hex(FILE *out, const u8 *bytes, u32 length);

@@ -3,22 +3,21 @@
 
 #include "queues.h"
 
-static bool same_mac(const u8 *a, const u8 *b)
-{
-	return !memcmp(a, b, MAC_SIZE);
-}
-
 static bool owns_address(const struct xsc_model *fn, const u8 *mac)
 {
-	for (u32 i = 0; i < ARRAY_SIZE(fn->nic.extra_macs); i++)
-		if (fn->nic.extra_used & BIT(i) && same_mac(mac, fn->nic.extra_macs[i]))
-			return true;
-	return same_mac(mac, fn->nic.mac);
+	return same_mac(mac, fn->nic.mac) || has_extra_address(fn, mac);
+}
+
+/* Whether the RDMA engine takes a RoCE packet that the function receives. */
+static bool takes_roce(const struct xsc_model *fn, const struct packet *packet)
+{
+	return packet->is_roce && (owns_address(fn, packet->frame) ||
+				   (fn->nic.promiscuous && fn->set->promiscuous_roce));
 }
 
 static bool is_open(const struct xsc_model *fn)
 {
-	return fn && fn->nic.enabled && fn->nic.vport_state != VPORT_DOWN;
+	return fn && fn->nic.enabled && fn->policy.vport_state != VPORT_DOWN;
 }
 
 /* VLAN 0 only carries a priority. */
@@ -26,8 +25,12 @@ static bool takes_vlan(const struct xsc_model *fn, const struct packet *packet)
 {
 	u32 vlan = packet->tci % VLAN_IDS;
 
-	return !vlan || fn->nic.vlans[vlan / 64] & BIT(vlan % 64) || fn->nic.promiscuous ||
-	       has_feature(fn, FEATURE_NO_OFFLOADS);
+	if (!vlan || fn->nic.promiscuous || has_feature(fn, FEATURE_NO_OFFLOADS))
+		return true;
+	if (!fn->set->unicast_vlans && !is_group(packet->frame) &&
+	    !same_mac(packet->frame, fn->nic.mac))
+		return false;
+	return fn->nic.vlans[vlan / 64] & BIT(vlan % 64);
 }
 
 static bool takes_group(const struct xsc_model *fn, const u8 *mac)
@@ -68,7 +71,7 @@ static void receive_roce(struct xsc_model *fn, const struct packet *packet)
 
 void function_receive(struct xsc_model *fn, const struct packet *packet, bool looped)
 {
-	if (packet->is_roce && (looped || owns_address(fn, packet->frame)))
+	if ((packet->is_roce && looped) || takes_roce(fn, packet))
 		receive_roce(fn, packet);
 	else
 		ethernet_receive(fn, packet);
@@ -76,6 +79,8 @@ void function_receive(struct xsc_model *fn, const struct packet *packet, bool lo
 
 bool switch_wants(const struct port *port, const struct packet *packet)
 {
+	if (port->drop_rule && port->set.port_drop_rule)
+		return false;
 	for (u32 vport = 0; vport <= port->enabled_vfs; vport++)
 		if (wants(port->functions[vport], packet))
 			return true;
@@ -91,7 +96,7 @@ void switch_receive(struct port *port, const struct packet *packet)
 
 		if (!wants(fn, packet))
 			continue;
-		if (packet->is_roce && !counted && owns_address(fn, packet->frame)) {
+		if (!counted && takes_roce(fn, packet)) {
 			count(fn, RDMA_RX_PKTS, 1);
 			count(fn, RDMA_RX_BYTES, packet->length);
 			counted = true;
@@ -126,7 +131,7 @@ void switch_send(struct xsc_model *fn, const struct packet *packet, enum route r
 		return;
 	}
 	if (!is_open(fn) ||
-	    (fn->nic.spoof_check && !owns_address(fn, packet->frame + MAC_SIZE)))
+	    (fn->policy.spoof_check && !owns_address(fn, packet->frame + MAC_SIZE)))
 		return;
 
 	for (u32 vport = 0; vport <= port->enabled_vfs; vport++) {

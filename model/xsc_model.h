@@ -66,6 +66,8 @@ struct xsc_model_pci {
 	struct xsc_model_link link;
 	struct xsc_model_link max_link;
 	bool flr;
+	bool d3hot;			/* it has the power management capability */
+	bool d3hot_resets;		/* on the way back to D0 */
 	bool present;
 };
 
@@ -83,7 +85,7 @@ bool xsc_model_power_on(struct xsc_model *fn, const uint8_t mac[6], struct xsc_m
 void xsc_model_power_on_vf(struct xsc_model *fn, struct xsc_model *pf, unsigned int index);
 /* No host operation is called afterwards. VFs go before their PF. */
 void xsc_model_power_off(struct xsc_model *fn);
-/* A function-level or bus reset. */
+/* A function-level, bus or power-state reset. That of a PF also stops its VFs. */
 void xsc_model_reset(struct xsc_model *fn);
 
 struct xsc_model_pci xsc_model_pci(const struct xsc_model *fn);

@@ -27,6 +27,8 @@
 /* Prefetchable, or two of 256 MiB and the VFs' would have to fit below 4 GiB. */
 #define BAR_TYPE		(PCI_BASE_ADDRESS_MEM_TYPE_64 | PCI_BASE_ADDRESS_MEM_PREFETCH)
 
+#define PM_VERSION		3
+#define PM_CAP			0x60
 #define MSIX_CAP		0x70
 #define PCIE_CAP		0xa0
 #define AER_CAP			0x100
@@ -56,13 +58,18 @@ static struct xsc_function *to_xsc(void *object)
 	return OBJECT_CHECK(struct xsc_function, object, TYPE_XSC_FUNCTION);
 }
 
+static bool xsc_in_d3hot(const PCIDevice *pci)
+{
+	return pci->pm_cap && pci->config[PM_CAP + PCI_PM_CTRL] & PCI_PM_CTRL_STATE_MASK;
+}
+
 static enum xsc_model_dma xsc_dma(struct xsc_function *xsc, uint64_t addr, void *buf, size_t len,
 				  DMADirection dir)
 {
 	/* RAM only, so that a stray address cannot reach a device's registers. */
 	MemTxAttrs attrs = { .memory = true, .requester_id = pci_requester_id(&xsc->pci) };
 
-	if (!xsc->pci.bus_master_enable_region.enabled)
+	if (!xsc->pci.bus_master_enable_region.enabled || xsc_in_d3hot(&xsc->pci))
 		return XSC_MODEL_DMA_DISABLED;
 	if (pci_dma_rw(&xsc->pci, addr, buf, len, dir, attrs) != MEMTX_OK)
 		return XSC_MODEL_DMA_FAULT;
@@ -199,9 +206,23 @@ static uint32_t xsc_config_read(PCIDevice *pci, uint32_t addr, int len)
 
 static void xsc_config_write(PCIDevice *pci, uint32_t addr, uint32_t value, int len)
 {
+	bool was_in_d3hot = xsc_in_d3hot(pci);
+
 	pci_default_write_config(pci, addr, value, len);
+	if (was_in_d3hot && !xsc_in_d3hot(pci) && xsc_model_pci(to_xsc(pci)->model).d3hot_resets)
+		pci_device_reset(pci);
 	pcie_aer_write_config(pci, addr, value, len);
 	pcie_cap_flr_write_config(pci, addr, value, len);
+}
+
+static bool xsc_pm_realize(PCIDevice *pci, bool resets, Error **errp)
+{
+	if (pci_pm_init(pci, PM_CAP, errp) < 0)
+		return false;
+	pci_set_word(pci->config + PM_CAP + PCI_PM_PMC, PM_VERSION);
+	pci_set_word(pci->config + PM_CAP + PCI_PM_CTRL, resets ? 0 : PCI_PM_CTRL_NO_SOFT_RESET);
+	pci_set_word(pci->wmask + PM_CAP + PCI_PM_CTRL, PCI_PM_CTRL_STATE_MASK);
+	return true;
 }
 
 static bool xsc_function_realize(struct xsc_function *xsc, Error **errp)
@@ -226,6 +247,8 @@ static bool xsc_function_realize(struct xsc_function *xsc, Error **errp)
 	for (unsigned int entry = 0; entry < info.vectors; entry++)
 		msix_vector_use(pci, entry);
 
+	if (info.d3hot && !xsc_pm_realize(pci, info.d3hot_resets, errp))
+		return false;
 	if (pcie_endpoint_cap_init(pci, PCIE_CAP) < 0) {
 		error_setg(errp, "xsc needs a PCI Express bus");
 		return false;

@@ -166,6 +166,7 @@ u8 *begin_wqe(struct ring_qp *qp, enum work work, u32 segments, u32 length, u32 
 void ring_send(struct ring_qp *qp);
 void post_receive(struct ring_qp *qp, u32 length, u32 key, u64 address);
 struct end open_nic(struct node *node);
+void enable_vfs(struct node *pf, u32 count);
 void set_vlan(struct node *node, u32 vlan, bool on);
 struct end make_end(struct node *node);
 void connect_end(struct end *end, const struct end *peer, const struct field *changes);
@@ -173,6 +174,8 @@ void connect_nodes(struct end *a, struct node *first, struct end *b, struct node
 void connect_pair(struct end *a, struct end *b, const char *settings);
 u8 *build_work(struct end *end, const struct end *peer, struct work_request wr);
 void post(struct end *end, const struct end *peer, struct work_request wr);
+/* Whether a WRITE succeeds, given the time to use up its retries. */
+bool write_arrives(struct end *end, const struct end *peer);
 void receive_into(struct end *end, u32 offset, u32 length);
 
 /* hostile.c: each feeds arbitrary bytes to one parser, and checks what must hold anyway. */

@@ -170,6 +170,11 @@ struct end open_nic(struct node *node)
 	return nic;
 }
 
+void enable_vfs(struct node *pf, u32 count)
+{
+	create(pf, 0x104, 18, FIELDS({ 6, 2, 1 }, { 8, 2, count }, { 15, 1, 1 }));
+}
+
 void set_vlan(struct node *node, u32 vlan, bool on)
 {
 	create(node, 0x821, 98, FIELDS({ 12, 4, 0x00180018 }, { 21, 1, 0x10 },
@@ -265,6 +270,13 @@ void post(struct end *end, const struct end *peer, struct work_request wr)
 	wr.flags |= SIGNALLED;
 	build_work(end, peer, wr);
 	ring_send(&end->qp);
+}
+
+bool write_arrives(struct end *end, const struct end *peer)
+{
+	post(end, peer, WR(.work = WRITE, .length = 8));
+	pass_time(20 * SECOND);
+	return !next_cqe(&end->cq).error;
 }
 
 void receive_into(struct end *end, u32 offset, u32 length)

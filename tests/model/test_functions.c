@@ -5,11 +5,6 @@
 
 static struct end a, b;
 
-static void enable_vfs(struct node *pf, u32 count)
-{
-	create(pf, 0x104, 18, FIELDS({ 6, 2, 1 }, { 8, 2, count }, { 15, 1, 1 }));
-}
-
 static void write_once(struct node *from, struct node *to, u32 length)
 {
 	connect_nodes(&a, from, &b, to);
