@@ -140,6 +140,7 @@ struct xsc_srq {
 	struct list_head members;
 	u32 member_count;
 	u32 buffer_bytes;		/* the longest request so far */
+	struct xsc_assisted *outgrown;	/* the member that held buffers when that last grew */
 	bool has_had_request;
 	u64 entries[];
 };

@@ -5,7 +5,8 @@
  * request. A message is copied from there into the oldest request, or waits for one.
  *
  * A lone member holds no more buffers than there are requests. Each then serves a
- * request that was known when it was made, so later requests may be longer.
+ * request that was known when it was made, so later requests may be longer. No other
+ * member may join until it has used the shorter ones.
  *
  * A member's entry is a buffer, and is retired when its message has been delivered.
  */
@@ -119,6 +120,15 @@ static void feed(struct xsc_assisted *wq)
 	pthread_mutex_unlock(&wq->srq->mutex);
 }
 
+/* Whether a member counts on its buffers going to the oldest requests, which are as short. */
+static bool has_short_buffers(struct xsc_srq *srq)
+{
+	struct xsc_assisted *wq = srq->outgrown;
+
+	return wq && wq->completed != wq->fed && !xsc_has_halted(wq) &&
+	       xsc_entry_at(wq, wq->completed)->stage.sge.length < srq->buffer_bytes;
+}
+
 /* Comes before the QP can receive, so that its first message finds a buffer. */
 int xsc_attach_member(struct xsc_assisted *wq)
 {
@@ -126,7 +136,8 @@ int xsc_attach_member(struct xsc_assisted *wq)
 	int err;
 
 	pthread_mutex_lock(&srq->mutex);
-	err = reserve(wq, srq->buffer_bytes);
+	err = wq != srq->outgrown && has_short_buffers(srq) ? EMSGSIZE :
+							      reserve(wq, srq->buffer_bytes);
 	if (!err && !xsc_is_listed(&wq->srq_node)) {
 		list_add_tail(&srq->members, &wq->srq_node);
 		if (++srq->member_count == 2)
@@ -146,6 +157,8 @@ static void reset(struct xsc_assisted *wq)
 	pthread_mutex_lock(&srq->mutex);
 	srq->member_count -= xsc_is_listed(&wq->srq_node);
 	list_del_init(&wq->srq_node);
+	if (srq->outgrown == wq)
+		srq->outgrown = NULL;
 	for (u32 count = wq->retired; count != wq->completed; count++)
 		list_del(&xsc_entry_at(wq, count)->node);
 	for (; (request = xsc_take_back_newest(wq)); srq->request_count++)
@@ -167,15 +180,16 @@ const struct xsc_assisted_ops xsc_member_ops = {
 static bool may_grow(struct xsc_srq *srq)
 {
 	struct xsc_assisted *wq;
-	u32 running = 0, held = 0;
+	u32 running = 0, held = 0, waiting = 0;
 
 	list_for_each(&srq->members, wq, srq_node) {
+		waiting += wq->completed - wq->retired;
 		if (xsc_has_halted(wq))
 			continue;
 		running++;
 		held += wq->fed - wq->completed;
 	}
-	return !held || (running == 1 && held <= srq->request_count);
+	return !held || (running == 1 && waiting + held <= srq->request_count);
 }
 
 static int grow(struct xsc_srq *srq, u32 bytes)
@@ -184,9 +198,14 @@ static int grow(struct xsc_srq *srq, u32 bytes)
 
 	if (!may_grow(srq))
 		return EMSGSIZE;
-	list_for_each(&srq->members, wq, srq_node)
-		if (!xsc_has_halted(wq) && reserve(wq, bytes))
+	list_for_each(&srq->members, wq, srq_node) {
+		if (xsc_has_halted(wq))
+			continue;
+		if (reserve(wq, bytes))
 			return ENOMEM;
+		if (wq->fed != wq->completed)
+			srq->outgrown = wq;
+	}
 	srq->buffer_bytes = bytes;
 	return 0;
 }

@@ -179,6 +179,34 @@ static void requests_of_a_lone_qp_may_grow(void)
 	}
 }
 
+/* It would take the short request, and leave the long one to the first QP's short buffer. */
+static void second_qp_waits_until_short_buffers_are_used(void)
+{
+	struct pair *first, second;
+
+	set_up(64, 8 * KIB);
+	first = attach_many(1, 4 * KIB, 7);
+	check_equal(try_post(1, 0, 64), 0);
+	check_equal(try_post(2, 0, 4 * KIB), 0);
+	second = new_unconnected_pair((struct options) {});
+	second.b = new_end(device_b(), (struct options) { .srq = srq, .recv_cq = receive_cq });
+	aim_at(&second.b, &second.a);
+	move_to(&second.b, IBV_QPS_INIT);
+	second.b.attr.qp_state = IBV_QPS_RTR;
+	check_equal(ibv_modify_qp(second.b.qp, &second.b.attr,
+				  IBV_QP_STATE | required_attributes(IBV_QPS_RTR)), EMSGSIZE);
+	check_equal(state_of(&second.b), IBV_QPS_INIT);
+
+	send_pattern(first, 64, 1);
+	expect_pattern(first, 1, 0, 64, 1);
+	reconnect(&second);
+	check_equal(try_post(3, 4 * KIB, 4 * KIB), 0);
+	send_pattern(&second, 4 * KIB, 2);
+	expect_pattern(&second, 2, 0, 4 * KIB, 2);
+	send_pattern(first, 4 * KIB, 3);
+	expect_pattern(first, 3, 4 * KIB, 4 * KIB, 3);
+}
+
 static void request_that_outgrows_several_qps_is_refused(void)
 {
 	struct pair *pairs;
@@ -243,6 +271,7 @@ int main(int argc, char **argv)
 		CASE(burst_meets_no_rnr),
 		CASE(tight_memory_costs_only_depth),
 		CASE(requests_of_a_lone_qp_may_grow),
+		CASE(second_qp_waits_until_short_buffers_are_used),
 		CASE(request_that_outgrows_several_qps_is_refused),
 		CASE(early_messages_wait_for_their_requests),
 		CASE(keys_are_those_of_the_srqs_domain),
