@@ -15,8 +15,10 @@ void xsc_ib_raise_completion_event(struct xsc_cq *cq)
 {
 	guard(spinlock_irqsave)(&cq->event_lock);
 	if (xchg(&cq->completions.buffer.status->armed, XSC_ARM_NONE) && !cq->silenced &&
-	    cq->ibcq.comp_handler)
+	    cq->ibcq.comp_handler) {
+		WRITE_ONCE(cq->events_raised, cq->events_raised + 1);
 		cq->ibcq.comp_handler(&cq->ibcq, cq->ibcq.cq_context);
+	}
 }
 
 static void wake_work(struct work_struct *work)

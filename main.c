@@ -244,6 +244,7 @@ static void on_departure(struct ib_device *ibdev, void *unused)
 	/* The core would revoke them only after destroying the queues that they ring. */
 	if (READ_ONCE(dev->doorbells_mapped))
 		rdma_user_mmap_disassociate(ibdev);
+	xsc_ib_flush_processes(dev);
 }
 
 /*

@@ -106,6 +106,7 @@ struct xsc_cq {
 	struct work_struct wake_work;
 	struct work_struct error_work;
 	spinlock_t event_lock;			/* the consumer's handlers run one at a time */
+	u32 events_raised;
 	bool silenced;
 	bool overrun;
 };
@@ -210,6 +211,9 @@ int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
 int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc);
 int xsc_ib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 void xsc_ib_ring_user_cq(struct xsc_cq *cq, u32 consumed, enum xsc_arm arm);
+
+/* departure.c */
+void xsc_ib_flush_processes(struct xsc_ib_dev *dev);
 
 /* device.c */
 int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,

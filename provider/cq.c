@@ -69,7 +69,8 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 		goto err_free_buffer;
 
 	cq->vector = attr->comp_vector;
-	cq->oversized = attr->cqe > capacity;
+	/* An overrun that raises no event could bury the only sign of a QP's failure. */
+	cq->rationed = attr->cqe > capacity || flags & IBV_CREATE_CQ_ATTR_IGNORE_OVERRUN;
 	cq->unclaimed = capacity;
 	cq->vcq.cq.cqe = max(attr->cqe, capacity);
 	xsc_set_poll_ex_ops(&cq->vcq.cq_ex, ctx->geometry.generation);
@@ -105,6 +106,12 @@ int xsc_destroy_cq(struct ibv_cq *ibcq)
 	xsc_free_buffer(&cq->buffer);
 	xsc_free_object(cq, sizeof(*cq));
 	return 0;
+}
+
+/* A device that goes gives its sleepers a moment to wake. */
+void xsc_cq_event(struct ibv_cq *ibcq)
+{
+	__atomic_fetch_add(&to_xsc_cq(ibcq)->completions.status.events_read, 1, __ATOMIC_RELAXED);
 }
 
 int xsc_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)

@@ -59,6 +59,7 @@ static const struct verbs_context_ops xsc_ops = {
 	.alloc_parent_domain = xsc_alloc_parent_domain,
 	.alloc_pd = xsc_alloc_pd,
 	.alloc_td = xsc_alloc_td,
+	.cq_event = xsc_cq_event,
 	.create_ah = xsc_create_ah,
 	.create_cq = xsc_create_cq,
 	.create_cq_ex = xsc_create_cq_ex,

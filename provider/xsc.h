@@ -108,13 +108,13 @@ struct xsc_cq {
 	struct xsc_buffer buffer;
 	u32 cqn;
 	u32 vector;
-	bool oversized;			/* for any buffer of the card */
+	bool rationed;			/* its buffer takes only queues that cannot overrun it */
 
 	/* Nests inside the lock of the CQ or of a work queue, and is never held across verbs. */
 	pthread_mutex_t mutex;
 	struct list_head sources;
 	struct xsc_assistant *assistant;
-	u32 unclaimed;			/* of an oversized CQ's buffer */
+	u32 unclaimed;			/* of a rationed CQ's buffer */
 	bool sources_first;		/* the poller's */
 };
 
@@ -130,7 +130,7 @@ struct xsc_assistance {
 	struct ibv_cq *recv_cq;
 	struct xsc_assisted *sq;
 	struct xsc_assisted *rq;
-	u32 sq_claimed;			/* of an oversized CQ's buffer */
+	u32 sq_claimed;			/* of a rationed CQ's buffer */
 	u32 rq_claimed;
 };
 
@@ -234,6 +234,7 @@ struct ibv_cq *xsc_create_cq(struct ibv_context *context, int cqe, struct ibv_co
 			     int comp_vector);
 struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_init_attr_ex *attr);
 int xsc_destroy_cq(struct ibv_cq *ibcq);
+void xsc_cq_event(struct ibv_cq *ibcq);
 int xsc_req_notify_cq(struct ibv_cq *ibcq, int solicited_only);
 
 /* memory.c */

@@ -13,13 +13,13 @@ static u32 fit_depth(u32 wanted)
 	return roundup_pow_of_two(max(wanted, XSC_LEAST_DEPTH));
 }
 
-/* A CQ that is larger than any of the card's takes queues on its own buffer while they fit. */
+/* A rationed CQ takes queues on its own buffer while they fit. */
 static bool claim_buffer(struct ibv_cq *ibcq, u32 wqes, u32 *claimed)
 {
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
 	bool fits;
 
-	if (!cq->oversized)
+	if (!cq->rationed)
 		return true;
 
 	pthread_mutex_lock(&cq->mutex);

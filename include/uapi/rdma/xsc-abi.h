@@ -9,7 +9,7 @@
  * The provider takes this version and no other. Version 1 belongs to the
  * vendor's library, which must not take this device.
  */
-#define XSC_UVERBS_ABI_VERSION	3
+#define XSC_UVERBS_ABI_VERSION	4
 
 /* Far from the values that the kernel assigns, until it assigns one to this driver. */
 #define RDMA_DRIVER_XSC		0x1f67
@@ -86,7 +86,7 @@ struct xsc_ib_cq_status {
 	__u32 consumed;		/* entries, running freely; written by the poller */
 	__u32 armed;		/* enum xsc_arm; the kernel clears it as it raises an event */
 	__u32 flush_list;	/* the work queue that last requested a flush */
-	__u32 reserved;
+	__u32 events_read;	/* from the completion channel, by the process */
 };
 
 /* A buffer starts on a page, and its queues' sizes are powers of two. A status is in one page. */

@@ -2,8 +2,9 @@
 /*
  * An application whose device is taken away. It prints a line once traffic flows both ways, and
  * succeeds if it is then told of a fatal error on device A and can release all that it has. A UD QP
- * must be flushed besides.
+ * must be flushed besides, and threads that sleep on CQs must wake to their flushes.
  */
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -40,10 +41,38 @@ static void wait_for_fatal_event(const struct pair *pair, const struct pair *rev
 	}
 }
 
+static void *sleep_until_flushed(void *argument)
+{
+	struct end *end = argument;
+	struct ibv_cq *cq = end->qp->recv_cq;
+	struct ibv_wc wc;
+	void *context;
+
+	check_equal(ibv_get_cq_event(cq->channel, &cq, &context), 0);
+	ibv_ack_cq_events(cq, 1);
+	check_equal(ibv_poll_cq(cq, 1, &wc), 1);
+	check_equal(wc.status, IBV_WC_WR_FLUSH_ERR);
+	return NULL;
+}
+
+static pthread_t start_sleeper(struct end *end, u32 sges)
+{
+	struct ibv_cq *cq = new_waking_cq(device_a(), 0);
+	pthread_t thread;
+
+	*end = new_end(device_a(), (struct options){ .sges = sges, .recv_cq = cq });
+	move_to(end, IBV_QPS_INIT);
+	post_receive(end, 0, 100, 1);
+	check_equal(ibv_req_notify_cq(cq, 0), 0);
+	check_equal(pthread_create(&thread, NULL, sleep_until_flushed, end), 0);
+	return thread;
+}
+
 int main(void)
 {
 	struct pair pair, reverse;
-	struct end ud;
+	struct end ud, plain, assisted;
+	pthread_t sleepers[2];
 
 	/* Without this, libibverbs reports an error for objects that the kernel has destroyed. */
 	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 1);
@@ -54,11 +83,17 @@ int main(void)
 	post_simple(&reverse, IBV_WR_RDMA_WRITE, 16 * KIB, 1);
 	ud = new_ud_end(device_a(), (struct options){});
 	post_receive(&ud, 0, 100, 1);
+	sleepers[0] = start_sleeper(&plain, 1);
+	sleepers[1] = start_sleeper(&assisted, 4);
 	puts("running");
 	fflush(stdout);
 
 	wait_for_fatal_event(&pair, &reverse);
 	expect_flushes(ud.qp->recv_cq, 1, 1);
+	for_each(sleeper, sleepers)
+		check_equal(pthread_join(*sleeper, NULL), 0);
+	destroy_end(&plain);
+	destroy_end(&assisted);
 	destroy_end(&ud);
 	destroy_end(&pair.a);
 	destroy_end(&pair.b);

@@ -260,6 +260,31 @@ static void cq_overrun_stops_its_qp_alone(void)
 	check_equal(ibv_destroy_cq(cq), 0);
 }
 
+static void cq_that_ignores_overruns_loses_no_failure(void)
+{
+	struct ibv_cq_init_attr_ex attr = {
+		.cqe = 4,
+		.comp_mask = IBV_CQ_INIT_ATTR_MASK_FLAGS,
+		.flags = IBV_CREATE_CQ_ATTR_IGNORE_OVERRUN,
+	};
+	struct ibv_cq *cq = ibv_cq_ex_to_cq(must(ibv_create_cq_ex(device_a()->context, &attr)));
+	struct options deep = { .depth = 256, .sges = 1, .send_cq = cq };
+	struct pair failing = new_uneven_pair(deep, (struct options) {});
+	struct pair busy = new_uneven_pair(deep, (struct options) {});
+	int failures = 0;
+
+	post_receive(&failing.a, 0, 8, 1);
+	post_receive(&busy.b, 0, 8, 2);
+	post_failing_send(&failing, 0);
+	for (int id = 1; id <= 256; id++)
+		post_simple(&busy, id < 256 ? IBV_WR_RDMA_WRITE : IBV_WR_SEND, 8, id);
+	expect_received(&busy.b, 2);
+	expect_flushes(failing.a.qp->recv_cq, 1, 1);
+	for (int i = 0; i <= 256; i++)
+		failures += next_completion(cq).status != IBV_WC_SUCCESS;
+	check_equal(failures, 1);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
@@ -271,6 +296,7 @@ int main(int argc, char **argv)
 		CASE(flushes_keep_their_places_in_a_cq_that_never_runs_empty),
 		CASE(failure_shows_in_the_state_with_no_poll),
 		CASE(cq_overrun_stops_its_qp_alone),
+		CASE(cq_that_ignores_overruns_loses_no_failure),
 	};
 
 	return run_cases(cases, ARRAY_SIZE(cases), argv);
