@@ -22,6 +22,8 @@ static u8 add_unicast(struct request *req, const u8 *mac)
 
 	if (!is_unicast(mac))
 		return reject(req, "the address is not a unicast one");
+	if (!may_use_address(req->fn, mac))
+		return STATUS_FAIL;
 	for (u32 i = 0; i < req->fn->set->unicast_limit; i++) {
 		if (is_unicast(nic->extra_macs[i]))
 			continue;
@@ -81,10 +83,13 @@ u8 modify_multicast(struct request *req)
 
 static void print_addresses(FILE *out, const char *kind, const u8 *mac, u32 count)
 {
-	for (; count--; mac += MAC_SIZE)
-		if (!same_mac(mac, no_mac))
-			fprintf(out, "%s %02x:%02x:%02x:%02x:%02x:%02x\n", kind, mac[0], mac[1],
-				mac[2], mac[3], mac[4], mac[5]);
+	for (; count--; mac += MAC_SIZE) {
+		if (same_mac(mac, no_mac))
+			continue;
+		fprintf(out, "%s ", kind);
+		print_mac(out, mac);
+		fputc('\n', out);
+	}
 }
 
 void get_filters(struct xsc_model *fn, const struct model_key *key, FILE *out)

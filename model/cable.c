@@ -193,6 +193,14 @@ static void send_pause(struct port *port, unsigned int priority)
 	transmit(port, frame, sizeof(frame));
 }
 
+static void watch_pause(struct port *port, u64 microseconds)
+{
+	if (!port->qos.watchdog)
+		return;
+	port->counters[STORM_WARNINGS] += microseconds >= port->qos.storm_warning_us;
+	port->counters[STORMS] += microseconds >= port->qos.storm_us;
+}
+
 void cable_receive(struct port *port, const u8 *frame, u32 length)
 {
 	enum frame_action action;
@@ -222,8 +230,10 @@ void cable_receive(struct port *port, const u8 *frame, u32 length)
 	}
 	if (action >= FRAME_CONGEST)
 		send_pause(port, qos_priority(port, &packet));
-	port->counters[STORM_WARNINGS] += action >= FRAME_STALL;
-	port->counters[STORMS] += action == FRAME_STORM;
+	if (action >= FRAME_STALL)
+		watch_pause(port, action == FRAME_STORM ? UINT64_MAX : port->set.stall_us);
+	if (lldp_agent_takes(port, &packet))
+		return;
 	if (action)
 		packet_parse(&packet, alter(&packet, action, copy), length);
 	switch_receive(port, &packet);

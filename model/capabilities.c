@@ -38,14 +38,14 @@ u32 function_id(const struct xsc_model *fn)
 
 u32 msix_count(const struct xsc_model *fn)
 {
-	return is_vf(fn) ? VF_VECTORS : fn->set->vectors;
+	return is_vf(fn) ? fn->policy.vectors : fn->set->vectors;
 }
 
 u32 msix_base(const struct xsc_model *fn)
 {
 	u32 base = fn->set->msix_base + fn->set->pf_id * 0x200;
 
-	return is_vf(fn) ? base + 0x100 + fn->vport * VF_VECTORS : base;
+	return is_vf(fn) ? base + 0x100 + fn->vport * MAX_VF_VECTORS : base;
 }
 
 /* The ports are crossed, so that a driver cannot take one number for the other. */
@@ -195,6 +195,11 @@ static void put_identity(struct request *req)
 	reply(req, 490, 2, is_vf(fn) ? fn->vport - 1 : 0);
 	reply(req, 492, 1, 2);
 	reply(req, 493, 1, PFS_PER_INTERFACE);
+	if (vf_vector_pool(fn)) {
+		reply(req, 496, 2, vf_vector_pool(fn));
+		reply(req, 498, 2, MIN_VF_VECTORS);
+		reply(req, 500, 2, MAX_VF_VECTORS);
+	}
 }
 
 static void put_doorbells(struct request *req)

@@ -15,13 +15,14 @@
 #define PAGE_SIZE		4096
 #define MAX_PORTS		2
 #define MAX_VFS			8
-#define VF_VECTORS		5
+#define MIN_VF_VECTORS		5
+#define MAX_VF_VECTORS		16
 #define MAX_OBJECTS		32768
 /* QP numbers from here on are for raw queues. */
 #define FIRST_RAW_QPN		0x6000
 #define MAX_MTT			((1 << 20) + 64)
 #define COMMAND_SLOTS		32
-#define COMMAND_TYPES		128
+#define COMMAND_TYPES		192
 #define RSS_KEY_SIZE		52
 #define VLAN_IDS		4096
 #define MAX_GROUPS		64
@@ -67,6 +68,23 @@ struct card {
 	u64 counters[COUNTERS];
 };
 
+/* Offsets in the reply to GET_CC_CFG. */
+enum {
+	CC_ENABLE_RP = 12,
+	CC_ENABLE_NP = 16,
+	CC_CNP_ECN = 56,
+	CC_DATA_ECN = 60,
+	CC_CNP_INTERVAL = 64,
+	CC_CNP_DSCP = 72,
+	CC_CNP_PCP = 76,
+	CC_SIZE = 212,
+};
+
+struct rate_limit {
+	u64 kilobits;			/* a second; 0 is no limit */
+	u64 busy_until;			/* with what has been sent */
+};
+
 struct qos {
 	bool trust_pcp;
 	u8 dscp_map[64];
@@ -79,6 +97,17 @@ struct qos {
 	u32 pfc_polls_left;
 	bool pfc_working;
 	bool host_lldp;
+	bool watchdog;
+	u32 storm_us, storm_warning_us;
+	struct rate_limit port_rate, rates[PRIORITIES];
+};
+
+/* What the driver has asked of the link. All zeros is how it starts. */
+struct phy {
+	u32 forced_megabits;		/* 0 is autonegotiation */
+	u32 withheld;			/* the speed codes that are not advertised */
+	u32 fec;
+	bool led_blinks;
 };
 
 struct queued_frame {
@@ -108,6 +137,7 @@ struct port {
 	unsigned int enabled_vfs;
 	/* A reset has undone ENABLE_HCA, which the drivers of the VFs cannot know. */
 	bool vfs_lost;
+	bool dynamic_vectors;
 	bool drop_rule;
 	u64 counters[COUNTERS];
 	u64 random;
@@ -122,11 +152,15 @@ struct port {
 
 	bool admin_up;
 	bool link_up;
-	u32 fec;
+	struct phy phy;
 	struct queued_frame *overtaken;
 	u64 overtaken_until;
 	struct capture capture;
 	struct qos qos;
+	u8 dcqcn[CC_SIZE];
+	u64 lldp_sent_at;
+	/* When the rate limits let the QP that is taking a step go on. */
+	u64 paced_until;
 };
 
 struct mailbox {
@@ -154,7 +188,12 @@ struct policy {
 	u8 permanent_mac[MAC_SIZE];
 	bool spoof_check;
 	bool trusted;
+	bool address_assigned;
 	u8 vport_state;
+	u8 vectors;
+	/* The port VLAN's tag, or 0. */
+	u16 vlan_protocol, vlan_tci;
+	struct rate_limit rate;
 };
 
 struct nic {
@@ -287,6 +326,7 @@ void port_wake_at(struct port *port, u64 when);
 struct queued_frame *frame_copy(const u8 *frame, u32 length);
 void port_enqueue(struct port *port, struct xsc_model *target, const u8 *frame, u32 length,
 		  bool looped);
+void port_end_pacing(struct port *port);
 void port_forget(struct port *port, const struct xsc_model *target);
 
 /* firmware.c */
@@ -356,11 +396,19 @@ void mailbox_run(struct xsc_model *fn);
 #define EVENT_LINK		BIT(0)
 #define EVENT_WARM		BIT(1)
 #define EVENT_HOT		BIT(2)
+#define EVENT_MODULE		BIT(7)
 enum { VPORT_DOWN, VPORT_UP, VPORT_AUTO };
 void firmware_event(struct xsc_model *fn, u8 events);
 void link_update(struct port *port);
 void port_announce(struct port *port, u8 events);
+bool vport_is_up(const struct xsc_model *fn);
+
+/* phy.c */
 u32 link_megabits(const struct port *port);
+/* The reason that GET_LINK_SUB_STATE gives, or 0 if the link can come up. */
+u32 phy_fault(const struct port *port);
+void phy_reset(struct port *port);
+void phy_print(const struct port *port, FILE *out);
 
 /* nic.c */
 void nic_reset(struct xsc_model *fn);
@@ -394,6 +442,37 @@ void cable_count_discard(struct port *port, const struct packet *packet);
 /* qos.c */
 void qos_power_on(struct port *port);
 unsigned int qos_priority(const struct port *port, const struct packet *packet);
+
+/* dcqcn.c */
+void dcqcn_reset(struct port *port);
+
+static inline u32 cc_value(const struct port *port, u32 offset)
+{
+	return get_be(port->dcqcn + offset, 4);
+}
+
+/* rates.c */
+void rate_charge(struct port *port, struct rate_limit *limit, u32 bytes);
+
+/* lldp.c */
+bool lldp_agent_takes(const struct port *port, const struct packet *packet);
+void lldp_run(struct port *port);
+
+/* vf.c */
+struct retagged {
+	struct packet packet;
+	u8 frame[FRAME_MAX];
+};
+
+void policy_reset(struct xsc_model *fn);
+u32 vf_vector_pool(const struct xsc_model *fn);
+bool may_use_address(const struct xsc_model *fn, const u8 *mac);
+bool is_promiscuous(const struct xsc_model *fn);
+/* These two return @packet, or its changed copy in @room, or NULL if it is dropped. */
+const struct packet *port_vlan_push(const struct xsc_model *fn, const struct packet *packet,
+				    struct retagged *room);
+const struct packet *port_vlan_pop(const struct xsc_model *fn, const struct packet *packet,
+				   struct retagged *room);
 
 /* counters.c */
 void counters_reset(struct xsc_model *fn);

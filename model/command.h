@@ -8,6 +8,9 @@
 #define HEADER_SIZE		8
 #define MAX_REPLY_LENGTH	2048
 
+/* vlan_allowed, in MODIFY_NIC_VPORT_CONTEXT */
+#define LIST_ALLOWED		BIT(4)
+
 #define SET_CQ_CONTEXT		0x406
 #define ENABLE_MSIX		0x850
 /* Each CQ has a fixed window in the table of page addresses. */
@@ -19,6 +22,7 @@ enum status {
 	STATUS_NOT_SUPPORTED = 0x02,
 	STATUS_BAD_PARAM = 0x03,
 	STATUS_INVAL_RES = 0x05,
+	STATUS_BUSY = 0x06,
 	STATUS_NO_RES = 0x0f,
 	STATUS_BAD_QP_STATE = 0x10,
 	STATUS_INVAL_FUNC = 0x41,
@@ -78,6 +82,9 @@ void recording_replay(struct request *req);
 /* nic.c */
 struct xsc_model *vport_named(struct request *req);
 
+/* vf.c */
+u8 set_port_vlan(struct request *req, struct xsc_model *vf);
+
 typedef u8 handler_fn(struct request *req);
 
 handler_fn query_hca_cap, query_cmdq_version, query_guid, query_fw_version, alloc_msix_res;
@@ -92,8 +99,11 @@ handler_fn query_mac, set_mtu, query_mtu, enable_nic, disable_nic, modify_nic;
 handler_fn query_vport_context, modify_vport_context, modify_unicast, modify_multicast;
 handler_fn query_event_type, set_admin_status, query_vport_state, modify_vport_state;
 handler_fn query_link_info, query_port_present, query_fec, modify_fec;
+handler_fn modify_link_info, query_link_reason, set_led, access_register;
 handler_fn query_rdma_stats, query_global_stats, query_eth_stats, query_old_stats;
 handler_fn query_port_stats, query_cc_stats, query_qp_bytes;
 handler_fn set_qos, get_qos, set_pfc, get_pfc_status, lldp_status;
+handler_fn set_rate_limit, get_rate_limit, set_vf_rate, set_vf_vectors;
+handler_fn set_cc_parameter, get_cc_parameters;
 
 #endif

@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * DCQCN. Marks draw CNPs, and a CNP starts the timers and the byte counter of
- * a recovery. The emulated link has no rate, so nothing slows down.
+ * a recovery. It slows nothing down.
  */
 
 #include "queues.h"
 
-#define CNP_DSCP	48
-#define CNP_PRIORITY	6
-
 void congestion_marked(struct qp *qp)
 {
 	struct xsc_model *fn = qp->object.owner;
+	const struct port *port = fn->port;
 	struct path path = qp->path;
 
-	if (!fn->set->notification_point)
+	if (!cc_value(port, CC_ENABLE_NP) ||
+	    (qp->last_cnp_at && port->now < qp->last_cnp_at + cc_value(port, CC_CNP_INTERVAL) * US))
 		return;
-	path.traffic_class = CNP_DSCP << 2;
-	path.tci = CNP_PRIORITY << 13 | low_bits(path.tci, 13);
+	qp->last_cnp_at = port->now;
+	path.traffic_class = cc_value(port, CC_CNP_DSCP) << 2 | cc_value(port, CC_CNP_ECN);
+	path.tci = cc_value(port, CC_CNP_PCP) << 13 | low_bits(path.tci, 13);
 	count(fn, NP_CNP_SENT, 1);
 	rc_send_headers(qp, &path, (struct roce) { .opcode = BTH_CNP });
 }
@@ -33,7 +33,7 @@ static u64 next_period(struct qp *qp)
 
 void congestion_notified(struct xsc_model *fn, struct qp *qp)
 {
-	if (!qp || !fn->set->reaction_point) {
+	if (!qp || !cc_value(fn->port, CC_ENABLE_RP)) {
 		count(fn, RP_CNP_IGNORED, 1);
 		return;
 	}

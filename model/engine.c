@@ -68,6 +68,23 @@ void qp_unschedule(struct qp *qp)
 		TAILQ_REMOVE(&port->timed, qp, timed_link);
 	qp->is_ready = false;
 	qp->is_timed = false;
+	qp->paced_until = 0;
+}
+
+static void end_pacing(struct qp *qp)
+{
+	if (qp->paced_until)
+		qp_wake(qp);
+	qp->paced_until = 0;
+}
+
+/* After a limit has changed, no QP is to serve out the old one. */
+void port_end_pacing(struct port *port)
+{
+	struct qp *qp;
+
+	TAILQ_FOREACH(qp, &port->timed, timed_link)
+		end_pacing(qp);
 }
 
 struct queued_frame *frame_copy(const u8 *frame, u32 length)
@@ -136,6 +153,18 @@ static bool qp_step(struct qp *qp)
 	}
 }
 
+static bool paced_step(struct port *port, struct qp *qp)
+{
+	port->paced_until = 0;
+	if (qp->paced_until || !qp_step(qp))
+		return false;
+	if (port->paced_until > port->now) {
+		qp->paced_until = port->paced_until;
+		qp_wake_at(qp, qp->paced_until);
+	}
+	return true;
+}
+
 static void run_queues(struct port *port, unsigned int budget)
 {
 	struct qp *qp;
@@ -145,7 +174,7 @@ static void run_queues(struct port *port, unsigned int budget)
 
 		TAILQ_REMOVE(&port->ready, qp, ready_link);
 		qp->is_ready = false;
-		for (; steps < turn && qp_step(qp); steps++)
+		for (; steps < turn && paced_step(port, qp); steps++)
 			drain_inbox(port);
 		if (steps == turn)
 			qp_wake(qp);
@@ -167,6 +196,10 @@ static void run_timers(struct port *port)
 		next = TAILQ_NEXT(qp, timed_link);
 		TAILQ_REMOVE(&port->timed, qp, timed_link);
 		qp->is_timed = false;
+		if (qp->paced_until > port->now)
+			qp_wake_at(qp, qp->paced_until);
+		else
+			end_pacing(qp);
 		requester_timers(qp);
 		congestion_timers(qp);
 	}
@@ -223,6 +256,7 @@ void xsc_model_run(struct xsc_model *pf)
 		if (port->functions[vport])
 			mailbox_run(port->functions[vport]);
 	cable_run(port);
+	lldp_run(port);
 	drain_inbox(port);
 	run_timers(port);
 	run_queues(port, RUN_BUDGET);

@@ -92,6 +92,17 @@ static void check_owner_bits(struct request *req, const struct eq *eq)
 	}
 }
 
+static bool vector_has_eq(const struct xsc_model *fn, u32 entry)
+{
+	for (u32 number = 0; number < EQ_NUMBERS; number++) {
+		const struct eq *eq = object_find(fn, OBJ_EQ, number);
+
+		if (eq && eq->msix_entry == entry)
+			return true;
+	}
+	return false;
+}
+
 u8 create_eq(struct request *req)
 {
 	struct xsc_model *fn = req->fn;
@@ -106,6 +117,8 @@ u8 create_eq(struct request *req)
 	if (async > 1 || (async && fn->async_eq))
 		return reject(req, "there is one asynchronous EQ");
 	if (!own_function(req, 14) || !page_list_ok(req, 24, pages, PAGE_SIZE))
+		return STATUS_BAD_PARAM;
+	if (!fn->set->shared_vectors && vector_has_eq(fn, entry))
 		return STATUS_BAD_PARAM;
 
 	eq = object_new(fn, OBJ_EQ, 0, FIRST_EQN, EQ_NUMBERS, sizeof(*eq));

@@ -35,6 +35,10 @@ struct command_type {
 	{ opcode, name, set_qos, length, 8, 0, PF_ONLY, "x......." payload }
 #define QOS_GET(opcode, name, length) \
 	{ opcode, name, get_qos, 16, length, 0, PF_ONLY, "x" }
+#define WATCHDOG_GET(opcode, name, length) \
+	{ opcode, name, get_qos, 9, length, 0, PF_ONLY, "x" }
+#define CC_SET(opcode, name, length) \
+	{ opcode, name, set_cc_parameter, length, 8, 0, PF_ONLY, "*" }
 #define PORT_STATS(opcode, name) \
 	{ opcode, name, query_port_stats, 10, 8, 0, PF_ONLY, "x" }
 
@@ -54,7 +58,7 @@ static const struct command_type command_types[] = {
 	{ 0x11e, "SET_HOST_ENDIANNESS", set_endianness, 16, 8, 0, ANY_FUNCTION, "x" },
 	{ 0x850, "ENABLE_MSIX", enable_msix, 16, 8, 0, ANY_FUNCTION, "" },
 	{ 0x851, "ALLOC_MSIX_RES", alloc_msix_res, 12, 12, 0, ANY_FUNCTION, "xx" },
-	{ 0x852, "SET_MSIX_VEC_COUNT", succeed, 18, 8, 0, PF_ONLY, "x.xxxx" },
+	{ 0x852, "SET_MSIX_VEC_COUNT", set_vf_vectors, 18, 8, 0, PF_ONLY, "x.xxxx" },
 
 	{ 0x200, "CREATE_MKEY", create_mkey, 12, 12, 0, ANY_FUNCTION, "" },
 	{ 0x202, "DESTROY_MKEY", destroy_mkey, 12, 8, 0, ANY_FUNCTION, "xxxx" },
@@ -99,6 +103,7 @@ static const struct command_type command_types[] = {
 	{ 0x823, "MODIFY_VPORT_STATE", modify_vport_state, 16, 8, 0, PF_ONLY, "xxxxx" },
 	{ 0x831, "QUERY_EVENT_TYPE", query_event_type, 10, 9, 0, ANY_FUNCTION, "" },
 	{ 0x832, "QUERY_LINK_INFO", query_link_info, 8, 16, 0, ANY_FUNCTION, "" },
+	{ 0x834, "MODIFY_LINK_INFO", modify_link_info, 80, 8, 0, PF_ONLY, "*" },
 	{ 0x835, "QUERY_FEC_PARAM", query_fec, 10, 20, 0, ANY_FUNCTION, "" },
 	{ 0x836, "MODIFY_FEC_PARAM", modify_fec, 12, 8, 0, PF_ONLY, "xxxx" },
 	{ 0x837, "MODIFY_NIC_VPORT_UC_MAC", modify_unicast, 18, 10, 0, ANY_FUNCTION, "xxxxxxxxx" },
@@ -107,6 +112,10 @@ static const struct command_type command_types[] = {
 	{ 0x1100, "SET_MTU", set_mtu, 14, 8, 0, ANY_FUNCTION, "xxxxx" },
 	{ 0x1101, "QUERY_ETH_MAC", query_mac, 10, 14, 0, ANY_FUNCTION, "" },
 	{ 0x1102, "QUERY_MTU", query_mtu, 8, 10, 0, ANY_FUNCTION, "" },
+	{ 0x805, "ACCESS_REG", access_register, 406, 406, 0, PF_ONLY, "..xx....x.xxxx" },
+	{ 0x1228, "SET_LED_STATUS", set_led, 10, 8, 0, PF_ONLY, "x" },
+	{ 0x1600, "SET_VPORT_RATE_LIMIT", set_vf_rate, 20, 8, 0, PF_ONLY, "x.xx....xxxx" },
+	{ 0x1800, "GET_LINK_SUB_STATE", query_link_reason, 8, 12, 0, ANY_FUNCTION, "" },
 	{ 0x1801, "SET_PORT_ADMIN_STATUS", set_admin_status, 10, 8, 1, PF_ONLY, "xxx" },
 
 	{ 0x1200, "QUERY_HW_STATS", query_old_stats, 12, 8, 0, ANY_FUNCTION, "x" },
@@ -133,10 +142,19 @@ static const struct command_type command_types[] = {
 	QOS_GET(0x1007, "GET_DEFAULT_PRI", 9),
 	{ 0x1008, "SET_PFC", set_pfc, 21, 8, 0, PF_ONLY, "x.......xxx" },
 	QOS_GET(0x1009, "GET_PFC", 16),
+	{ 0x100a, "SET_RATE_LIMIT", set_rate_limit, 32, 8, 0, PF_ONLY, "x.......xxxxxxxxxx" },
+	{ 0x100b, "GET_RATE_LIMIT", get_rate_limit, 56, 46, 0, PF_ONLY,
+	  "x...........................................xx" },
 	QOS_SET(0x100c, "SET_SP", 24, "xxxxxxxx"),
 	QOS_GET(0x100d, "GET_SP", 16),
 	QOS_SET(0x100e, "SET_WEIGHT", 24, "xxxxxxxx"),
 	QOS_GET(0x100f, "GET_WEIGHT", 16),
+	QOS_SET(0x1014, "SET_WATCHDOG_EN", 17, "x"),
+	WATCHDOG_GET(0x1015, "GET_WATCHDOG_EN", 9),
+	QOS_SET(0x1016, "SET_WATCHDOG_PERIOD", 20, "xxxx"),
+	WATCHDOG_GET(0x1017, "GET_WATCHDOG_PERIOD", 12),
+	QOS_SET(0x101f, "SET_WATCHDOG_WARN_PERIOD", 20, "xxxx"),
+	WATCHDOG_GET(0x1020, "GET_WATCHDOG_WARN_PERIOD", 12),
 	{ 0x1018, "SET_PFC_DROP_TH", succeed, 10, 8, 0, PF_ONLY, "xx" },
 	{ 0x1019, "GET_PFC_CFG_STATUS", succeed, 10, 8, 0, PF_ONLY, "x" },
 	{ 0x101a, "SET_PFC_NEW", set_pfc, 21, 8, 0, PF_ONLY, "x.......xxxxx" },
@@ -144,6 +162,33 @@ static const struct command_type command_types[] = {
 	{ 0x1021, "SET_PFC_NEW_V1", set_pfc, 17, 8, 0, PF_ONLY, "x.......x" },
 	{ 0x1500, "GET_LLDP_STATUS", lldp_status, 16, 12, 0, PF_ONLY, "xxxxx" },
 	{ 0x1501, "SET_LLDP_STATUS", lldp_status, 16, 8, 0, PF_ONLY, "xxxxx" },
+
+	{ 0x1042, "GET_CC_CFG", get_cc_parameters, 100, 100, 2, PF_ONLY, "*" },
+	CC_SET(0x1030, "SET_ENABLE_RP", 20),
+	CC_SET(0x1031, "SET_ENABLE_NP", 20),
+	CC_SET(0x1032, "SET_INIT_ALPHA", 20),
+	CC_SET(0x1033, "SET_G", 20),
+	CC_SET(0x1034, "SET_AI", 20),
+	CC_SET(0x1035, "SET_HAI", 20),
+	CC_SET(0x1036, "SET_TH", 20),
+	CC_SET(0x1037, "SET_BC_TH", 20),
+	CC_SET(0x1038, "SET_CNP_OPCODE", 16),
+	CC_SET(0x1039, "SET_CNP_BTH_B", 16),
+	CC_SET(0x103a, "SET_CNP_BTH_F", 16),
+	CC_SET(0x103b, "SET_CNP_ECN", 16),
+	CC_SET(0x103c, "SET_DATA_ECN", 16),
+	CC_SET(0x103d, "SET_CNP_TX_INTERVAL", 20),
+	CC_SET(0x103e, "SET_EVT_PERIOD_RSTTIME", 16),
+	CC_SET(0x103f, "SET_CNP_DSCP", 20),
+	CC_SET(0x1040, "SET_CNP_PCP", 20),
+	CC_SET(0x1041, "SET_EVT_PERIOD_ALPHA", 16),
+	CC_SET(0x1052, "SET_CLAMP_TGT_RATE", 20),
+	CC_SET(0x1053, "SET_MAX_HAI_FACTOR", 20),
+	CC_SET(0x1054, "SET_SCALE", 28),
+	CC_SET(0x3000, "SET_RATE_RDC_PERIOD", 20),
+	CC_SET(0x3001, "SET_MIN_DEC_FACTOR", 20),
+	CC_SET(0x3002, "SET_RATE_TH", 44),
+	CC_SET(0x3003, "SET_CC_ALG", 16),
 };
 
 static_assert(ARRAY_SIZE(command_types) <= COMMAND_TYPES, "each command needs a count");

@@ -61,12 +61,6 @@ void xsc_model_free(struct xsc_model *fn)
 	free(fn);
 }
 
-static void policy_reset(struct xsc_model *fn)
-{
-	fn->policy = (struct policy) { .vport_state = VPORT_AUTO };
-	memcpy(fn->policy.permanent_mac, fn->factory_mac, MAC_SIZE);
-}
-
 static void power_on(struct xsc_model *fn, const u8 *mac)
 {
 	fn->card = fn->port->card;
@@ -100,6 +94,7 @@ bool xsc_model_power_on(struct xsc_model *fn, const uint8_t mac[6], struct xsc_m
 	port->card->users++;
 	port->card->ports[fn->set->pf_id] = port;
 	power_on(fn, mac);
+	dcqcn_reset(port);
 	link_update(port);
 	return true;
 }
@@ -150,7 +145,9 @@ void xsc_model_power_off(struct xsc_model *fn)
 static void forget_port_settings(struct port *port)
 {
 	qos_power_on(port);
-	port->fec = 0;
+	port_end_pacing(port);
+	dcqcn_reset(port);
+	phy_reset(port);
 }
 
 static void function_stop(struct xsc_model *fn)
@@ -175,11 +172,11 @@ static void port_reset(struct port *port)
 	}
 	if (!forgets)
 		return;
-	forget_port_settings(port);
 	port->vfs_lost |= port->enabled_vfs;
 	port->enabled_vfs = 0;
 	port->drop_rule = false;
 	port->admin_up = false;
+	forget_port_settings(port);
 	link_update(port);
 }
 
@@ -212,6 +209,7 @@ struct xsc_model_pci xsc_model_pci(const struct xsc_model *fn)
 		.vf_device_id = device_id + 1,
 		.total_vfs = chip->has_vfs && !is_vf(fn) ? set->vfs : 0,
 		.vectors = msix_count(fn),
+		.max_vectors = is_vf(fn) ? MAX_VF_VECTORS : msix_count(fn),
 		.bar_size = full_bar(fn) ? FULL_BAR_SIZE : SMALL_BAR_SIZE,
 		.vf_bar_size = SMALL_BAR_SIZE,
 		.link.generation = min(set->pcie_speed ?: fastest.generation, fastest.generation),
@@ -248,24 +246,5 @@ u8 enable_msix(struct request *req)
 		complain(fn, "ENABLE_MSIX before VECTOR_ID was written");
 	fn->msix_enabled = true;
 	fn->objects_lost = false;
-	return STATUS_OK;
-}
-
-u8 enable_hca(struct request *req)
-{
-	u32 vfs = arg(req, 8, 2);
-
-	if (vfs > xsc_model_pci(req->fn).total_vfs)
-		return reject(req, "%u VFs are more than max_vfs", vfs);
-	if (arg(req, 15, 1) != 1)
-		return reject(req, "the switch mode is not legacy");
-	req->fn->port->enabled_vfs = vfs;
-	req->fn->port->vfs_lost = false;
-	return STATUS_OK;
-}
-
-u8 disable_hca(struct request *req)
-{
-	req->fn->port->enabled_vfs = 0;
 	return STATUS_OK;
 }

@@ -42,7 +42,17 @@ static void update_link(struct xsc_model *fn)
 
 static void announce_link(struct xsc_model *fn)
 {
-	port_announce(fn->port, EVENT_LINK);
+	bool was_up = fn->port->link_up;
+
+	link_update(fn->port);
+	if (fn->port->link_up == was_up)
+		port_announce(fn->port, EVENT_LINK);
+}
+
+static void announce_module(struct xsc_model *fn)
+{
+	link_update(fn->port);
+	port_announce(fn->port, EVENT_MODULE);
 }
 
 static const struct model_key keys[] = {
@@ -118,13 +128,19 @@ static const struct model_key keys[] = {
 	{ SETTING(reset_forgets), CHOICE("any", "never|pci|any") },
 
 	{ REPORT("filters", get_filters) },
+	{ REPORT("rss", get_rss) },
 	{ SETTING(unicast_limit), NUMBER(16, 0, MAX_EXTRA_MACS) },
 	{ SETTING(unicast_vlans), SWITCH(on) },
 	{ SETTING(promiscuous_roce), SWITCH(off) },
 	{ SETTING(port_drop_rule), SWITCH(on) },
 
+	{ REPORT("vf_settings", get_vf_settings) },
+	{ SETTING(trust_guards), CHOICE("address", "none|address|all") },
+	{ SETTING(vf_vector_pool), NUMBER(40, 0, MAX_VFS * MAX_VF_VECTORS) },
+
 	{ PROBE(raw_fault), CHOICE("none", RAW_FAULTS) },
 	{ SETTING(eq_starts_armed), SWITCH(on) },
+	{ SETTING(shared_vectors), SWITCH(on) },
 	{ SETTING(hardware_flush), CHOICE("off", "off|on|half") },
 	{ SETTING(flush_polls), NUMBER(0, 0, UINT32_MAX) },
 	{ SETTING(flush_status), NUMBER(0x4c, 1, UINT8_MAX) },
@@ -152,6 +168,17 @@ static const struct model_key keys[] = {
 	{ REPORT("carrier", get_carrier) },
 	{ SETTING(link_speed), CHOICE("chip", LINK_SPEEDS), .changed = announce_link },
 	{ SETTING(admin_refused), SWITCH(off), .changed = update_link },
+	{ SETTING(link_down_reason), NUMBER(6, 1, UINT32_MAX) },
+	{ SETTING(partner_megabits), NUMBER(0, 0, 400000), .changed = announce_link },
+	{ SETTING(partner_fec), CHOICE("any", "any|off|rs|baser"), .changed = update_link },
+	{ SETTING(module), CHOICE("copper", "none|copper|sfp|qsfp|cmis"),
+	  .changed = announce_module },
+	{ SETTING(module_celsius), NUMBER(35, 0, 127) },
+	{ SETTING(module_rx_uw), NUMBER(500, 0, 6553) },
+	{ REPORT("port_settings", get_port_settings) },
+	{ SETTING(rate_limit_by), CHOICE("priority", "priority|limit_id") },
+	{ SETTING(stall_us), NUMBER(500000, 0, UINT32_MAX) },
+	{ SETTING(lldp_period_ms), NUMBER(0, 0, UINT32_MAX), .changed = resume },
 	{ SETTING(pfc_polls), NUMBER(0, 0, UINT32_MAX) },
 	{ SETTING(lossless_priorities), NUMBER(8, 0, PRIORITIES) },
 	{ SETTING(loss), FRACTION },
@@ -168,8 +195,9 @@ static const struct model_key keys[] = {
 	{ .name = "capture", .set = set_capture },
 	{ REPORT("captured", get_captured) },
 
-	{ SETTING(notification_point), SWITCH(on) },
-	{ SETTING(reaction_point), SWITCH(on) },
+	{ SETTING(notification_point), SWITCH(on), .changed = notification_point_changed },
+	{ SETTING(reaction_point), SWITCH(on), .changed = reaction_point_changed },
+	{ REPORT("congestion", get_congestion) },
 	{ SETTING(cc_rounds), NUMBER(5, 1, 1000) },
 	{ SETTING(cc_period_us), NUMBER(1000, 1, UINT32_MAX) },
 	{ SETTING(cc_bytes), NUMBER(0x40000000, 1, UINT32_MAX) },

@@ -40,11 +40,6 @@ static inline void *key_value(struct xsc_model *fn, const struct model_key *key)
 	return (key->per_function ? (u8 *)&fn->probes : (u8 *)fn->set) + key->offset;
 }
 
-static inline const char *on_off(bool on)
-{
-	return on ? "on" : "off";
-}
-
 /* key_values.c */
 key_setter set_number, set_choice, set_listed, set_fraction, set_command_rule, set_frame_rule;
 key_setter set_opcodes, set_patches, set_counter, set_counter_fill, set_seed, set_capture;
@@ -55,6 +50,20 @@ key_getter get_recent_commands, get_last_complaint, get_captured, get_carrier, g
 
 /* addresses.c */
 key_getter get_filters;
+
+/* dcqcn.c */
+key_getter get_congestion;
+void notification_point_changed(struct xsc_model *fn);
+void reaction_point_changed(struct xsc_model *fn);
+
+/* nic.c */
+key_getter get_rss;
+
+/* qos.c */
+key_getter get_port_settings;
+
+/* vf.c */
+key_getter get_vf_settings;
 
 /* qp_bytes.c */
 key_setter set_qp_bytes;

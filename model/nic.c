@@ -2,6 +2,7 @@
 /* A function's addresses, receive mode and RSS settings. */
 
 #include "command.h"
+#include "keys.h"
 #include "queues.h"
 
 enum {
@@ -33,8 +34,8 @@ enum {
 };
 
 #define NO_BOND			0xffff
-#define LIST_ALLOWED		BIT(4)
 #define LIST_OF_VLANS		2
+#define LIST_OF_PORT_VLAN	3
 #define DEFAULT_FRAME_LIMIT	1518
 #define FRAME_OVERHEAD		18
 #define HASH_FIELDS_ALL		0x1ff
@@ -64,7 +65,7 @@ struct xsc_model *vport_named(struct request *req)
 
 	if (!(word & 1) && !vport)
 		return fn;
-	if (word & 1 && vport <= MAX_VFS && fn->port->functions[vport] &&
+	if (word & 1 && vport <= fn->port->enabled_vfs && fn->port->functions[vport] &&
 	    (!is_vf(fn) || vport == fn->vport))
 		return fn->port->functions[vport];
 	reject(req, "the vport word %#x names no port of this function", word);
@@ -167,7 +168,8 @@ u8 enable_nic(struct request *req)
 	if (!set_queues(req))
 		return STATUS_BAD_PARAM;
 	apply_caps(nic, caps, mask);
-	set_address(nic, req->in + 12);
+	if (may_use_address(req->fn, req->in + 12))
+		set_address(nic, req->in + 12);
 	nic->hash_function = arg(req, 21, 1);
 	nic->hash_fields = arg(req, 28, 4);
 	nic->enabled = true;
@@ -231,27 +233,51 @@ static u8 check_rule(struct request *req, bool sets_address)
 	return STATUS_OK;
 }
 
+static u8 change_address(struct request *req, struct xsc_model *fn, u32 select)
+{
+	const u8 *mac = req->in + (select & SELECT_CURRENT ? 83 : 77), *permanent = req->in + 77;
+	u32 vlan = arg(req, 74, 2), port_vlan = fn->policy.vlan_tci % VLAN_IDS;
+	bool by_pf = fn != req->fn;
+
+	if (!(select & SELECT_PERMANENT))
+		permanent = fn->policy.permanent_mac;
+	if (is_group(mac) || is_group(permanent))
+		return reject(req, "the address is a multicast one");
+	if (by_pf && port_vlan && !vlan && unheard_of(req, "an address without the port VLAN"))
+		return STATUS_BAD_PARAM;
+	if (!by_pf && (!may_use_address(fn, mac) || !may_use_address(fn, permanent)))
+		return STATUS_FAIL;
+
+	/* All zeros takes back what was assigned. */
+	if (by_pf)
+		fn->policy.address_assigned = is_unicast(mac);
+	memmove(fn->policy.permanent_mac, is_unicast(permanent) ? permanent : fn->factory_mac,
+		MAC_SIZE);
+	set_address(&fn->nic, is_unicast(mac) ? mac : fn->policy.permanent_mac);
+	if (!by_pf)
+		bitmap_fill(fn->nic.vlans, vlan, 1, true);
+	return STATUS_OK;
+}
+
 /* Sets the address, or adds or removes a VLAN. An address comes with one VLAN, or with 0. */
 static u8 change_rule(struct request *req, struct xsc_model *fn)
 {
-	struct nic *nic = &fn->nic;
 	u32 select = arg(req, 21, 1), flags = arg(req, 68, 1);
 	bool sets_address = select & (SELECT_PERMANENT | SELECT_CURRENT);
 	u8 status;
 
 	if (!(select & SELECT_LIST))
 		return sets_address ? reject(req, "an address without addresses_list") : STATUS_OK;
+	if (!sets_address && bits(flags, 7, 5) == LIST_OF_PORT_VLAN)
+		return set_port_vlan(req, fn);
 	if (!sets_address && bits(flags, 7, 5) != LIST_OF_VLANS)
 		return req->fn->set->unsupported_status;
 	status = check_rule(req, sets_address);
 	if (status)
 		return status;
-
-	if (select & SELECT_PERMANENT)
-		memcpy(fn->policy.permanent_mac, req->in + 77, MAC_SIZE);
 	if (sets_address)
-		set_address(nic, req->in + (select & SELECT_CURRENT ? 83 : 77));
-	bitmap_fill(nic->vlans, arg(req, 74, 2), 1, flags & LIST_ALLOWED);
+		return change_address(req, fn, select);
+	bitmap_fill(fn->nic.vlans, arg(req, 74, 2), 1, flags & LIST_ALLOWED);
 	return STATUS_OK;
 }
 
@@ -286,7 +312,19 @@ u8 query_vport_context(struct request *req)
 	reply(req, 68 - QUERY_SHIFT, 1,
 	      fn->policy.spoof_check | fn->policy.trusted << 1 | fn->nic.promiscuous << 2 |
 	      fn->nic.all_multicast << 3);
+	reply(req, 72 - QUERY_SHIFT, 2, fn->policy.vlan_protocol);
+	reply(req, 74 - QUERY_SHIFT, 2, fn->policy.vlan_tci % VLAN_IDS);
+	reply(req, 76 - QUERY_SHIFT, 1, fn->policy.vlan_tci >> 13);
 	memcpy(req->out + 77 - QUERY_SHIFT, fn->policy.permanent_mac, MAC_SIZE);
 	memcpy(req->out + 83 - QUERY_SHIFT, fn->nic.mac, MAC_SIZE);
 	return STATUS_OK;
+}
+
+void get_rss(struct xsc_model *fn, const struct model_key *key, FILE *out)
+{
+	const struct nic *nic = &fn->nic;
+
+	fprintf(out, "queues %u\nfunction %u\nfields %#x\nkey ", nic->rq_count, nic->hash_function,
+		nic->hash_fields);
+	print_hex(out, nic->hash_key, RSS_KEY_SIZE);
 }

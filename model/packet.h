@@ -9,6 +9,7 @@
 
 #define MAC_SIZE		6
 #define ETH_HEADER		14
+#define VLAN_TAG		4
 #define ETH_MIN_FRAME		60
 #define FRAME_MAX		9800
 #define FCS_SIZE		4

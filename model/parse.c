@@ -98,3 +98,9 @@ void print_hex(FILE *out, const u8 *bytes, u32 length)
 	for (u32 i = 0; i < length; i++)
 		fprintf(out, "%02x", bytes[i]);
 }
+
+void print_mac(FILE *out, const u8 *mac)
+{
+	fprintf(out, "%02x:%02x:%02x:%02x:%02x:%02x", mac[0], mac[1], mac[2], mac[3], mac[4],
+		mac[5]);
+}

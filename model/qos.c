@@ -2,6 +2,7 @@
 /* Priorities and PFC. Scheduling settings are stored, but the emulated link has no queue. */
 
 #include "command.h"
+#include "keys.h"
 
 enum {
 	SET_DSCP_PMT = 0x1000,
@@ -18,15 +19,20 @@ enum {
 	GET_SP,
 	SET_WEIGHT,
 	GET_WEIGHT,
-	SET_PFC_NEW_V1 = 0x1021,
-	SET_LLDP_STATUS = 0x1501,
+	SET_WATCHDOG_EN = 0x1014,
+	GET_WATCHDOG_EN,
+	SET_WATCHDOG_PERIOD,
+	GET_WATCHDOG_PERIOD,
+	SET_WATCHDOG_WARN_PERIOD = 0x101f,
+	GET_WATCHDOG_WARN_PERIOD,
+	SET_PFC_NEW_V1,
 };
 
 #define STATUS_PFC_REFUSED	8
 #define STATUS_PFC_BUSY		11
 #define STATUS_PFC_STARTED	115
 #define DEFAULT_WEIGHT		10
-#define LLDP_OWNER		1
+#define MAX_WATCHDOG_PERIOD	4000000
 
 static void reset_dscp_map(struct qos *qos)
 {
@@ -36,7 +42,9 @@ static void reset_dscp_map(struct qos *qos)
 
 void qos_power_on(struct port *port)
 {
-	port->qos = (struct qos) {};
+	port->qos = (struct qos) {
+		.watchdog = true, .storm_us = 1000000, .storm_warning_us = 100000,
+	};
 	reset_dscp_map(&port->qos);
 	for (u32 i = 0; i < PRIORITIES; i++) {
 		port->qos.pcp_map[i] = i;
@@ -58,6 +66,16 @@ static u8 set_map(struct request *req, u8 *map, u32 size, u32 index, u32 priorit
 	if (index >= size || priority >= PRIORITIES)
 		return reject(req, "entry %u cannot be priority %u", index, priority);
 	map[index] = priority;
+	return STATUS_OK;
+}
+
+static u8 set_period(struct request *req, u32 *period)
+{
+	u32 value = arg(req, 16, 4);
+
+	if (!value || value > MAX_WATCHDOG_PERIOD)
+		return reject(req, "a period of %u", value);
+	*period = value;
 	return STATUS_OK;
 }
 
@@ -92,6 +110,15 @@ u8 set_qos(struct request *req)
 	case SET_WEIGHT:
 		memcpy(qos->weight, req->in + 16, PRIORITIES);
 		break;
+	case SET_WATCHDOG_EN:
+		if (first > 1)
+			return reject(req, "enable is neither 0 nor 1");
+		qos->watchdog = first;
+		break;
+	case SET_WATCHDOG_PERIOD:
+		return set_period(req, &qos->storm_us);
+	case SET_WATCHDOG_WARN_PERIOD:
+		return set_period(req, &qos->storm_warning_us);
 	}
 	return STATUS_OK;
 }
@@ -127,6 +154,15 @@ u8 get_qos(struct request *req)
 		break;
 	case GET_WEIGHT:
 		reply_table(req, qos->weight, PRIORITIES);
+		break;
+	case GET_WATCHDOG_EN:
+		reply(req, 8, 1, qos->watchdog);
+		break;
+	case GET_WATCHDOG_PERIOD:
+		reply(req, 8, 4, qos->storm_us);
+		break;
+	case GET_WATCHDOG_WARN_PERIOD:
+		reply(req, 8, 4, qos->storm_warning_us);
 		break;
 	case GET_PFC:
 		for (u32 i = 0; i < PRIORITIES; i++)
@@ -182,14 +218,29 @@ u8 get_pfc_status(struct request *req)
 	return STATUS_OK;
 }
 
-u8 lldp_status(struct request *req)
+static void print_table(FILE *out, const char *name, const u8 *table, u32 size)
 {
-	struct qos *qos = &req->fn->port->qos;
+	fputs(name, out);
+	for (u32 i = 0; i < size; i++)
+		fprintf(out, " %u", table[i]);
+	fputc('\n', out);
+}
 
-	if (arg(req, 12, 1) != LLDP_OWNER)
-		return STATUS_OK;
-	if (req->opcode == SET_LLDP_STATUS)
-		qos->host_lldp = arg(req, 8, 4);
-	reply(req, 8, 4, qos->host_lldp);
-	return STATUS_OK;
+void get_port_settings(struct xsc_model *fn, const struct model_key *key, FILE *out)
+{
+	const struct qos *qos = &fn->port->qos;
+
+	phy_print(fn->port, out);
+	fprintf(out, "trust %s\ndefault_priority %u\npfc %#x\n", qos->trust_pcp ? "pcp" : "dscp",
+		qos->default_priority, qos->pfc);
+	print_table(out, "dscp_map", qos->dscp_map, sizeof(qos->dscp_map));
+	print_table(out, "pcp_map", qos->pcp_map, PRIORITIES);
+	print_table(out, "strict", qos->strict, PRIORITIES);
+	print_table(out, "weight", qos->weight, PRIORITIES);
+	fprintf(out, "port_kbps %llu\npriority_kbps", (unsigned long long)qos->port_rate.kilobits);
+	for (u32 i = 0; i < PRIORITIES; i++)
+		fprintf(out, " %llu", (unsigned long long)qos->rates[i].kilobits);
+	fprintf(out, "\nwatchdog %s\nwatchdog_us %u\nwatchdog_warn_us %u\nlldp %s",
+		on_off(qos->watchdog), qos->storm_us, qos->storm_warning_us,
+		qos->host_lldp ? "host" : "firmware");
 }

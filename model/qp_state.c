@@ -164,7 +164,7 @@ static void load_responder(const struct request *req, struct qp *qp)
 	path->tagged = arg(req, VLAN_VALID, 1);
 	path->tci = arg(req, VLAN_PRIORITY, 1) << 13 | arg(req, VLAN_ID, 2);
 	path->udp_port = arg(req, UDP_PORT, 2);
-	path->traffic_class = arg(req, DSCP, 1) << 2 | ECN_CAPABLE;
+	path->traffic_class = arg(req, DSCP, 1) << 2 | cc_value(req->fn->port, CC_DATA_ECN);
 	path->hop_limit = arg(req, HOP_LIMIT, 1);
 
 	qp->loopback = arg(req, OUT_PORT, 1) == loopback_port(req->fn);

@@ -186,6 +186,7 @@ struct qp {
 	struct work_queue sq, rq;
 
 	bool is_ready, is_timed;
+	u64 paced_until;
 
 	TAILQ_ENTRY(qp) ready_link;
 	TAILQ_ENTRY(qp) timed_link;
@@ -204,6 +205,7 @@ struct qp {
 	struct requester req;
 	struct responder rsp;
 	struct reaction_point rp;
+	u64 last_cnp_at;
 };
 
 static inline bool qp_is_raw(const struct qp *qp)

@@ -18,6 +18,7 @@ static const struct {
 	{ 246, 247 },			/* nif_port_num */
 	{ 284, 328 },			/* glb_func_id, and the doorbells */
 	{ 416, 494 },			/* function ids */
+	{ 496, 502 },			/* the pool of vectors for VFs */
 	{ 504, 520 },			/* the send doorbell bank */
 };
 

@@ -242,7 +242,8 @@ void requester_timers(struct qp *qp)
 		return;
 	} else if (r->tick_at > fn->port->now) {
 		qp_wake_at(qp, r->tick_at);
-	} else if (r->send_psn == r->unacked_psn || (qp->is_ready && r->sending != r->fetched) ||
+	} else if (r->send_psn == r->unacked_psn ||
+		   ((qp->is_ready || qp->paced_until) && r->sending != r->fetched) ||
 		   ++r->silent_ticks < TICKS_PER_TIMEOUT) {
 		/* A QP that is waiting for its turn to send has yet to ask for an answer. */
 		start_tick(qp);

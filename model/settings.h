@@ -25,6 +25,9 @@ enum { D3HOT_NONE, D3HOT_KEEPS, D3HOT_RESETS };
 enum { FORGETS_NEVER, FORGETS_PCI, FORGETS_ANY };
 enum { TEMPERATURE_NORMAL, TEMPERATURE_WARM, TEMPERATURE_HOT };
 enum { QP_BYTES_SENT, QP_BYTES_BOTH, QP_BYTES_FRAMES };
+enum { MODULE_NONE, MODULE_COPPER, MODULE_SFP, MODULE_QSFP, MODULE_CMIS };
+enum { GUARDS_NONE, GUARDS_ADDRESS, GUARDS_ALL };
+enum { RATE_BY_PRIORITY, RATE_BY_LIMIT_ID };
 enum { FORM_TRUE, FORM_OTHER, FORM_INVALID };
 
 enum raw_fault {
@@ -94,7 +97,7 @@ struct rule {
 };
 
 struct opcode_list {
-	u16 opcodes[32];
+	u16 opcodes[64];
 	unsigned int count;
 };
 
@@ -139,9 +142,11 @@ struct settings {
 	u64 strict_loopback, loopback_needs_nic, mad_loopback, long_mad_error, mad_fcs;
 	u64 rc_dma_keys, raw_opcode_on_rc, wide_wqe_id, pf_multicast, recognises_ip;
 	u64 standard_datagrams, mad_stall;
-	u64 ack_timeout_ms, rnr_timer, window, eq_starts_armed, prompt;
+	u64 ack_timeout_ms, rnr_timer, window, eq_starts_armed, shared_vectors, prompt;
 
 	u64 link, link_speed, admin_refused, pfc_polls, lossless_priorities;
+	u64 link_down_reason, partner_megabits, partner_fec, module, module_celsius, module_rx_uw;
+	u64 rate_limit_by, stall_us, lldp_period_ms, trust_guards, vf_vector_pool;
 	u64 loss, duplicate, reorder, corrupt, ecn;
 	struct rule tx_fault, rx_fault;
 
@@ -150,6 +155,11 @@ struct settings {
 
 	u64 notification_point, reaction_point, cc_rounds, cc_period_us, cc_bytes;
 };
+
+static inline const char *on_off(bool on)
+{
+	return on ? "on" : "off";
+}
 
 /* parse.c */
 bool refuse(struct xsc_model_error *err, const char *format, ...)
@@ -163,6 +173,7 @@ bool parse_preset(char *text, u64 highest, u64 *value, struct xsc_model_error *e
 /* @length gives the room in @bytes, and takes their number. */
 bool parse_hex(const char *text, u8 *bytes, u32 *length, struct xsc_model_error *err);
 void print_hex(FILE *out, const u8 *bytes, u32 length);
+void print_mac(FILE *out, const u8 *mac);
 char *trim(char *text);
 
 /* rules.c */

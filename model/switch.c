@@ -12,7 +12,7 @@ static bool owns_address(const struct xsc_model *fn, const u8 *mac)
 static bool takes_roce(const struct xsc_model *fn, const struct packet *packet)
 {
 	return packet->is_roce && (owns_address(fn, packet->frame) ||
-				   (fn->nic.promiscuous && fn->set->promiscuous_roce));
+				   (is_promiscuous(fn) && fn->set->promiscuous_roce));
 }
 
 static bool is_open(const struct xsc_model *fn)
@@ -25,7 +25,7 @@ static bool takes_vlan(const struct xsc_model *fn, const struct packet *packet)
 {
 	u32 vlan = packet->tci % VLAN_IDS;
 
-	if (!vlan || fn->nic.promiscuous || has_feature(fn, FEATURE_NO_OFFLOADS))
+	if (!vlan || is_promiscuous(fn) || has_feature(fn, FEATURE_NO_OFFLOADS))
 		return true;
 	if (!fn->set->unicast_vlans && !is_group(packet->frame) &&
 	    !same_mac(packet->frame, fn->nic.mac))
@@ -39,13 +39,17 @@ static bool takes_group(const struct xsc_model *fn, const u8 *mac)
 	       (!is_vf(fn) && fn->set->pf_multicast) || nic_group(fn, mac);
 }
 
-static bool wants(const struct xsc_model *fn, const struct packet *packet)
+/* The frame as the function would get it, or NULL if it does not want it. */
+static const struct packet *admit(const struct xsc_model *fn, const struct packet *packet,
+				  struct retagged *room)
 {
 	const u8 *mac = packet->frame;
 
-	return is_open(fn) && takes_vlan(fn, packet) &&
-	       (fn->nic.promiscuous ||
-		(is_group(mac) ? takes_group(fn, mac) : owns_address(fn, mac)));
+	if (!is_open(fn) ||
+	    !(is_promiscuous(fn) || (is_group(mac) ? takes_group(fn, mac) : owns_address(fn, mac))))
+		return NULL;
+	packet = port_vlan_pop(fn, packet, room);
+	return packet && takes_vlan(fn, packet) ? packet : NULL;
 }
 
 static void receive_roce(struct xsc_model *fn, const struct packet *packet)
@@ -79,29 +83,33 @@ void function_receive(struct xsc_model *fn, const struct packet *packet, bool lo
 
 bool switch_wants(const struct port *port, const struct packet *packet)
 {
+	struct retagged room;
+
 	if (port->drop_rule && port->set.port_drop_rule)
 		return false;
 	for (u32 vport = 0; vport <= port->enabled_vfs; vport++)
-		if (wants(port->functions[vport], packet))
+		if (admit(port->functions[vport], packet, &room))
 			return true;
 	return false;
 }
 
 void switch_receive(struct port *port, const struct packet *packet)
 {
+	struct retagged room;
 	bool counted = false;
 
 	for (u32 vport = 0; vport <= port->enabled_vfs; vport++) {
 		struct xsc_model *fn = port->functions[vport];
+		const struct packet *seen = admit(fn, packet, &room);
 
-		if (!wants(fn, packet))
+		if (!seen)
 			continue;
-		if (!counted && takes_roce(fn, packet)) {
+		if (!counted && takes_roce(fn, seen)) {
 			count(fn, RDMA_RX_PKTS, 1);
 			count(fn, RDMA_RX_BYTES, packet->length);
 			counted = true;
 		}
-		function_receive(fn, packet, false);
+		function_receive(fn, seen, false);
 	}
 }
 
@@ -120,10 +128,29 @@ static bool returns_to_sender(const struct xsc_model *fn, enum route route)
 				    route == ROUTE_RC && !fn->set->strict_loopback;
 }
 
+/* Offers a frame to the port's functions. True if it was addressed to one of them. */
+static bool send_inside(struct xsc_model *fn, const struct packet *packet, enum route route)
+{
+	struct retagged room;
+	bool delivered = false;
+
+	for (u32 vport = 0; vport <= fn->port->enabled_vfs; vport++) {
+		struct xsc_model *to = fn->port->functions[vport];
+		const struct packet *seen = admit(to, packet, &room);
+		bool owner = seen && owns_address(to, packet->frame);
+
+		if (!seen || (to == fn && !(owner && returns_to_sender(fn, route))))
+			continue;
+		turn_round(to, seen, owner ? route : ROUTE_ETHERNET);
+		delivered |= owner;
+	}
+	return delivered;
+}
+
 void switch_send(struct xsc_model *fn, const struct packet *packet, enum route route)
 {
 	struct port *port = fn->port;
-	bool delivered = false;
+	struct retagged room;
 
 	if (route == ROUTE_LOOPBACK) {
 		if (fn->nic.enabled || !fn->set->loopback_needs_nic)
@@ -134,18 +161,14 @@ void switch_send(struct xsc_model *fn, const struct packet *packet, enum route r
 	    (fn->policy.spoof_check && !owns_address(fn, packet->frame + MAC_SIZE)))
 		return;
 
-	for (u32 vport = 0; vport <= port->enabled_vfs; vport++) {
-		struct xsc_model *to = port->functions[vport];
-		bool owner = is_open(to) && owns_address(to, packet->frame) &&
-			     takes_vlan(to, packet);
-
-		if (to == fn ? !owner || !returns_to_sender(fn, route) : !wants(to, packet))
-			continue;
-		turn_round(to, packet, owner ? route : ROUTE_ETHERNET);
-		delivered |= owner;
-	}
-	if (delivered || !port->link_up)
+	packet = port_vlan_push(fn, packet, &room);
+	if (!packet)
 		return;
+	rate_charge(port, &fn->policy.rate, packet->length);
+	if (send_inside(fn, packet, route) || !port->link_up)
+		return;
+	rate_charge(port, &port->qos.port_rate, packet->length);
+	rate_charge(port, &port->qos.rates[qos_priority(port, packet)], packet->length);
 	if (route != ROUTE_ETHERNET) {
 		count(fn, RDMA_TX_PKTS, 1);
 		count(fn, RDMA_TX_BYTES, packet->length);

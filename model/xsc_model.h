@@ -53,7 +53,7 @@ struct xsc_model_link {
 	uint8_t lanes;
 };
 
-/* What configuration space shows. Only @link, @max_link and @present change. */
+/* What configuration space shows. Only the links, @present and a VF's @vectors change. */
 struct xsc_model_pci {
 	uint16_t vendor_id;
 	uint16_t device_id;
@@ -61,6 +61,7 @@ struct xsc_model_pci {
 	uint16_t vf_device_id;
 	uint16_t total_vfs;
 	uint16_t vectors;
+	uint16_t max_vectors;
 	uint64_t bar_size;
 	uint64_t vf_bar_size;
 	struct xsc_model_link link;

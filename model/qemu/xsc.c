@@ -201,6 +201,8 @@ static uint32_t xsc_config_read(PCIDevice *pci, uint32_t addr, int len)
 	pci_set_word(pci->config + PCIE_CAP + PCI_EXP_LNKSTA,
 		     QEMU_PCI_EXP_LNKSTA_NLW(info.link.lanes) |
 		     QEMU_PCI_EXP_LNKSTA_CLS(info.link.generation));
+	pci_set_word_by_mask(pci->config + MSIX_CAP + PCI_MSIX_FLAGS, PCI_MSIX_FLAGS_QSIZE,
+			     info.vectors - 1);
 	return pci_default_read_config(pci, addr, len);
 }
 
@@ -241,10 +243,10 @@ static bool xsc_function_realize(struct xsc_function *xsc, Error **errp)
 	memory_region_init(&xsc->msix, OBJECT(xsc), "xsc-msix", MSIX_BAR_SIZE);
 	pci_register_bar(pci, MSIX_BAR, BAR_TYPE, &xsc->msix);
 
-	if (msix_init(pci, info.vectors, &xsc->msix, MSIX_BAR, 0, &xsc->msix, MSIX_BAR,
+	if (msix_init(pci, info.max_vectors, &xsc->msix, MSIX_BAR, 0, &xsc->msix, MSIX_BAR,
 		      MSIX_PENDING_OFFSET, MSIX_CAP, errp))
 		return false;
-	for (unsigned int entry = 0; entry < info.vectors; entry++)
+	for (unsigned int entry = 0; entry < info.max_vectors; entry++)
 		msix_vector_use(pci, entry);
 
 	if (info.d3hot && !xsc_pm_realize(pci, info.d3hot_resets, errp))

@@ -159,6 +159,71 @@ TEST(multicast_may_have_to_be_asked_for)
 	CHECK(arrives(other));
 }
 
+static void change_rss(u32 change, const struct field *fields)
+{
+	u8 in[84] = {};
+
+	fill(in, 0x812, FIELDS({ 8, 4, 0x00020002 }, { 20, 1, change }, { 21, 1, 1 }));
+	fill(in, 0x812, fields);
+	CHECK_EQ(execute(receiver.node, in, sizeof(in), 12), 0);
+}
+
+static struct cqe receive_tcp(void)
+{
+	send_frame(RAW, tcp_frame(0), true, 0);
+	return next_cqe(&receiver.cq);
+}
+
+TEST(the_rss_key_and_fields_choose_the_queue)
+{
+	struct ring_qp second;
+	struct cqe cqe;
+
+	open_ethernet("");
+	second = make_qp(receiver.node, 2, 0, &receiver.cq);
+	CHECK_EQ(transition(&second, 0x504, NO_FIELDS), 0);
+	post_receive(&second, PAGE, 0x100, bus_address(receiver.buffer));
+	change_rss(0x0a, FIELDS({ 22, 2, receiver.qp.number - cap(receiver.node, 76, 2) },
+				{ 24, 2, 2 }, { 28, 4, 0x05 }));
+	cqe = receive_tcp();
+	CHECK(cqe.hash == 0x323e8fc2 && cqe.qpn == receiver.qp.number);
+
+	/* This key's one bit picks the input's second, which is set, for the hash's lowest. */
+	change_rss(0x01, FIELDS({ 36, 1, 0x80 }));
+	CHECK_EQ(receive_tcp().qpn, second.number);
+	CHECK_TEXT(get(receiver.node, "rss"), "fields 0x5\nkey 0000000080");
+	CHECK_TEXT(get(boot(receiver.node), "rss"), "key 6d5a");
+}
+
+TEST(lldp_is_firmwares_until_it_is_handed_over)
+{
+	const char *lldp = "0180c200000e 021122334401 88cc";
+
+	open_ethernet("");
+	set(receiver.node, "lldp_period_ms=1000");
+	pass_time(3 * SECOND);
+	CHECK(!arrives(lldp) && receiver.node->frames_sent == 3);
+	CHECK_EQ(get_be(receiver.node->last_frame + 12, 5), 0x88cc020704);
+	create(receiver.node, 0x1501, 16, FIELDS({ 8, 4, 1 }, { 12, 1, 1 }));
+	pass_time(3 * SECOND);
+	CHECK(arrives(lldp) && receiver.node->frames_sent == 3);
+}
+
+TEST(a_rate_limit_paces_ethernet_frames)
+{
+	open_ethernet("");
+	/* 1,000 bytes in 100 ms */
+	create(sender.node, 0x100a, 32, FIELDS({ 8, 1, 1 }, { 16, 4, 5 }));
+	for (u32 i = 0; i < 20; i++)
+		put_segment(sender.node, begin_wqe(&sender.qp, RAW, 1, 1000, 0) + 16, 1000, 0,
+			    bus_address(sender.buffer));
+	ring_send(&sender.qp);
+	pass_time(950 * MILLISECOND);
+	CHECK_EQ(sender.node->frames_sent, 10);
+	create(sender.node, 0x100a, 32, FIELDS({ 8, 1, 1 }));
+	CHECK_EQ(sender.node->frames_sent, 20);
+}
+
 TEST(a_raw_fault_happens_once)
 {
 	struct cqe cqe;
@@ -214,11 +279,14 @@ TEST(each_speed_has_its_copper_link_mode)
 		{ "link_speed=400G", ETHTOOL_LINK_MODE_400000baseCR4_Full_BIT },
 	};
 	struct node *node = boot(plug("", NULL));
+	u64 slower[2] = {};
 
 	for (u32 i = 0; i < ARRAY_SIZE(cases); i++) {
 		set(node, cases[i].setting);
 		create(node, 0x832, 8, NO_FIELDS);
-		CHECK_EQ(reply(node, 48 + cases[i].mode / 64 * 8, 8), BIT(cases[i].mode % 64));
+		CHECK_EQ(reply(node, 48 + cases[i].mode / 64 * 8, 8) & ~slower[cases[i].mode / 64],
+			 BIT(cases[i].mode % 64));
+		slower[cases[i].mode / 64] |= BIT(cases[i].mode % 64);
 	}
 }
 

@@ -106,14 +106,29 @@ TEST(a_vf_outlasts_its_pfs_function_reset_but_not_its_pci_reset)
 	CHECK_EQ(command(vf, 0x10d, 16, NO_FIELDS), 0);
 }
 
+static int add_eq(struct node *node, u32 entry)
+{
+	u8 *ring = memset(dma_pages(PAGE), 0x80, PAGE);
+
+	return command(node, 0x301, 32,
+		       FIELDS({ 8, 2, cap(node, 102, 2) + entry }, { 10, 2, 1 }, { 12, 1, 9 },
+			      { 14, 2, cap(node, 284, 4) }, { 24, 8, bus_address(ring) }));
+}
+
+TEST(eqs_may_share_a_vector)
+{
+	struct node *node = boot(plug("", NULL));
+
+	CHECK_EQ(add_eq(node, 4), 0);
+	set(node, "shared_vectors=off");
+	CHECK(add_eq(node, 4) == 3 && !add_eq(node, 5));
+}
+
 TEST(there_can_be_a_vector_for_each_of_64_cpus)
 {
 	struct node *node = boot(plug("vectors=68", NULL));
-	u8 *ring = memset(dma_pages(PAGE), 0x80, PAGE);
 
 	CHECK_EQ(cap(node, 104, 2), 68);
 	for (u32 entry = 5; entry < 68; entry++)
-		create(node, 0x301, 32,
-		       FIELDS({ 8, 2, cap(node, 102, 2) + entry }, { 10, 2, 1 }, { 12, 1, 9 },
-			      { 14, 2, cap(node, 284, 4) }, { 24, 8, bus_address(ring) }));
+		CHECK_EQ(add_eq(node, entry), 0);
 }
