@@ -22,7 +22,7 @@ void xsc_ib_ring_user_cq(struct xsc_cq *cq, u32 consumed, enum xsc_arm arm)
 		if (before == arm)
 			return;
 		if (before) {
-			xsc_deliver_events(xsc_card(cq->ibcq.device));
+			xsc_deliver_cq_events(xsc_card(cq->ibcq.device), &cq->hw);
 			WRITE_ONCE(cq->card_armed, arm);
 		}
 	}

@@ -1,8 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Binds to a PCI function's RDMA auxiliary device, and passes on its events. */
+/* The module, and an RDMA device from its allocation to its end. */
 #include <linux/module.h>
 #include <net/addrconf.h>
-#include <rdma/ib_cache.h>
 
 #include "ud/ud.h"
 #include "xsc_ib.h"
@@ -77,59 +76,6 @@ static const struct ib_device_ops xsc_ib_ops = {
 	INIT_RDMA_OBJ_SIZE(ib_ucontext, xsc_ucontext, ibucontext),
 };
 
-static int on_qp_event(struct notifier_block *nb, unsigned long event, void *data)
-{
-	struct xsc_ib_dev *dev = container_of(nb, struct xsc_ib_dev, qp_events);
-	enum xsc_qp_report report = XSC_REPORT_FATAL;
-	unsigned long flags;
-	struct xsc_qp *qp;
-
-	if (event == XSC_QP_EVENT_REQUEST)
-		report = XSC_REPORT_REQUEST;
-	else if (event == XSC_QP_EVENT_ACCESS)
-		report = XSC_REPORT_ACCESS;
-
-	xa_lock_irqsave(&dev->qps, flags);
-	qp = xa_load(&dev->qps, *(u32 *)data);
-	if (qp)
-		xsc_ib_fail_qp(qp, report);
-	xa_unlock_irqrestore(&dev->qps, flags);
-	return NOTIFY_OK;
-}
-
-static void fail_all_qps(struct xsc_ib_dev *dev)
-{
-	unsigned long qpn;
-	struct xsc_qp *qp;
-
-	xa_lock_irq(&dev->qps);
-	xa_for_each(&dev->qps, qpn, qp)
-		xsc_ib_fail_qp(qp, XSC_REPORT_NOTHING);
-	xa_unlock_irq(&dev->qps);
-	xsc_ud_fail_all(&dev->ud);
-}
-
-static int on_device_event(struct notifier_block *nb, unsigned long event, void *data)
-{
-	struct xsc_ib_dev *dev = container_of(nb, struct xsc_ib_dev, device_events);
-	struct ib_event fatal = { .device = &dev->ibdev, .event = IB_EVENT_DEVICE_FATAL };
-
-	if (event == XSC_EVENT_NETDEV)
-		ib_device_set_netdev(&dev->ibdev, data, XSC_IB_PORT);
-	else if (event == XSC_EVENT_FATAL)
-		fail_all_qps(dev);
-
-	/* The rest is for a registered device. */
-	if (!ib_device_try_get(&dev->ibdev))
-		return NOTIFY_OK;
-	if (event == XSC_EVENT_NETDEV && data)
-		rdma_roce_rescan_device(&dev->ibdev);
-	else if (event == XSC_EVENT_FATAL)
-		ib_dispatch_event(&fatal);
-	ib_device_put(&dev->ibdev);
-	return NOTIFY_OK;
-}
-
 static void describe(struct xsc_ib_dev *dev)
 {
 	const struct xsc_device *xdev = dev->xdev;
@@ -158,64 +104,59 @@ static void describe(struct xsc_ib_dev *dev)
 		ibdev->driver_def = xsc_ib_methods;
 }
 
-static void free_device(struct xsc_ib_dev *dev)
+static void fail_device(struct work_struct *work)
 {
-	xsc_unlisten(dev->xdev, &dev->device_events);
-	xsc_unlisten_qps(dev->xdev, &dev->qp_events);
-	disable_delayed_work_sync(&dev->watch);
-	destroy_workqueue(dev->wq);
-	xsc_keys_stop(&dev->keys);
-	ib_dealloc_device(&dev->ibdev);
+	struct xsc_ib_dev *dev = container_of(work, struct xsc_ib_dev, fatal_work);
+	struct ib_event fatal = { .device = &dev->ibdev, .event = IB_EVENT_DEVICE_FATAL };
+	unsigned long qpn;
+	struct xsc_qp *qp;
+
+	/* No buffer may be given back before this returns. */
+	xsc_fail(dev->xdev, "the RDMA device has failed");
+
+	xa_lock_irq(&dev->qps);
+	xa_for_each(&dev->qps, qpn, qp)
+		xsc_ib_fail_qp(qp, XSC_REPORT_NOTHING);
+	xa_unlock_irq(&dev->qps);
+	xsc_ud_fail_all(&dev->ud);
+
+	if (ib_device_try_get(&dev->ibdev)) {
+		ib_dispatch_event(&fatal);
+		ib_device_put(&dev->ibdev);
+	}
 }
 
-static int xsc_ib_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
+struct xsc_ib_dev *xsc_ib_alloc_device(struct xsc_device *xdev, struct net *net)
 {
-	struct xsc_device *xdev = xsc_device_of(adev);
-	struct xsc_ib_dev *dev;
-	int err;
+	struct xsc_ib_dev *dev = ib_alloc_device_with_net(xsc_ib_dev, ibdev, net);
 
-	dev = ib_alloc_device(xsc_ib_dev, ibdev);
 	if (!dev)
-		return -ENOMEM;
+		return NULL;
 
 	/* Storage consumers wait for flush completions while reclaiming memory. */
 	dev->wq = alloc_workqueue("xsc_ib", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
 	if (!dev->wq) {
 		ib_dealloc_device(&dev->ibdev);
-		return -ENOMEM;
+		return NULL;
 	}
 
 	dev->xdev = xdev;
+	INIT_WORK(&dev->fatal_work, fail_device);
 	xa_init_flags(&dev->qps, XA_FLAGS_LOCK_IRQ);
 	xsc_ud_init_port(&dev->ud);
 	xsc_keys_start(&dev->keys, xdev);
 	describe(dev);
 	xsc_ib_start_watch(dev);
-	dev->qp_events.notifier_call = on_qp_event;
-	xsc_listen_qps(xdev, &dev->qp_events);
-	dev->device_events.notifier_call = on_device_event;
-
-	/* Allocates the port's data, so that no later change of netdev can fail. */
-	err = ib_device_set_netdev(&dev->ibdev, NULL, XSC_IB_PORT);
-	xsc_listen(xdev, &dev->device_events);
-	if (!err)
-		err = ib_register_device(&dev->ibdev, "xscale_%d", &xdev->pdev->dev);
-	if (err) {
-		free_device(dev);
-		return err;
-	}
-
-	auxiliary_set_drvdata(adev, dev);
-	return 0;
+	return dev;
 }
 
-static void xsc_ib_remove(struct auxiliary_device *adev)
+void xsc_ib_free_device(struct xsc_ib_dev *dev)
 {
-	struct xsc_ib_dev *dev = auxiliary_get_drvdata(adev);
-
-	ib_unregister_device(&dev->ibdev);
 	xsc_stats_watch_optional(dev->xdev, false);
-	free_device(dev);
+	disable_delayed_work_sync(&dev->watch);
+	destroy_workqueue(dev->wq);
+	xsc_keys_stop(&dev->keys);
+	ib_dealloc_device(&dev->ibdev);
 }
 
 static const struct auxiliary_device_id xsc_ib_ids[] = {

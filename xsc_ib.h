@@ -47,8 +47,7 @@ struct xsc_ib_dev {
 	atomic_t srqs;
 	struct xsc_ud_port ud;
 	struct workqueue_struct *wq;
-	struct notifier_block device_events;
-	struct notifier_block qp_events;
+	struct work_struct fatal_work;
 	struct xsc_ib_counters counters;
 	bool departing;
 	bool doorbells_mapped;
@@ -202,6 +201,10 @@ int xsc_ib_create_user_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 			  struct ib_udata *udata);
 int xsc_ib_destroy_ah(struct ib_ah *ibah, u32 flags);
 
+/* binding.c */
+int xsc_ib_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id);
+void xsc_ib_remove(struct auxiliary_device *adev);
+
 /* cq.c */
 int xsc_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 		     struct uverbs_attr_bundle *attrs);
@@ -244,6 +247,10 @@ void xsc_ib_control_queues(struct xsc_qp *qp, enum ib_qp_state state);
 int xsc_ib_watch_cq(struct xsc_cq *cq);
 void xsc_ib_unwatch_cq(struct xsc_cq *cq);
 void xsc_ib_start_watch(struct xsc_ib_dev *dev);
+
+/* main.c */
+struct xsc_ib_dev *xsc_ib_alloc_device(struct xsc_device *xdev, struct net *net);
+void xsc_ib_free_device(struct xsc_ib_dev *dev);
 
 /* memory.c */
 struct xsc_pinned *xsc_ib_hold(struct ib_umem *umem);

@@ -182,11 +182,13 @@ static int xsc_create_queues(struct xsc_device *xdev, struct xsc_channels *set)
 static void xsc_destroy_queue(struct xsc_device *xdev, struct xsc_queue *queue)
 {
 	if (queue->has_qp) {
-		xsc_stop_qp(xdev, queue->qpn, XSC_QP_TO_RESET, NULL);
-		xsc_destroy_qp(xdev, queue->qpn);
+		if (!xsc_stop_qp(xdev, queue->qpn, XSC_QP_TO_RESET, NULL))
+			xsc_fail(xdev, "firmware will not stop a queue");
+		if (!xsc_destroy_qp(xdev, queue->qpn))
+			queue->wqes->held.abandoned = true;
 	}
-	if (queue->has_cq)
-		xsc_destroy_cq(xdev, &queue->cq);
+	if (queue->has_cq && !xsc_destroy_cq(xdev, &queue->cq))
+		queue->cqes->held.abandoned = true;
 	queue->has_qp = false;
 	queue->has_cq = false;
 }
@@ -280,6 +282,7 @@ static void xsc_stop_channels(struct xsc_eth *eth, struct xsc_channels *set)
 	netif_tx_disable(eth->netdev);
 	xsc_destroy_channels(eth, set);
 	/* A broken channel asks at every poll, and the next ones are not to pay for it. */
+	timer_delete_sync(&eth->restart_timer);
 	netdev_work_cancel(eth->netdev, XSC_WORK_RESTART);
 }
 
@@ -329,9 +332,8 @@ static int xsc_switch_channels(struct xsc_eth *eth, struct xsc_channels *set)
 	xsc_stop_channels(eth, old);
 	err = xsc_resume_channels(eth, set);
 	if (err && xsc_resume_channels(eth, old)) {
-		netdev_err(eth->netdev, "cannot start its queues again, so it is taken down\n");
 		eth->channels = old;
-		netif_close(eth->netdev);
+		xsc_fail(eth->xdev, "the Ethernet queues cannot be started");
 	}
 	return err;
 }

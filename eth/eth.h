@@ -121,12 +121,15 @@ struct xsc_eth {
 	struct net_device *netdev;
 	struct xsc_port_caps caps;
 	struct xsc_eth_config config;
-	struct xsc_channels *channels;	/* NULL while the interface is down */
+	struct xsc_channels *channels;	/* NULL while down or stopped */
 	bool rx_modes[XSC_RX_MODES];
 	DECLARE_BITMAP(vlans, VLAN_N_VID);
 	struct xsc_vf *vfs;
 	unsigned int vf_count;
-	struct notifier_block listener;
+	struct xsc_client client;
+	struct timer_list restart_timer;
+	unsigned long restarted;	/* when the queues last were, in jiffies */
+	unsigned long restart_pause;
 	struct xsc_tallies tallies[];	/* caps.max_channels */
 };
 
@@ -176,6 +179,12 @@ int xsc_kill_vlan(struct net_device *netdev, __be16 protocol, u16 vlan);
 int xsc_set_mac_address(struct net_device *netdev, void *address);
 int xsc_set_rx_mode(struct net_device *netdev, struct netdev_hw_addr_list *unicast,
 		    struct netdev_hw_addr_list *multicast);
+
+/* recovery.c */
+void xsc_eth_attach(struct xsc_eth *eth);
+int xsc_port_up(struct xsc_eth *eth);
+void xsc_port_down(struct xsc_eth *eth);
+void xsc_port_work(struct net_device *netdev, unsigned long events);
 
 /* vf.c */
 void xsc_sync_vfs(struct xsc_eth *eth);

@@ -11,42 +11,17 @@
 /* Longer than a firmware command may take, and than a pause that a switch would allow */
 #define XSC_TX_TIMEOUT		(15 * HZ)
 
-#define XSC_OFFLOADS	(NETIF_F_IP_CSUM | NETIF_F_IPV6_CSUM | NETIF_F_TSO | NETIF_F_TSO6 | \
-			 NETIF_F_RXCSUM | NETIF_F_RXHASH)
-
-static void xsc_update_carrier(struct xsc_eth *eth)
-{
-	struct xsc_link link;
-
-	xsc_get_link(eth->xdev, &link);
-	if (link.up)
-		netif_carrier_on(eth->netdev);
-	else
-		netif_carrier_off(eth->netdev);
-}
+#define XSC_OFFLOADS	(NETIF_F_IP_CSUM | NETIF_F_IPV6_CSUM | NETIF_F_TSO | \
+			 NETIF_F_TSO6 | NETIF_F_RXCSUM | NETIF_F_RXHASH)
 
 static int xsc_open(struct net_device *netdev)
 {
-	struct xsc_eth *eth = netdev_priv(netdev);
-	int err = xsc_channels_open(eth);
-
-	if (err)
-		return err;
-	err = xsc_filters_open(eth);
-	if (err)
-		xsc_channels_close(eth);
-	else
-		xsc_update_carrier(eth);
-	return err;
+	return xsc_port_up(netdev_priv(netdev));
 }
 
-static int xsc_stop(struct net_device *netdev)
+static int xsc_close(struct net_device *netdev)
 {
-	struct xsc_eth *eth = netdev_priv(netdev);
-
-	netif_carrier_off(netdev);
-	xsc_filters_close(eth);
-	xsc_channels_close(eth);
+	xsc_port_down(netdev_priv(netdev));
 	return 0;
 }
 
@@ -68,21 +43,30 @@ static void xsc_tx_timeout(struct net_device *netdev, unsigned int queue)
 	netdev_work_sched(netdev, XSC_WORK_RESTART);
 }
 
-static void xsc_work(struct net_device *netdev, unsigned long events)
+static netdev_features_t xsc_possible_features(struct xsc_eth *eth)
 {
-	struct xsc_eth *eth = netdev_priv(netdev);
+	netdev_features_t features = NETIF_F_SG;
 
-	if (events & XSC_WORK_RESTART && eth->channels) {
-		netdev_warn(netdev, "a queue has stopped working: restarting them all\n");
-		xsc_channels_restart(eth);
-	}
-	if (events & XSC_WORK_LINK && eth->channels)
-		xsc_update_carrier(eth);
+	if (eth->caps.offloads)
+		features |= XSC_OFFLOADS;
+	/* Each frame would be copied into one piece, and TSO needs pieces. */
+	if (eth->caps.max_gather == 1)
+		features &= ~(NETIF_F_SG | NETIF_F_ALL_TSO);
+	return features;
+}
+
+/* A reset may bring other firmware, which can do less. */
+static netdev_features_t xsc_fix_features(struct net_device *netdev,
+					  netdev_features_t features)
+{
+	netdev_features_t possible = xsc_possible_features(netdev_priv(netdev));
+
+	return features & (possible | ~(XSC_OFFLOADS | NETIF_F_SG));
 }
 
 static const struct net_device_ops xsc_netdev_ops = {
 	.ndo_open = xsc_open,
-	.ndo_stop = xsc_stop,
+	.ndo_stop = xsc_close,
 	.ndo_start_xmit = xsc_xmit,
 	.ndo_features_check = xsc_features_check,
 	.ndo_set_rx_mode_async = xsc_set_rx_mode,
@@ -94,24 +78,10 @@ static const struct net_device_ops xsc_netdev_ops = {
 	.ndo_get_vf_config = xsc_get_vf_config,
 	.ndo_set_vf_mac = xsc_set_vf_mac,
 	.ndo_tx_timeout = xsc_tx_timeout,
-	.ndo_work = xsc_work,
+	.ndo_work = xsc_port_work,
+	.ndo_fix_features = xsc_fix_features,
 	.ndo_get_stats64 = xsc_get_stats64,
 };
-
-static int xsc_eth_event(struct notifier_block *nb, unsigned long event, void *data)
-{
-	struct xsc_eth *eth = container_of(nb, struct xsc_eth, listener);
-
-	if (event == XSC_EVENT_LINK)
-		netdev_work_sched(eth->netdev, XSC_WORK_LINK);
-	if (event == XSC_EVENT_VFS)
-		xsc_sync_vfs(eth);
-	if (event == XSC_EVENT_FATAL) {
-		netif_device_detach(eth->netdev);
-		netif_carrier_off(eth->netdev);
-	}
-	return NOTIFY_OK;
-}
 
 static void xsc_describe_netdev(struct xsc_eth *eth)
 {
@@ -127,10 +97,7 @@ static void xsc_describe_netdev(struct xsc_eth *eth)
 	netdev->max_mtu = XSC_MAX_MTU;
 	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
 
-	netdev->hw_features = NETIF_F_SG | (eth->caps.offloads ? XSC_OFFLOADS : 0);
-	/* Each frame would have to be copied into one piece, and TSO needs pieces. */
-	if (eth->caps.max_gather == 1)
-		netdev->hw_features &= ~(NETIF_F_SG | NETIF_F_ALL_TSO);
+	netdev->hw_features = xsc_possible_features(eth);
 	netdev->features = netdev->hw_features | NETIF_F_HIGHDMA;
 	netdev->vlan_features = netdev->features;
 	if (eth->caps.offloads)
@@ -148,7 +115,6 @@ static int xsc_eth_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	struct xsc_port_caps caps;
 	struct net_device *netdev;
 	struct xsc_eth *eth;
-	int err;
 
 	xsc_get_port_caps(xdev, &caps);
 	netdev = alloc_etherdev_mq(struct_size(eth, tallies, caps.max_channels), caps.max_channels);
@@ -165,23 +131,10 @@ static int xsc_eth_probe(struct auxiliary_device *adev, const struct auxiliary_d
 		.rx_depth = min(caps.max_depth, XSC_DEFAULT_RX_DEPTH),
 		.tx_depth = caps.max_depth,
 	};
-	eth->listener.notifier_call = xsc_eth_event;
 	xsc_tallies_init(eth);
 	xsc_describe_netdev(eth);
 	auxiliary_set_drvdata(adev, eth);
-
-	err = netif_set_real_num_queues(netdev, eth->config.channels, eth->config.channels) ?:
-	      register_netdev(netdev);
-	if (err) {
-		free_netdev(netdev);
-		return err;
-	}
-
-	/* The interface may be up already, and have missed an event. */
-	xsc_listen(xdev, &eth->listener);
-	xsc_sync_vfs(eth);
-	netdev_work_sched(netdev, XSC_WORK_LINK);
-	xsc_publish_netdev(xdev, netdev);
+	xsc_eth_attach(eth);
 	return 0;
 }
 
@@ -189,9 +142,10 @@ static void xsc_eth_remove(struct auxiliary_device *adev)
 {
 	struct xsc_eth *eth = auxiliary_get_drvdata(adev);
 
-	xsc_publish_netdev(eth->xdev, NULL);
-	xsc_unlisten(eth->xdev, &eth->listener);
-	unregister_netdev(eth->netdev);
+	xsc_detach(eth->xdev, XSC_CLIENT_ETH);
+	if (eth->netdev->reg_state == NETREG_REGISTERED)
+		unregister_netdev(eth->netdev);
+	timer_shutdown_sync(&eth->restart_timer);
 	kfree(eth->vfs);
 	free_netdev(eth->netdev);
 }

@@ -31,7 +31,7 @@ void xsc_sync_vfs(struct xsc_eth *eth)
 {
 	unsigned int count;
 
-	rtnl_lock();
+	ASSERT_RTNL();
 	count = READ_ONCE(eth->xdev->vfs);
 	if (count != eth->vf_count) {
 		kfree(eth->vfs);
@@ -40,7 +40,6 @@ void xsc_sync_vfs(struct xsc_eth *eth)
 	}
 	for (u16 vf = 0; vf < eth->vf_count; vf++)
 		xsc_sync_vf_mac(eth, vf);
-	rtnl_unlock();
 }
 
 int xsc_get_vf_config(struct net_device *netdev, int vf,

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Ties the mailbox to a function, and has what many commands share. */
+#include <linux/delay.h>
 #include <linux/slab.h>
 
 #include "function.h"
 
-#define XSC_COMMAND_TIMEOUT	(10 * HZ)
+#define XSC_BUSY_TIMEOUT	(5 * HZ)
+#define XSC_MAX_BUSY_PAUSE_MS	128U
 #define XSC_MAX_PAGES_AT_ONCE	1024
 
 static void __iomem *xsc_mailbox_reg(struct xsc_function *fn, enum xsc_mailbox_reg reg)
@@ -61,8 +63,21 @@ void xsc_set_mailbox_vector(struct xsc_function *fn)
 int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
 	     void *reply, u32 reply_len)
 {
-	return xsc_mailbox_exec(xsc_function_of(xdev)->mailbox, request,
-				request_len, reply, reply_len);
+	unsigned long deadline = jiffies + XSC_BUSY_TIMEOUT;
+	struct xsc_function *fn = xsc_function_of(xdev);
+	unsigned int pause = 1;
+	int err;
+
+	while (!xsc_has_failed(xdev)) {
+		err = xsc_mailbox_exec(fn->mailbox, request, request_len, reply,
+				       reply_len);
+		if (err != -EBUSY || time_after(jiffies, deadline))
+			return err;
+		msleep(pause);
+		pause = min(2 * pause, XSC_MAX_BUSY_PAUSE_MS);
+	}
+	memset(reply, 0, reply_len);
+	return -ENODEV;
 }
 EXPORT_SYMBOL_GPL(xsc_exec);
 
@@ -79,11 +94,34 @@ int xsc_simple_call(struct xsc_device *xdev, u16 opcode, u32 argument, u32 *resu
 }
 EXPORT_SYMBOL_GPL(xsc_simple_call);
 
-/* If firmware will not let go of an object, a reset has to make it. */
-void xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number)
+void xsc_abandon_object(struct xsc_device *xdev, const char *what, u32 number)
 {
-	if (xsc_simple_call(xdev, opcode, number, NULL))
-		xsc_fail(xdev, "firmware will not destroy an object");
+	struct xsc_function *fn = xsc_function_of(xdev);
+	int err = xsc_simple_call(xdev, XSC_OP_DUMMY, 0, NULL);
+
+	atomic_inc(&fn->abandoned);
+	if (err && err != -EOPNOTSUPP)
+		xsc_fail(xdev, "firmware refuses every command");
+	else
+		dev_warn_ratelimited(xsc_dev(fn),
+				     "firmware refuses %s %#x, which stays until the next reload\n",
+				     what, number);
+}
+EXPORT_SYMBOL_GPL(xsc_abandon_object);
+
+/* It is not asked twice: the number may by then be somebody else's. */
+bool xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number)
+{
+	int err = xsc_simple_call(xdev, opcode, number, NULL);
+	char what[32];
+
+	if (err == -ENODEV) {
+		xsc_fail(xdev, "the mailbox is closed");
+	} else if (err) {
+		snprintf(what, sizeof(what), "command %#x for object", opcode);
+		xsc_abandon_object(xdev, what, number);
+	}
+	return !err;
 }
 EXPORT_SYMBOL_GPL(xsc_release_object);
 
@@ -106,41 +144,68 @@ struct xsc_pages_command {
 	struct xsc_short_reply reply;
 };
 
-/* Writes pages to one of the card's tables from @index on, with the commands in flight together. */
-int xsc_write_pages(struct xsc_device *xdev, u16 opcode, u32 index, const struct xsc_pages *pages)
+/* Returns the length of the request for the @nth @batch of pages. */
+static u32 xsc_fill_batch(struct xsc_pages_request *request, u32 index,
+			  const struct xsc_pages *pages, u32 batch, u32 nth)
+{
+	u32 first = nth * batch, count = min(batch, pages->count - first);
+
+	request->index = cpu_to_be32(index + first);
+	request->count = cpu_to_be32(count);
+	xsc_list_pages(request->pages, pages, first, count);
+	return struct_size(request, pages, count);
+}
+
+/*
+ * Writes pages to one of the card's tables from @index on, with the commands
+ * in flight together.
+ */
+int xsc_write_pages(struct xsc_device *xdev, u16 opcode, u32 index,
+		    const struct xsc_pages *pages)
 {
 	struct xsc_function *fn = xsc_function_of(xdev);
-	u32 room = (fn->xdev.fw.max_request - sizeof(struct xsc_pages_request)) / sizeof(__be64);
-	u32 batch = min3(pages->count, room, XSC_MAX_PAGES_AT_ONCE);
-	u32 total = DIV_ROUND_UP(pages->count, batch), sent;
-	struct xsc_pages_request *request __free(kfree) =
-		kmalloc(struct_size(request, pages, batch), GFP_KERNEL);
-	struct xsc_pages_command *commands __free(kvfree) = kvzalloc_objs(*commands, total);
-	int err = 0;
+	struct xsc_pages_command *commands;
+	struct xsc_pages_request *request;
+	u32 batch, total, sent = 0;
+	int err = -ENOMEM;
 
+	batch = (xdev->fw.max_request - sizeof(*request)) / sizeof(__be64);
+	batch = min3(batch, pages->count, XSC_MAX_PAGES_AT_ONCE);
+	total = DIV_ROUND_UP(pages->count, batch);
+	request = kmalloc_flex(*request, pages, batch);
+	commands = kvzalloc_objs(*commands, total);
 	if (!request || !commands)
-		return -ENOMEM;
+		goto free;
 	request->header = (struct xsc_request_header)XSC_REQUEST(opcode, 0);
 
-	for (sent = 0; sent < total; sent++) {
-		u32 first = sent * batch, count = min(batch, pages->count - first);
+	for (; sent < total; sent++) {
+		struct xsc_command *cmd = &commands[sent].cmd;
 
-		request->index = cpu_to_be32(index + first);
-		request->count = cpu_to_be32(count);
-		xsc_list_pages(request->pages, pages, first, count);
-		commands[sent].cmd = (struct xsc_command){
-			.request = request,
-			.request_len = struct_size(request, pages, count),
-			.reply = &commands[sent].reply,
-			.reply_len = sizeof(commands[sent].reply),
-		};
-		err = xsc_mailbox_submit(fn->mailbox, &commands[sent].cmd);
+		cmd->request = request;
+		cmd->request_len = xsc_fill_batch(request, index, pages, batch,
+						  sent);
+		cmd->reply = &commands[sent].reply;
+		cmd->reply_len = sizeof(commands[sent].reply);
+		err = xsc_has_failed(xdev) ? -ENODEV :
+			xsc_mailbox_submit(fn->mailbox, cmd);
 		if (err)
 			break;
 	}
 
-	while (sent--)
-		err = xsc_mailbox_wait(&commands[sent].cmd) ?: err;
+	while (sent--) {
+		struct xsc_command *cmd = &commands[sent].cmd;
+		int status = xsc_mailbox_wait(cmd);
+
+		if (status == -EBUSY && !err) {
+			xsc_fill_batch(request, index, pages, batch, sent);
+			status = xsc_exec(xdev, request, cmd->request_len,
+					  cmd->reply, cmd->reply_len);
+		}
+		err = status ?: err;
+	}
+free:
+	kvfree(commands);
+	kfree(request);
 	return err;
 }
 EXPORT_SYMBOL_GPL(xsc_write_pages);

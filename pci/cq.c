@@ -81,22 +81,20 @@ static int xsc_adopt_cq(struct xsc_function *fn, u32 cqn)
 
 	if (cqn < XSC_MAX_QUEUES)
 		err = xsc_claim_numbers(&fn->xdev, XSC_OBJECT_CQ, cqn, 1);
-	if (err == -ENOMEM)
-		xsc_release_object(&fn->xdev, XSC_OP_DESTROY_CQ, cqn);
+	if (err == -ENOMEM &&
+	    !xsc_release_object(&fn->xdev, XSC_OP_DESTROY_CQ, cqn))
+		xsc_fail(&fn->xdev, "firmware will not undo the creation of a CQ");
 	return err;
 }
 
-static void xsc_release_cq(struct xsc_function *fn, u32 cqn)
+static bool xsc_release_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
 {
-	xsc_disclaim_number(&fn->xdev, XSC_OBJECT_CQ, cqn);
-	xsc_release_object(&fn->xdev, XSC_OP_DESTROY_CQ, cqn);
-}
-
-static int xsc_publish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
-{
-	/* Events for the number's last holder must find nobody. */
-	xsc_deliver_events(&fn->xdev);
-	return xa_insert(&fn->eqs.cqs, cq->cqn, cq, GFP_KERNEL);
+	if (cq->abandoned)
+		return false;
+	xsc_disclaim_number(&fn->xdev, XSC_OBJECT_CQ, cq->cqn);
+	cq->abandoned = !xsc_release_object(&fn->xdev, XSC_OP_DESTROY_CQ,
+					    cq->cqn);
+	return !cq->abandoned;
 }
 
 static void xsc_uncount_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
@@ -131,7 +129,7 @@ int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xs
 
 	if (!xsc_count_cq(fn, cq))
 		return -ENOMEM;
-	eqn = xsc_join_eq(fn, &cq->vector);
+	eqn = xsc_join_eq(fn, cq);
 	if (eqn < 0) {
 		err = eqn;
 		goto uncount;
@@ -157,24 +155,26 @@ int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xs
 	return 0;
 
 destroy_cq:
-	xsc_release_cq(fn, cq->cqn);
+	/* The caller is about to free the ring. */
+	if (!xsc_release_cq(fn, cq))
+		xsc_fail(xdev, "firmware will not undo the creation of a CQ");
 leave_eq:
-	xsc_leave_eq(fn, cq->vector);
+	xsc_leave_eq(fn, cq);
 uncount:
 	xsc_uncount_cq(fn, cq);
 	return err;
 }
 EXPORT_SYMBOL_GPL(xsc_create_cq);
 
-void xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq)
+bool xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq)
 {
 	struct xsc_function *fn = xsc_function_of(xdev);
 
 	/* A handler that is still running may ring the CQ's doorbell. */
-	xa_erase(&fn->eqs.cqs, cq->cqn);
-	xsc_deliver_events(xdev);
-	xsc_release_cq(fn, cq->cqn);
-	xsc_leave_eq(fn, cq->vector);
+	xsc_unpublish_cq(fn, cq);
+	if (xsc_release_cq(fn, cq))
+		xsc_leave_eq(fn, cq);
 	xsc_uncount_cq(fn, cq);
+	return !cq->abandoned;
 }
 EXPORT_SYMBOL_GPL(xsc_destroy_cq);

@@ -77,11 +77,11 @@ static int xsc_reload_down(struct devlink *devlink, bool netns_change,
 		NL_SET_ERR_MSG_MOD(extack, "Move the netdev and the RDMA device instead");
 		return -EOPNOTSUPP;
 	}
-	if (fn->suspended) {
+	if (fn->life.state == XSC_SUSPENDED) {
 		NL_SET_ERR_MSG_MOD(extack, "The function is being reset");
 		return -EBUSY;
 	}
-	xsc_suspend(fn);
+	xsc_life_suspend(&fn->life);
 	return 0;
 }
 
@@ -89,8 +89,11 @@ static int xsc_reload_up(struct devlink *devlink, enum devlink_reload_action act
 			 enum devlink_reload_limit limit, u32 *actions_performed,
 			 struct netlink_ext_ack *extack)
 {
+	struct xsc_function *fn = devlink_priv(devlink);
+
 	*actions_performed = BIT(DEVLINK_RELOAD_ACTION_DRIVER_REINIT);
-	return xsc_resume(devlink_priv(devlink));
+	/* Devlink would show a failed reload even after the function recovers. */
+	return xsc_life_resume(&fn->life) ? xsc_life_resume(&fn->life) : 0;
 }
 
 static const struct devlink_ops xsc_devlink_ops = {
@@ -114,9 +117,16 @@ int xsc_devlink_register(struct xsc_function *fn)
 	int err;
 
 	err = devl_params_register(devlink, xsc_params, ARRAY_SIZE(xsc_params));
-	if (!err)
-		devl_register(devlink);
-	return err;
+	if (err)
+		return err;
+	err = xsc_health_init(fn);
+	if (err) {
+		devl_params_unregister(devlink, xsc_params,
+				       ARRAY_SIZE(xsc_params));
+		return err;
+	}
+	devl_register(devlink);
+	return 0;
 }
 
 void xsc_devlink_unregister(struct xsc_function *fn)
@@ -125,5 +135,6 @@ void xsc_devlink_unregister(struct xsc_function *fn)
 
 	guard(devl)(devlink);
 	devl_unregister(devlink);
+	xsc_health_exit(fn);
 	devl_params_unregister(devlink, xsc_params, ARRAY_SIZE(xsc_params));
 }

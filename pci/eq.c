@@ -49,270 +49,362 @@ struct xsc_create_eq_request {
 static_assert(offsetof(struct xsc_create_eq_request, pages) == 24);
 
 struct xsc_eq {
-	spinlock_t lock;	/* held while events are delivered */
+	struct list_head node;
+	struct xsc_buffer *ring;
 	u32 consumed;
 	u32 eqn;
-	struct xsc_buffer *ring;
+	unsigned int cq_count;
+};
+
+/* Its first EQ lasts as long as it does. More are made when they are needed. */
+struct xsc_vector {
+	spinlock_t lock;	/* held while events are delivered */
+	struct list_head eqs;	/* changes under both locks */
+	struct xarray cqs;	/* those whose events may come here */
+	struct mutex mutex;	/* guards the EQs' counts */
 	struct xsc_function *fn;
-	atomic_t cq_count;
+	unsigned int entry;
 	int irq;
-	char name[40];
 } ____cacheline_aligned_in_smp;
 
-static void xsc_ring_eq(struct xsc_eq *eq, bool arm)
+static struct xsc_vector *xsc_async_vector(struct xsc_function *fn)
 {
-	struct xsc_function *fn = eq->fn;
-	u64 word = (u64)arm << fn->xdev.chip->eq_number_bits | eq->eqn;
-	unsigned int bits = fn->xdev.chip->eq_index_bits;
-
-	xsc_write_register(&fn->xdev, fn->xdev.bar + fn->eqs.doorbell,
-			   word << bits | (eq->consumed & GENMASK(bits - 1, 0)));
+	return &fn->eqs.vectors[0];
 }
 
-static void xsc_deliver(struct xsc_eq *eq, const struct xsc_eqe *eqe, bool interrupted)
+static struct xsc_vector *xsc_comp_vector(struct xsc_function *fn,
+					  unsigned int index)
 {
-	u32 number = le16_get_bits(eqe->queue, XSC_EQE_QUEUE);
-	struct xsc_eqs *eqs = &eq->fn->eqs;
-	struct xsc_hw_cq *cq;
-	u8 type = eqe->type;
+	return &fn->eqs.vectors[1 + index];
+}
 
-	trace_xsc_queue_event(xsc_dev(eq->fn), eq->eqn, type, number);
+static void xsc_ring_eq(struct xsc_function *fn, struct xsc_eq *eq, bool arm)
+{
+	const struct xsc_chip *chip = fn->xdev.chip;
+	u64 word;
+
+	word = (u64)arm << chip->eq_number_bits | eq->eqn;
+	word <<= chip->eq_index_bits;
+	word |= eq->consumed & GENMASK(chip->eq_index_bits - 1, 0);
+	xsc_write_register(&fn->xdev, fn->xdev.bar + fn->eqs.doorbell, word);
+}
+
+static void xsc_deliver(struct xsc_vector *vector, u8 type, u32 number,
+			bool interrupted)
+{
+	struct xsc_hw_cq *cq;
+
 	switch (type) {
 	case XSC_EQE_COMPLETION:
 	case XSC_EQE_INTERNAL_ERROR:
-		/* Destroying a CQ takes every EQ's lock, so this one needs no reference. */
-		cq = xa_load(&eqs->cqs, number);
+		/* Destroying the CQ takes this vector's lock. */
+		cq = xa_load(&vector->cqs, number);
 		if (cq)
 			cq->complete(cq, interrupted);
 		break;
 	case XSC_EQE_CQ_ERROR:
-		cq = xa_load(&eqs->cqs, number);
+		cq = xa_load(&vector->cqs, number);
 		if (cq)
 			cq->error(cq);
 		break;
 	case XSC_QP_EVENT_FATAL:
 	case XSC_QP_EVENT_REQUEST:
 	case XSC_QP_EVENT_ACCESS:
-		atomic_notifier_call_chain(&eqs->qp_listeners, type, &number);
+		xsc_clients_qp_event(vector->fn, number, type);
 		break;
 	}
 }
 
 /* One lap at most: arming an EQ that has more raises another interrupt. */
-static void xsc_service_eq(struct xsc_eq *eq, bool interrupted)
+static void xsc_service_eq(struct xsc_vector *vector, struct xsc_eq *eq,
+			   bool interrupted)
 {
 	const struct xsc_eqe *ring = eq->ring->cpu;
+	struct xsc_function *fn = vector->fn;
 	unsigned int count;
 
-	guard(spinlock_irqsave)(&eq->lock);
 	for (count = 0; count < XSC_EQ_ENTRIES; count++) {
-		const struct xsc_eqe *eqe = &ring[eq->consumed % XSC_EQ_ENTRIES];
+		const struct xsc_eqe *eqe = ring + eq->consumed % XSC_EQ_ENTRIES;
+		bool owner = READ_ONCE(eqe->owner) & XSC_EQE_OWNER;
+		u32 number;
 
-		if (!(READ_ONCE(eqe->owner) & XSC_EQE_OWNER) != !(eq->consumed & XSC_EQ_ENTRIES))
+		if (owner != !!(eq->consumed & XSC_EQ_ENTRIES))
 			break;
 		/* Read the entry after its owner bit. */
 		dma_rmb();
-		xsc_deliver(eq, eqe, interrupted);
+		number = le16_get_bits(eqe->queue, XSC_EQE_QUEUE);
+		trace_xsc_queue_event(xsc_dev(fn), eq->eqn, eqe->type, number);
+		xsc_deliver(vector, eqe->type, number, interrupted);
 		eq->consumed++;
 		if ((count + 1) % XSC_EQ_REPORT_EVERY == 0)
-			xsc_ring_eq(eq, false);
+			xsc_ring_eq(fn, eq, false);
 	}
 	if (count || interrupted)
-		xsc_ring_eq(eq, true);
+		xsc_ring_eq(fn, eq, true);
 }
 
-static irqreturn_t xsc_eq_interrupt(int irq, void *eq)
+static void xsc_service_vector(struct xsc_vector *vector, bool interrupted)
 {
-	xsc_service_eq(eq, true);
+	unsigned long flags;
+	struct xsc_eq *eq;
+
+	spin_lock_irqsave(&vector->lock, flags);
+	list_for_each_entry(eq, &vector->eqs, node)
+		xsc_service_eq(vector, eq, interrupted);
+	spin_unlock_irqrestore(&vector->lock, flags);
+}
+
+static irqreturn_t xsc_eq_interrupt(int irq, void *vector)
+{
+	xsc_service_vector(vector, true);
 	return IRQ_HANDLED;
 }
 
-void xsc_deliver_events(struct xsc_device *xdev)
+static void xsc_flush_vector(struct xsc_vector *vector)
 {
-	struct xsc_function *fn = xsc_function_of(xdev);
-
 	/* Handlers raise softirqs, which are to run as this ends. */
 	local_bh_disable();
-	for (unsigned int i = 0; i < fn->eqs.count; i++)
-		xsc_service_eq(&fn->eqs.queues[i], false);
+	xsc_service_vector(vector, false);
 	local_bh_enable();
 }
-EXPORT_SYMBOL_GPL(xsc_deliver_events);
+
+void xsc_deliver_qp_events(struct xsc_device *xdev)
+{
+	xsc_flush_vector(xsc_async_vector(xsc_function_of(xdev)));
+}
+EXPORT_SYMBOL_GPL(xsc_deliver_qp_events);
+
+void xsc_deliver_cq_events(struct xsc_device *xdev, struct xsc_hw_cq *cq)
+{
+	xsc_flush_vector(xsc_comp_vector(xsc_function_of(xdev), cq->vector));
+}
+EXPORT_SYMBOL_GPL(xsc_deliver_cq_events);
 
 /* An EQ whose interrupt was lost would never be armed again. */
-static void xsc_sweep(struct work_struct *work)
+void xsc_sweep_eqs(struct xsc_function *fn)
 {
-	struct xsc_function *fn = container_of(work, struct xsc_function, eqs.sweep.work);
-
-	xsc_deliver_events(&fn->xdev);
-	xsc_check_health(fn);
-	queue_delayed_work(system_dfl_wq, &fn->eqs.sweep, round_jiffies_relative(HZ));
+	for (unsigned int i = 0; i < fn->eqs.count; i++)
+		xsc_flush_vector(&fn->eqs.vectors[i]);
 }
 
-/*
- * One for each CPU, or as many as it takes to hold @cqs. No card is known to let
- * EQs share a vector, and the chip's vectors are too few for VFs to have spare ones.
- */
-unsigned int xsc_wanted_eqs(struct xsc_function *fn, u32 cqs)
-{
-	return max(num_online_cpus(), fn->xdev.chip->is_vf ? 0 : DIV_ROUND_UP(cqs, XSC_CQS_PER_EQ));
-}
-
-static struct xsc_eq *xsc_completion_eq(struct xsc_function *fn, unsigned int vector)
-{
-	return &fn->eqs.queues[1 + vector];
-}
-
-/* Makes room for a CQ, on *@vector if it can, and returns the EQ's number. */
-int xsc_join_eq(struct xsc_function *fn, unsigned int *vector)
-{
-	unsigned int vectors = fn->eqs.count - 1;
-
-	for (unsigned int i = 0; i < vectors; i++) {
-		unsigned int candidate = (*vector + i) % vectors;
-		struct xsc_eq *eq = xsc_completion_eq(fn, candidate);
-
-		if (atomic_add_unless(&eq->cq_count, 1, XSC_CQS_PER_EQ)) {
-			*vector = candidate;
-			return eq->eqn;
-		}
-	}
-	return -ENOMEM;
-}
-
-void xsc_leave_eq(struct xsc_function *fn, unsigned int vector)
-{
-	atomic_dec(&xsc_completion_eq(fn, vector)->cq_count);
-}
-
-void xsc_listen_qps(struct xsc_device *xdev, struct notifier_block *nb)
-{
-	atomic_notifier_chain_register(&xsc_function_of(xdev)->eqs.qp_listeners, nb);
-}
-EXPORT_SYMBOL_GPL(xsc_listen_qps);
-
-void xsc_unlisten_qps(struct xsc_device *xdev, struct notifier_block *nb)
-{
-	atomic_notifier_chain_unregister(&xsc_function_of(xdev)->eqs.qp_listeners, nb);
-}
-EXPORT_SYMBOL_GPL(xsc_unlisten_qps);
-
-static int xsc_send_create_eq(struct xsc_eq *eq, unsigned int entry)
+static int xsc_send_create_eq(struct xsc_vector *vector, struct xsc_eq *eq)
 {
 	struct xsc_pages pages = xsc_buffer_pages(eq->ring);
-	struct xsc_function *fn = eq->fn;
+	struct xsc_device *xdev = &vector->fn->xdev;
 	struct xsc_create_eq_request request = {
 		.header = XSC_REQUEST(XSC_OP_CREATE_EQ, 0),
-		.vector = cpu_to_be16(fn->xdev.fw.vector_base + entry),
+		.vector = cpu_to_be16(xdev->fw.vector_base + vector->entry),
 		.page_count = cpu_to_be16(pages.count),
 		.log_entries = ilog2(XSC_EQ_ENTRIES),
-		.function_id = cpu_to_be16(fn->xdev.fw.function_id),
-		.is_async = entry == XSC_VECTOR_ASYNC,
+		.function_id = cpu_to_be16(xdev->fw.function_id),
+		.is_async = vector->entry == XSC_VECTOR_ASYNC,
 	};
 	struct xsc_short_reply reply;
 	int err;
 
 	xsc_list_pages(request.pages, &pages, 0, ARRAY_SIZE(request.pages));
-	err = xsc_call(&fn->xdev, &request, &reply);
+	err = xsc_call(xdev, &request, &reply);
 	if (err)
 		return err;
 
 	eq->eqn = be32_to_cpu(reply.value);
-	if (eq->eqn >> fn->xdev.chip->eq_number_bits) {
-		xsc_fail(&fn->xdev, "firmware gave an impossible EQ number");
+	if (eq->eqn >> xdev->chip->eq_number_bits) {
+		xsc_fail(xdev, "firmware gave an impossible EQ number");
 		return -EIO;
 	}
-	err = xsc_claim_numbers(&fn->xdev, XSC_OBJECT_EQ, eq->eqn, 1);
+	err = xsc_claim_numbers(xdev, XSC_OBJECT_EQ, eq->eqn, 1);
 	if (err == -ENOMEM)
-		xsc_release_object(&fn->xdev, XSC_OP_DESTROY_EQ, eq->eqn);
+		eq->ring->held.abandoned =
+			!xsc_release_object(xdev, XSC_OP_DESTROY_EQ, eq->eqn);
 	return err;
 }
 
-static void xsc_send_destroy_eq(struct xsc_eq *eq)
+static struct xsc_eq *xsc_create_eq(struct xsc_vector *vector)
 {
-	xsc_disclaim_number(&eq->fn->xdev, XSC_OBJECT_EQ, eq->eqn);
-	xsc_release_object(&eq->fn->xdev, XSC_OP_DESTROY_EQ, eq->eqn);
-}
-
-static int xsc_create_eq(struct xsc_function *fn, struct xsc_eq *eq, unsigned int entry)
-{
-	struct xsc_device *xdev = &fn->xdev;
+	struct xsc_device *xdev = &vector->fn->xdev;
+	struct xsc_eq *eq = kzalloc_obj(*eq);
 	struct xsc_eqe *ring;
-	int err;
+	int err = -ENOMEM;
 
-	spin_lock_init(&eq->lock);
-	eq->fn = fn;
-	eq->irq = pci_irq_vector(xdev->pdev, entry);
-	snprintf(eq->name, sizeof(eq->name), "xsc_eq%u@pci:%s", entry, pci_name(xdev->pdev));
-
+	if (!eq)
+		return ERR_PTR(err);
 	eq->ring = xsc_alloc_buffer(xdev, XSC_EQ_SIZE);
 	if (!eq->ring)
-		return -ENOMEM;
+		goto free;
 	ring = eq->ring->cpu;
 	for (unsigned int i = 0; i < XSC_EQ_ENTRIES; i++)
 		ring[i].owner = XSC_EQE_OWNER;
-
-	err = xsc_send_create_eq(eq, entry);
+	err = xsc_send_create_eq(vector, eq);
 	if (err)
-		goto free_ring;
-	err = request_irq(eq->irq, xsc_eq_interrupt, 0, eq->name, eq);
-	if (err)
-		goto destroy_eq;
-	xsc_service_eq(eq, true);
-	return 0;
+		goto free;
 
-destroy_eq:
-	xsc_send_destroy_eq(eq);
-free_ring:
+	spin_lock_irq(&vector->lock);
+	list_add_tail(&eq->node, &vector->eqs);
+	xsc_ring_eq(vector->fn, eq, true);
+	spin_unlock_irq(&vector->lock);
+	return eq;
+
+free:
 	xsc_free_buffer(xdev, eq->ring);
+	kfree(eq);
+	return ERR_PTR(err);
+}
+
+static void xsc_destroy_eq(struct xsc_vector *vector, struct xsc_eq *eq)
+{
+	struct xsc_device *xdev = &vector->fn->xdev;
+
+	spin_lock_irq(&vector->lock);
+	list_del(&eq->node);
+	spin_unlock_irq(&vector->lock);
+
+	/* An abandoned CQ still names it. */
+	xsc_disclaim_number(xdev, XSC_OBJECT_EQ, eq->eqn);
+	eq->ring->held.abandoned = eq->cq_count ||
+		!xsc_release_object(xdev, XSC_OP_DESTROY_EQ, eq->eqn);
+	xsc_free_buffer(xdev, eq->ring);
+	kfree(eq);
+}
+
+static struct xsc_eq *xsc_take_room(struct xsc_vector *vector, bool may_grow)
+{
+	struct xsc_eq *eq;
+
+	mutex_lock(&vector->mutex);
+	list_for_each_entry(eq, &vector->eqs, node)
+		if (eq->cq_count < XSC_CQS_PER_EQ)
+			goto found;
+	eq = may_grow ? xsc_create_eq(vector) : ERR_PTR(-ENOMEM);
+	if (IS_ERR(eq))
+		goto unlock;
+found:
+	eq->cq_count++;
+unlock:
+	mutex_unlock(&vector->mutex);
+	return eq;
+}
+
+/*
+ * Makes room for a CQ, and returns its EQ's number. No card is known to let
+ * EQs share a vector: if firmware refuses, the CQ goes to another vector.
+ */
+int xsc_join_eq(struct xsc_function *fn, struct xsc_hw_cq *cq)
+{
+	unsigned int vectors = fn->xdev.comp_vectors;
+
+	for (unsigned int i = 0; i < vectors; i++) {
+		unsigned int index = (cq->vector + i) % vectors;
+
+		cq->eq = xsc_take_room(xsc_comp_vector(fn, index), !i);
+		if (!IS_ERR(cq->eq)) {
+			cq->vector = index;
+			return cq->eq->eqn;
+		}
+	}
+	return -ENOMEM;
+}
+
+void xsc_leave_eq(struct xsc_function *fn, struct xsc_hw_cq *cq)
+{
+	struct xsc_vector *vector = xsc_comp_vector(fn, cq->vector);
+
+	mutex_lock(&vector->mutex);
+	if (!--cq->eq->cq_count && !list_is_first(&cq->eq->node, &vector->eqs))
+		xsc_destroy_eq(vector, cq->eq);
+	mutex_unlock(&vector->mutex);
+}
+
+/* On return no handler of the CQ is running. */
+void xsc_unpublish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
+{
+	xa_erase(&xsc_comp_vector(fn, cq->vector)->cqs, cq->cqn);
+	xa_erase(&xsc_async_vector(fn)->cqs, cq->cqn);
+	xsc_deliver_cq_events(&fn->xdev, cq);
+	xsc_deliver_qp_events(&fn->xdev);
+}
+
+/* A CQ's errors come on the asynchronous vector. */
+int xsc_publish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
+{
+	struct xsc_vector *vector = xsc_comp_vector(fn, cq->vector);
+	int err;
+
+	/* Events for the number's last holder must find nobody. */
+	xsc_unpublish_cq(fn, cq);
+	err = xa_insert(&vector->cqs, cq->cqn, cq, GFP_KERNEL) ?:
+	      xa_insert(&xsc_async_vector(fn)->cqs, cq->cqn, cq, GFP_KERNEL);
+	if (err)
+		xsc_unpublish_cq(fn, cq);
 	return err;
+}
+
+static int xsc_start_vector(struct xsc_function *fn, unsigned int index)
+{
+	struct xsc_vector *vector = &fn->eqs.vectors[index];
+	struct pci_dev *pdev = fn->xdev.pdev;
+	struct xsc_eq *eq;
+	int err, cpu;
+
+	spin_lock_init(&vector->lock);
+	mutex_init(&vector->mutex);
+	INIT_LIST_HEAD(&vector->eqs);
+	xa_init(&vector->cqs);
+	vector->fn = fn;
+	vector->entry = index ? fn->xdev.chip->first_comp_vector + index - 1 :
+				XSC_VECTOR_ASYNC;
+	vector->irq = pci_irq_vector(pdev, vector->entry);
+
+	eq = xsc_create_eq(vector);
+	if (IS_ERR(eq))
+		return PTR_ERR(eq);
+	err = pci_request_irq(pdev, vector->entry, xsc_eq_interrupt, NULL,
+			      vector, "xsc_eq%u@pci:%s", vector->entry,
+			      pci_name(pdev));
+	if (err) {
+		xsc_destroy_eq(vector, eq);
+		return err;
+	}
+
+	/* Now, since firmware may read the MSI-X table only once. */
+	if (index) {
+		cpu = cpumask_local_spread(index - 1, dev_to_node(&pdev->dev));
+		irq_set_affinity_and_hint(vector->irq, cpumask_of(cpu));
+	}
+	return 0;
 }
 
 void xsc_eqs_stop(struct xsc_function *fn)
 {
 	struct xsc_eqs *eqs = &fn->eqs;
 
-	cancel_delayed_work_sync(&eqs->sweep);
-	for (struct xsc_eq *eq = eqs->queues; eq < eqs->queues + eqs->count; eq++) {
-		free_irq(eq->irq, eq);
-		xsc_send_destroy_eq(eq);
-		xsc_free_buffer(&fn->xdev, eq->ring);
+	for (unsigned int i = 0; i < eqs->count; i++) {
+		struct xsc_vector *vector = &eqs->vectors[i];
+		struct xsc_eq *eq, *next;
+
+		irq_update_affinity_hint(vector->irq, NULL);
+		pci_free_irq(fn->xdev.pdev, vector->entry, vector);
+		list_for_each_entry_safe(eq, next, &vector->eqs, node)
+			xsc_destroy_eq(vector, eq);
 	}
 	eqs->count = 0;
-	kfree(eqs->queues);
+	kfree(eqs->vectors);
 }
 
 int xsc_eqs_start(struct xsc_function *fn)
 {
-	struct xsc_caps *caps = &fn->xdev.caps;
 	struct xsc_eqs *eqs = &fn->eqs;
 
-	eqs->queues = kzalloc_objs(*eqs->queues, 1 + eqs->vectors);
-	if (!eqs->queues)
+	eqs->vectors = kzalloc_objs(*eqs->vectors, 1 + fn->xdev.comp_vectors);
+	if (!eqs->vectors)
 		return -ENOMEM;
 
-	for (; eqs->count <= eqs->vectors; eqs->count++) {
-		unsigned int entry = eqs->count ? fn->xdev.chip->first_comp_vector + eqs->count - 1 :
-						  XSC_VECTOR_ASYNC;
-		int err = xsc_create_eq(fn, &eqs->queues[eqs->count], entry);
+	for (; eqs->count <= fn->xdev.comp_vectors; eqs->count++) {
+		int err = xsc_start_vector(fn, eqs->count);
 
-		/* A spare one only makes room for more CQs. */
-		if (err == -ENOMEM && eqs->count > fn->xdev.comp_vectors)
-			break;
 		if (err) {
 			xsc_eqs_stop(fn);
 			return err;
 		}
 	}
-
-	caps->max_cq = min(caps->max_cq, (eqs->count - 1) * XSC_CQS_PER_EQ);
-	queue_delayed_work(system_dfl_wq, &eqs->sweep, HZ);
 	return 0;
-}
-
-void xsc_eqs_init(struct xsc_function *fn)
-{
-	xa_init(&fn->eqs.cqs);
-	ATOMIC_INIT_NOTIFIER_HEAD(&fn->eqs.qp_listeners);
-	INIT_DELAYED_WORK(&fn->eqs.sweep, xsc_sweep);
 }

@@ -12,6 +12,7 @@
 
 #include "caps.h"
 #include "mailbox.h"
+#include "state.h"
 
 /* MSI-X entries. Those of the completion EQs follow. */
 enum {
@@ -20,58 +21,38 @@ enum {
 	XSC_VECTOR_FIRMWARE,
 };
 
-enum xsc_adev_kind {
-	XSC_ADEV_KIND_ETH,
-	XSC_ADEV_KIND_RDMA,
-	XSC_ADEV_KINDS
-};
+#define XSC_COMMAND_TIMEOUT	(10 * HZ)
 
 struct xsc_eqs {
-	struct xsc_eq *queues;		/* the asynchronous EQ, then the completion EQs */
+	struct xsc_vector *vectors;	/* the asynchronous, then the others */
 	unsigned int count;
-	unsigned int vectors;		/* for completion EQs: one for each CPU, then spare ones */
 	u32 doorbell;
-	struct xarray cqs;
 	atomic_t rdma_cqs;
-	struct atomic_notifier_head qp_listeners;
-	struct delayed_work sweep;
 };
 
-struct xsc_events {
-	struct mutex lock;		/* guards the next three, and is held over a delivery */
-	struct raw_notifier_head listeners;
-	struct net_device *netdev;
-	bool fatal;
+struct xsc_monitor {
+	struct delayed_work work;
+	atomic_t events_pending;
+	unsigned long next_tick;
+	unsigned long next_poll;
+	u32 counter;			/* the health registers, as last read */
+	u32 still_ticks;
+	u8 syndrome;
 	spinlock_t link_lock;		/* guards the link */
 	struct xsc_link link;
-	struct delayed_work work;
 };
 
 struct xsc_health {
-	spinlock_t lock;		/* guards the next four */
-	bool failed;
-	bool wants_recovery;
-	const char *reason;
-	struct list_head held;
-	struct mutex dma_lock;		/* held while DMA is being stopped */
-	bool dma_running;
-	struct work_struct alarm;
-	struct delayed_work recovery;
-	unsigned long started;
-	unsigned long retry_delay;
-	atomic_t unreported;
-	atomic_t recovery_owed;		/* devlink has counted an error, but not its recovery */
-	struct devlink_health_reporter *reporter;
+	struct devlink_health_reporter *fw;
+	struct devlink_health_reporter *qp1;
+	struct devlink_health_reporter *temperature;
+	atomic_t heat_alarms;
+	const char *qp1_state;
+	struct mutex qp1_lock;		/* guards the next */
+	char qp1_failure[96];
 };
 
-struct xsc_qp1_health {
-	struct devlink_health_reporter *reporter;
-	const char *state;
-	struct mutex lock;		/* guards the next */
-	char last_failure[96];
-};
-
-/* Lives in the devlink instance, whose lock is held to start and to stop the function. */
+/* Lives in the devlink instance, whose lock is held to start and to stop it. */
 struct xsc_function {
 	struct xsc_device xdev;
 	u8 raw_caps[XSC_CAPS_LEN];
@@ -79,16 +60,23 @@ struct xsc_function {
 	struct xsc_mailbox *mailbox;
 	int id;
 
-	bool running;
-	bool suspended;			/* somebody else will start it, or nobody */
-	bool needs_reset;		/* the card may have work left from before */
+	struct xsc_life life;
+	bool card_started;
 	struct list_head board_node;
-	struct xsc_adev *adevs[XSC_ADEV_KINDS];
+	struct xsc_adev *adevs[XSC_CLIENTS];
+	struct xsc_client __rcu *clients[XSC_CLIENTS];
+
+	struct mutex dma_lock;		/* guards the next two */
+	bool dma_enabled;
+	bool needs_pci_reset;		/* firmware has not stopped the queues */
+
+	atomic_t abandoned;		/* objects that only a reset destroys */
+	spinlock_t held_lock;		/* guards the next */
+	struct list_head held;
 
 	struct xsc_eqs eqs;
-	struct xsc_events events;
+	struct xsc_monitor monitor;
 	struct xsc_health health;
-	struct xsc_qp1_health qp1;
 	struct xsc_stats *stats;
 	struct ida numbers[XSC_OBJECT_KINDS];
 	bool lacks_create_cq_ex;
@@ -109,46 +97,48 @@ static inline struct device *xsc_dev(struct xsc_function *fn)
 int xsc_create_mailbox(struct xsc_function *fn);
 void xsc_set_mailbox_vector(struct xsc_function *fn);
 
+/* boot.c */
+int xsc_boot(struct xsc_function *fn);
+void xsc_leave_board(struct xsc_function *fn);
+void xsc_read_mac(struct xsc_device *xdev);
+
 /* lifecycle.c */
-int xsc_start(struct xsc_function *fn);
-void xsc_stop(struct xsc_function *fn);
-bool xsc_make_harmless(struct xsc_function *fn);
+void xsc_lifecycle_init(struct xsc_function *fn);
+int xsc_check_step(struct xsc_function *fn, const char *what, int err);
+void xsc_note_failure(struct xsc_function *fn, const char *reason);
+void xsc_lose_mailbox(struct xsc_function *fn, const char *reason);
+void xsc_note_pci_reset(struct xsc_function *fn);
+void xsc_card_is_clean(struct xsc_function *fn);
+bool xsc_retire(struct xsc_function *fn);
 
 /* health.c */
 int xsc_health_init(struct xsc_function *fn);
 void xsc_health_exit(struct xsc_function *fn);
-void xsc_note_failure(struct xsc_function *fn, const char *reason);
-void xsc_forget_failure(struct xsc_function *fn);
-void xsc_check_health(struct xsc_function *fn);
-void xsc_start_dma(struct xsc_function *fn);
-void xsc_stop_dma(struct xsc_function *fn);
-void xsc_suspend(struct xsc_function *fn);
-int xsc_resume(struct xsc_function *fn);
-
-/* qp1_health.c */
-int xsc_qp1_health_init(struct xsc_function *fn);
-void xsc_qp1_health_exit(struct xsc_function *fn);
+void xsc_set_health(struct devlink_health_reporter *reporter, bool healthy);
+void xsc_note_heat(struct xsc_function *fn, bool hot);
 
 /* memory.c */
+size_t xsc_count_held(struct xsc_function *fn);
 void xsc_release_held(struct xsc_function *fn);
 
 /* numbers.c */
 void xsc_numbers_init(struct xsc_function *fn);
+void xsc_forget_numbers(struct xsc_function *fn);
 
 /* eq.c */
-unsigned int xsc_wanted_eqs(struct xsc_function *fn, u32 cqs);
-void xsc_eqs_init(struct xsc_function *fn);
 int xsc_eqs_start(struct xsc_function *fn);
 void xsc_eqs_stop(struct xsc_function *fn);
-int xsc_join_eq(struct xsc_function *fn, unsigned int *vector);
-void xsc_leave_eq(struct xsc_function *fn, unsigned int vector);
+void xsc_sweep_eqs(struct xsc_function *fn);
+int xsc_join_eq(struct xsc_function *fn, struct xsc_hw_cq *cq);
+void xsc_leave_eq(struct xsc_function *fn, struct xsc_hw_cq *cq);
+int xsc_publish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq);
+void xsc_unpublish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq);
 
-/* events.c */
-void xsc_events_init(struct xsc_function *fn);
-void xsc_events_start(struct xsc_function *fn);
-void xsc_events_stop(struct xsc_function *fn);
-void xsc_announce_failure(struct xsc_function *fn);
-void xsc_announce_vf_change(struct xsc_function *fn);
+/* monitor.c */
+void xsc_monitor_init(struct xsc_function *fn);
+void xsc_monitor_start(struct xsc_function *fn);
+void xsc_monitor_stop(struct xsc_function *fn);
+bool xsc_is_hot(struct xsc_function *fn);
 
 /* interrupts.c */
 int xsc_interrupts_start(struct xsc_function *fn);
@@ -157,11 +147,18 @@ void xsc_interrupts_stop(struct xsc_function *fn);
 /* sriov.c */
 int xsc_sriov_configure(struct pci_dev *pdev, int count);
 void xsc_disable_vfs(struct xsc_function *fn);
-void xsc_restore_vfs(struct xsc_function *fn);
+int xsc_restore_vfs(struct xsc_function *fn);
 
-/* adev.c */
+/* clients.c */
 int xsc_adevs_add(struct xsc_function *fn);
 void xsc_adevs_remove(struct xsc_function *fn);
+int xsc_clients_start(struct xsc_function *fn);
+void xsc_clients_stop(struct xsc_function *fn);
+void xsc_clients_fail(struct xsc_function *fn);
+void xsc_clients_link_changed(struct xsc_function *fn);
+void xsc_clients_qp_event(struct xsc_function *fn, u32 qpn,
+			  enum xsc_qp_event event);
+void xsc_clients_vfs_changed(struct xsc_function *fn);
 
 /* devlink.c */
 struct xsc_function *xsc_devlink_alloc(struct device *dev);

@@ -31,7 +31,7 @@ static int xsc_ask_for_vectors(struct xsc_function *fn)
 {
 	struct xsc_alloc_msix_request request = {
 		.header = XSC_REQUEST(XSC_OP_ALLOC_MSIX_RES, 0),
-		.cpus = cpu_to_be16(xsc_wanted_eqs(fn, fn->xdev.caps.max_cq)),
+		.cpus = cpu_to_be16(num_online_cpus()),
 	};
 	struct xsc_alloc_msix_reply reply;
 	int err;
@@ -47,8 +47,7 @@ static int xsc_ask_for_vectors(struct xsc_function *fn)
 static int xsc_alloc_vectors(struct xsc_function *fn)
 {
 	unsigned int fixed = fn->xdev.chip->first_comp_vector;
-	unsigned int wanted = fixed + min(xsc_wanted_eqs(fn, fn->xdev.caps.max_cq),
-					  XSC_MAX_COMP_VECTORS);
+	unsigned int wanted = fixed + min(num_online_cpus(), XSC_MAX_COMP_VECTORS);
 	int ret;
 
 	if (fn->xdev.chip->openeuler_start || !fn->xdev.fw.vectors) {
@@ -66,8 +65,7 @@ static int xsc_alloc_vectors(struct xsc_function *fn)
 				    PCI_IRQ_MSIX);
 	if (ret < 0)
 		return ret;
-	fn->eqs.vectors = ret - fixed;
-	fn->xdev.comp_vectors = min(fn->eqs.vectors, num_online_cpus());
+	fn->xdev.comp_vectors = ret - fixed;
 	return 0;
 }
 

@@ -1,302 +1,340 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Starts and stops a function: the same steps for a probe, a reload and any recovery. */
-#include <linux/etherdevice.h>
+/*
+ * Starts and stops a function, in the same way for a probe, a reload and any
+ * recovery. state.c decides when. The devlink lock is held throughout.
+ */
+#include <net/devlink.h>
 
 #include "function.h"
 #include "stats.h"
 
-#define XSC_OP_QUERY_HCA_CAP		0x100
-#define XSC_OP_QUERY_CMDQ_VERSION	0x10a
-#define XSC_OP_FUNCTION_RESET		0x10c
-#define XSC_OP_QUERY_GUID		0x113
-#define XSC_OP_ACTIVATE_HW_CONFIG	0x114
-#define XSC_OP_QUERY_READ_FLUSH		0x115
-#define XSC_OP_FUNCTION_RESET_LITE	0x11c
-#define XSC_OP_SET_HOST_ENDIANNESS	0x11e
-#define XSC_OP_QUERY_ETH_MAC		0x1101
+#define XSC_MIN_PAUSE		HZ
 
-#define XSC_MAILBOX_VERSION		0x32
-#define XSC_OPENEULER_CAPS_VERSION	4
-#define XSC_RESET_HANDLED		BIT(1)
+/* How long firmware has to show that it is alive, once the function fails */
+#define XSC_LAST_CHANCE		(2 * HZ)
 
-/* Where a short message carries a number of 16 bits */
-#define XSC_SHORT_VALUE			GENMASK(31, 16)
+/* Each keeps a slot of the mailbox until the next PCIe reset. */
+#define XSC_MAX_UNANSWERED	8
 
-struct xsc_guid_reply {
-	struct xsc_reply_header header;
-	__be64 guid;
-};
-
-struct xsc_mac_reply {
-	struct xsc_reply_header header;
-	u8 mac[ETH_ALEN];
-};
-
-/* The functions that have been started, on all cards */
-static LIST_HEAD(xsc_functions);
-static DEFINE_MUTEX(xsc_functions_lock);
-
-/* Firmware cannot be told to reset until it answers. This needs no firmware. */
-static int xsc_reset_pci_function(struct xsc_function *fn)
+static struct xsc_function *xsc_function_of_life(struct xsc_life *life)
 {
-	int err = pcie_reset_flr(fn->xdev.pdev, PCI_RESET_DO_RESET);
+	return container_of(life, struct xsc_function, life);
+}
 
-	if (!err)
-		pci_restore_state(fn->xdev.pdev);
+/* Says which step of a start failed, but not again at each retry. */
+int xsc_check_step(struct xsc_function *fn, const char *what, int err)
+{
+	if (err && !fn->life.pause)
+		dev_err(xsc_dev(fn), "cannot %s (%pe)\n", what, ERR_PTR(err));
 	return err;
 }
 
-static int xsc_check_version(struct xsc_function *fn)
+bool xsc_has_failed(struct xsc_device *xdev)
 {
-	u32 version;
-	int err;
-
-	err = xsc_simple_call(&fn->xdev, XSC_OP_QUERY_CMDQ_VERSION, 0, &version);
-	if (err)
-		return err;
-	version = FIELD_GET(XSC_SHORT_VALUE, version);
-	if (version != XSC_MAILBOX_VERSION) {
-		dev_err(xsc_dev(fn), "mailbox version %#x is not supported\n", version);
-		return -EPROTO;
-	}
-	return 0;
+	return READ_ONCE(xsc_function_of(xdev)->life.failure);
 }
+EXPORT_SYMBOL_GPL(xsc_has_failed);
 
-/* Firmware is said to offer a vector for each CPU that it is told of. */
-static int xsc_read_caps(struct xsc_function *fn)
+/* For any context. From here on commands fail, but DMA has yet to stop. */
+void xsc_note_failure(struct xsc_function *fn, const char *reason)
 {
-	u16 version = fn->xdev.chip->openeuler_start ? XSC_OPENEULER_CAPS_VERSION : 0;
-	struct xsc_short_request request = {
-		.header = XSC_REQUEST(XSC_OP_QUERY_HCA_CAP, version),
-		.value = be32_encode_bits(xsc_wanted_eqs(fn, XSC_MAX_QUEUES), XSC_SHORT_VALUE),
-	};
-	struct xsc_device *xdev = &fn->xdev;
-	struct xsc_parsed_caps parsed;
-	u8 *reply = fn->raw_caps;
-	const char *fault;
-	int err;
-
-	err = xsc_exec(xdev, &request, sizeof(request), reply, XSC_CAPS_LEN);
-	if (err)
-		return err;
-	fault = xsc_parse_caps(reply, fn->xdev.chip, pci_resource_len(xdev->pdev, 0), &parsed);
-	if (fault) {
-		dev_err(xsc_dev(fn), "firmware reports %s\n", fault);
-		print_hex_dump(KERN_INFO, "xsc capabilities: ", DUMP_PREFIX_NONE, 32, 1, reply,
-			       XSC_CAPS_LEN, false);
-		return -EPROTO;
-	}
-
-	memcpy(parsed.caps.mac, xdev->caps.mac, ETH_ALEN);
-	xdev->caps = parsed.caps;
-	fn->xdev.fw = parsed.fw;
-	memcpy(xdev->doorbells, parsed.doorbells, sizeof(xdev->doorbells));
-	fn->eqs.doorbell = parsed.eq_doorbell;
-	fn->lacks_create_cq_ex = false;
-	return 0;
-}
-
-/* A made-up address is kept over resets. */
-static void xsc_read_mac(struct xsc_device *xdev)
-{
-	struct xsc_padded_request request = { XSC_REQUEST(XSC_OP_QUERY_ETH_MAC, 0) };
-	struct xsc_mac_reply reply;
-	int err;
-
-	err = xsc_call(xdev, &request, &reply);
-	if (err == -ENODEV)
+	if (!xsc_life_fail(&fn->life, reason))
 		return;
-	if (!err && is_valid_ether_addr(reply.mac)) {
-		memcpy(xdev->caps.mac, reply.mac, ETH_ALEN);
-	} else if (!is_valid_ether_addr(xdev->caps.mac)) {
-		eth_random_addr(xdev->caps.mac);
-		dev_info(&xdev->pdev->dev, "firmware gave no MAC address, so it is random\n");
-	}
+	dev_err(xsc_dev(fn), "failed: %s\n", reason);
+	xsc_clients_fail(fn);
 }
 
-static int xsc_read_guid(struct xsc_device *xdev)
+/* Unlike xsc_exec(), this works for a failed function. */
+static int xsc_last_command(struct xsc_function *fn, u16 opcode, u32 value,
+			    unsigned long timeout)
 {
-	struct xsc_short_request request = { XSC_REQUEST(XSC_OP_QUERY_GUID, 0) };
-	struct xsc_guid_reply reply;
+	struct xsc_short_request request = {
+		XSC_REQUEST(opcode, 0), cpu_to_be32(value)
+	};
+	struct xsc_short_reply reply;
+	struct xsc_command cmd = {
+		.request = &request,
+		.request_len = sizeof(request),
+		.reply = &reply,
+		.reply_len = sizeof(reply),
+		.urgent = true,
+	};
 	int err;
 
-	err = xsc_call(xdev, &request, &reply);
-	xdev->caps.board_guid = reply.guid;
-	return err;
-}
-
-/* For a command whose answer does not matter, as long as there is one. */
-static int xsc_mention(struct xsc_function *fn, u16 opcode)
-{
-	int err = xsc_simple_call(&fn->xdev, opcode, 0, NULL);
-
-	return err == -ENODEV ? err : 0;
-}
-
-static void xsc_acknowledge_firmware_reset(struct xsc_function *fn)
-{
-	struct xsc_device *xdev = &fn->xdev;
-	void __iomem *reg = xdev->bar + fn->xdev.chip->reset_info;
-
-	if (fn->xdev.chip->reset_info && xsc_has_full_map(fn->xdev.chip, pci_resource_len(xdev->pdev, 0)))
-		xsc_write_register(xdev, reg, readq(reg) | XSC_RESET_HANDLED);
-}
-
-/* openEuler's driver would announce itself first, which can hand the key tables to the host. */
-static int xsc_set_up_board(struct xsc_function *fn)
-{
-	int err = xsc_read_guid(&fn->xdev) ?:
-		  xsc_simple_call(&fn->xdev, XSC_OP_ACTIVATE_HW_CONFIG, 0, NULL);
-
-	if (err || !fn->xdev.chip->openeuler_start)
+	err = xsc_mailbox_submit(fn->mailbox, &cmd);
+	if (err)
 		return err;
-
-	/* The argument, 0, stands for little-endian, which the queues are on any host. */
-	err = xsc_mention(fn, XSC_OP_SET_HOST_ENDIANNESS);
-	if (!err)
-		xsc_acknowledge_firmware_reset(fn);
-	return err;
+	if (!xsc_mailbox_wait_timeout(&cmd, timeout))
+		xsc_mailbox_close(fn->mailbox);
+	return xsc_mailbox_wait(&cmd);
 }
 
-static struct xsc_function *xsc_find_sibling(struct xsc_function *fn)
+/* Unlike a PCIe reset, firmware's spares the VFs. */
+static bool xsc_try_firmware_reset(struct xsc_function *fn)
 {
-	struct xsc_function *other;
+	u32 id = FIELD_PREP(XSC_SHORT_VALUE, fn->xdev.fw.function_id);
+	int err;
 
-	list_for_each_entry(other, &xsc_functions, board_node)
-		if (!strcmp(other->xdev.caps.serial, fn->xdev.caps.serial))
-			return other;
-	return NULL;
-}
-
-/* Applying a card's settings might disturb its other functions, so only the first does. */
-static int xsc_join_board(struct xsc_function *fn)
-{
-	struct xsc_function *sibling;
-	int err = 0;
-
-	guard(mutex)(&xsc_functions_lock);
-	sibling = xsc_find_sibling(fn);
-	if (sibling)
-		fn->xdev.caps.board_guid = sibling->xdev.caps.board_guid;
-	else
-		err = xsc_set_up_board(fn);
-	if (!err)
-		list_add(&fn->board_node, &xsc_functions);
-	return err;
-}
-
-static int xsc_send_reset(struct xsc_function *fn, u16 opcode)
-{
-	return xsc_simple_call(&fn->xdev, opcode, FIELD_PREP(XSC_SHORT_VALUE, fn->xdev.fw.function_id),
-			       NULL);
+	/* If this gets no reply, the mailbox is closed and the rest fails. */
+	err = xsc_last_command(fn, XSC_OP_DUMMY, 0, XSC_LAST_CHANCE);
+	/* Before the first capabilities there is no id, and no queue. */
+	if (!fn->xdev.fw.max_request)
+		return err != -ENODEV && !fn->needs_pci_reset;
+	for (int tries = 0; tries < 2; tries++)
+		if (!xsc_last_command(fn, XSC_OP_FUNCTION_RESET, id,
+				      XSC_COMMAND_TIMEOUT))
+			return true;
+	return false;
 }
 
 /*
- * Destroys whatever an earlier driver, or this one before a failure, left on the card.
- * Firmware may lack the command, and then only a PCIe reset clears up after a failure.
+ * Queues that a failure has left running are destroyed first, while there is
+ * still DMA to send the command with. They would otherwise come back to life
+ * with the next start, and write to buffers that had been given back.
  */
-static int xsc_reset_firmware(struct xsc_function *fn, bool after_pci_reset)
+static void xsc_stop_dma(struct xsc_function *fn)
 {
-	int err = xsc_send_reset(fn, XSC_OP_FUNCTION_RESET);
+	struct pci_dev *pdev = fn->xdev.pdev;
 
-	if (err && (err != -EOPNOTSUPP || (fn->needs_reset && !after_pci_reset)))
-		return err;
-	fn->needs_reset = false;
-	xsc_release_held(fn);
-	return 0;
+	lockdep_assert_held(&fn->dma_lock);
+	if (!fn->dma_enabled)
+		return;
+	if (xsc_has_failed(&fn->xdev) || atomic_read(&fn->abandoned))
+		fn->needs_pci_reset = !xsc_try_firmware_reset(fn);
+	xsc_mailbox_close(fn->mailbox);
+	fn->dma_enabled = false;
+	pci_clear_master(pdev);
+	if (pci_device_is_present(pdev))
+		pci_wait_for_pending_transaction(pdev);
 }
 
-/* The order of the vendor's upstream driver, or of its openEuler one. */
-static int xsc_prepare_firmware(struct xsc_function *fn, bool after_pci_reset)
+static void xsc_quiesce(struct xsc_life *life)
 {
-	int err;
+	struct xsc_function *fn = xsc_function_of_life(life);
 
-	if (!fn->xdev.chip->openeuler_start)
-		return xsc_join_board(fn) ?: xsc_reset_firmware(fn, after_pci_reset);
+	mutex_lock(&fn->dma_lock);
+	if (xsc_has_failed(&fn->xdev))
+		xsc_stop_dma(fn);
+	mutex_unlock(&fn->dma_lock);
+}
 
-	err = xsc_mention(fn, XSC_OP_QUERY_READ_FLUSH) ?: xsc_reset_firmware(fn, after_pci_reset) ?:
-	      xsc_join_board(fn);
-	if (err)
+void xsc_fail(struct xsc_device *xdev, const char *reason)
+{
+	struct xsc_function *fn = xsc_function_of(xdev);
+
+	xsc_note_failure(fn, reason);
+	xsc_quiesce(&fn->life);
+}
+EXPORT_SYMBOL_GPL(xsc_fail);
+
+/* For a failure after which there is no use in asking firmware anything. */
+void xsc_lose_mailbox(struct xsc_function *fn, const char *reason)
+{
+	xsc_note_failure(fn, reason);
+	xsc_mailbox_close(fn->mailbox);
+	xsc_quiesce(&fn->life);
+}
+
+/* The locks' usual order has them before devlink's, so they are only tried. */
+static int xsc_reset_by_other_means(struct pci_dev *pdev)
+{
+	struct pci_dev *bridge = pci_upstream_bridge(pdev);
+	int err = -EAGAIN;
+
+	if (bridge && !pci_dev_trylock(bridge))
 		return err;
-	err = xsc_send_reset(fn, XSC_OP_FUNCTION_RESET_LITE);
-	return err == -EOPNOTSUPP ? 0 : err;
+	if (pci_dev_trylock(pdev)) {
+		err = __pci_reset_function_locked(pdev);
+		pci_dev_unlock(pdev);
+	}
+	if (bridge)
+		pci_dev_unlock(bridge);
+	return err;
+}
+
+void xsc_note_pci_reset(struct xsc_function *fn)
+{
+	fn->needs_pci_reset = false;
+	xsc_mailbox_forget(fn->mailbox);
+}
+
+static void xsc_reset_pci(struct xsc_function *fn)
+{
+	struct pci_dev *pdev = fn->xdev.pdev;
+
+	if (pcie_reset_flr(pdev, PCI_RESET_DO_RESET) &&
+	    xsc_reset_by_other_means(pdev))
+		return;
+	pci_restore_state(pdev);
+	xsc_note_pci_reset(fn);
+}
+
+/* Firmware has destroyed all of the function's objects. */
+void xsc_card_is_clean(struct xsc_function *fn)
+{
+	fn->needs_pci_reset = false;
+	atomic_set(&fn->abandoned, 0);
+	xsc_forget_numbers(fn);
+	xsc_release_held(fn);
 }
 
 static void xsc_disconnect(struct xsc_function *fn)
 {
-	if (!xsc_mailbox_close(fn->mailbox) || xsc_has_failed(&fn->xdev))
-		fn->needs_reset = true;
+	mutex_lock(&fn->dma_lock);
 	xsc_stop_dma(fn);
-
-	guard(mutex)(&xsc_functions_lock);
-	list_del_init(&fn->board_node);
+	mutex_unlock(&fn->dma_lock);
+	xsc_leave_board(fn);
 }
 
-/* Leaves the mailbox open, and the card with nothing of the function's on it. */
-static int xsc_connect(struct xsc_function *fn, bool after_pci_reset)
+static int xsc_connect(struct xsc_function *fn)
 {
 	int err;
 
-	xsc_forget_failure(fn);
+	if (!pci_device_is_present(fn->xdev.pdev))
+		return xsc_check_step(fn, "reach the card", -ENODEV);
+	if (fn->needs_pci_reset ||
+	    xsc_mailbox_unanswered(fn->mailbox) > XSC_MAX_UNANSWERED) {
+		xsc_reset_pci(fn);
+		/* Without a reset, the slots are still needed. */
+		if (xsc_mailbox_unanswered(fn->mailbox) > XSC_MAX_UNANSWERED)
+			xsc_mailbox_forget(fn->mailbox);
+	}
+
+	mutex_lock(&fn->dma_lock);
 	xsc_mailbox_attach(fn->mailbox);
-	xsc_start_dma(fn);
-	err = xsc_mailbox_open(fn->mailbox) ?: xsc_check_version(fn) ?: xsc_read_caps(fn) ?:
-	      xsc_prepare_firmware(fn, after_pci_reset);
+	pci_set_master(fn->xdev.pdev);
+	fn->dma_enabled = true;
+	err = xsc_mailbox_open(fn->mailbox);
+	/* A VF loses its configuration when its PF is reset. */
+	if (err)
+		fn->needs_pci_reset = true;
+	mutex_unlock(&fn->dma_lock);
+
+	err = xsc_check_step(fn, "open the mailbox", err) ?: xsc_boot(fn);
 	if (err)
 		xsc_disconnect(fn);
 	return err;
 }
 
-void xsc_stop(struct xsc_function *fn)
+static int xsc_start_card(struct xsc_function *fn)
 {
-	if (!fn->running)
-		return;
-	WRITE_ONCE(fn->running, false);
+	int err = xsc_connect(fn);
 
-	/* After a failure, the drivers hear of it before they are removed. */
-	flush_work(&fn->health.alarm);
-	xsc_adevs_remove(fn);
-	xsc_stats_stop(&fn->xdev);
-	xsc_events_stop(fn);
-	xsc_interrupts_stop(fn);
-	xsc_disconnect(fn);
-}
-
-int xsc_start(struct xsc_function *fn)
-{
-	int err;
-
-	if (!pci_device_is_present(fn->xdev.pdev))
-		return -ENODEV;
-
-	err = xsc_connect(fn, fn->needs_reset && !xsc_reset_pci_function(fn));
 	if (err)
 		return err;
-	err = xsc_interrupts_start(fn);
+	err = xsc_check_step(fn, "set up interrupts", xsc_interrupts_start(fn));
 	if (err) {
 		xsc_disconnect(fn);
 		return err;
 	}
 	xsc_read_mac(&fn->xdev);
-	xsc_events_start(fn);
-	xsc_restore_vfs(fn);
+	xsc_monitor_start(fn);
 	xsc_stats_start(&fn->xdev);
-
-	/* A failure from here on starts a recovery, and the check catches any before. */
-	WRITE_ONCE(fn->running, true);
-	err = xsc_has_failed(&fn->xdev) ? -EIO : xsc_adevs_add(fn);
-	if (err)
-		xsc_stop(fn);
-	return err;
+	fn->card_started = true;
+	return 0;
 }
 
-/* Whether a stopped function can be kept from ever writing to the memory that it was given. */
-bool xsc_make_harmless(struct xsc_function *fn)
+static void xsc_stop_card(struct xsc_function *fn)
 {
-	if (!fn->needs_reset || !pci_device_is_present(fn->xdev.pdev) ||
-	    !xsc_reset_pci_function(fn))
-		return true;
-	if (!xsc_connect(fn, false))
-		xsc_disconnect(fn);
-	return !fn->needs_reset;
+	if (!fn->card_started)
+		return;
+	fn->card_started = false;
+	xsc_stats_stop(&fn->xdev);
+	xsc_monitor_stop(fn);
+	xsc_interrupts_stop(fn);
+	xsc_disconnect(fn);
+}
+
+/* What firmware forgets in a reset, and the auxiliary drivers do not own */
+static int xsc_restore_card(struct xsc_function *fn)
+{
+	return xsc_check_step(fn, "enable the VFs again", xsc_restore_vfs(fn));
+}
+
+static int xsc_start(struct xsc_life *life)
+{
+	struct xsc_function *fn = xsc_function_of_life(life);
+	int err;
+
+	if (!fn->card_started) {
+		err = xsc_start_card(fn) ?: xsc_restore_card(fn);
+		if (err) {
+			xsc_stop_card(fn);
+			return err;
+		}
+	}
+	return xsc_clients_start(fn);
+}
+
+static void xsc_stop(struct xsc_life *life)
+{
+	struct xsc_function *fn = xsc_function_of_life(life);
+
+	xsc_quiesce(life);
+	xsc_clients_stop(fn);
+	xsc_stop_card(fn);
+}
+
+/*
+ * Makes sure, if that can be done, that a suspended function never again
+ * writes to the memory that it was given.
+ */
+bool xsc_retire(struct xsc_function *fn)
+{
+	bool present = pci_device_is_present(fn->xdev.pdev);
+
+	if (present && (fn->needs_pci_reset ||
+			xsc_mailbox_unanswered(fn->mailbox)))
+		xsc_reset_pci(fn);
+	if (present && (fn->needs_pci_reset ||
+			xsc_mailbox_unanswered(fn->mailbox)))
+		return false;
+	xsc_card_is_clean(fn);
+	return true;
+}
+
+static void xsc_lock_life(struct xsc_life *life)
+{
+	devl_lock(priv_to_devlink(xsc_function_of_life(life)));
+}
+
+static void xsc_unlock_life(struct xsc_life *life)
+{
+	devl_unlock(priv_to_devlink(xsc_function_of_life(life)));
+}
+
+static int xsc_report(struct xsc_life *life, const char *reason)
+{
+	return devlink_health_report(xsc_function_of_life(life)->health.fw,
+				     reason, NULL);
+}
+
+static void xsc_mark_healthy(struct xsc_life *life, bool recovered)
+{
+	struct xsc_function *fn = xsc_function_of_life(life);
+
+	if (recovered) {
+		dev_info(xsc_dev(fn), "recovered\n");
+		devlink_health_reporter_recovery_done(fn->health.fw);
+	}
+	xsc_set_health(fn->health.fw, true);
+}
+
+static const struct xsc_life_ops xsc_function_life = {
+	.lock = xsc_lock_life,
+	.unlock = xsc_unlock_life,
+	.start = xsc_start,
+	.stop = xsc_stop,
+	.quiesce = xsc_quiesce,
+	.report = xsc_report,
+	.mark_healthy = xsc_mark_healthy,
+};
+
+void xsc_lifecycle_init(struct xsc_function *fn)
+{
+	mutex_init(&fn->dma_lock);
+	spin_lock_init(&fn->held_lock);
+	INIT_LIST_HEAD(&fn->held);
+	INIT_LIST_HEAD(&fn->board_node);
+	xsc_life_init(&fn->life, &xsc_function_life, XSC_MIN_PAUSE);
 }

@@ -14,16 +14,12 @@
 #include "mailbox_format.h"
 #include "trace.h"
 
-#define XSC_OP_DUMMY		0x10d
-
 #define XSC_MAX_BLOCKS(len)	DIV_ROUND_UP(len, XSC_BLOCK_DATA)
 #define XSC_MAX_REFETCHES	3
 #define XSC_WATCH_PERIOD	(HZ / 20)
 #define XSC_MAX_ENTRY_LAG	HZ
 
-/* Patient commands may never end, so they must leave slots for the others. */
-#define XSC_MAX_PATIENT		24
-#define XSC_PATIENT_SLOT_WAIT	(HZ / 50)
+#define XSC_URGENT_WAIT		(HZ / 4)
 
 /* Firmware that has echoed this many tokens in a row is held to it. */
 #define XSC_ECHOES_TO_TRUST	2
@@ -52,15 +48,16 @@ struct xsc_mailbox {
 	dma_addr_t rings_dma;
 	struct dma_pool *blocks;
 	struct semaphore free_slots;
+	struct mutex turnstile;		/* lets one ordinary caller wait for a slot */
 	struct timer_list watchdog;
 
 	spinlock_t lock;		/* guards the rest, and the rings */
 	bool open;
 	bool interrupts_work;
-	bool unanswered;
 	unsigned long taken;		/* bitmaps of slots */
 	unsigned long posted;
-	unsigned long patient;
+	unsigned long unanswered;
+	unsigned long last_reply;	/* jiffies */
 	unsigned long lag_deadline;	/* 0 unless an announced reply is missing */
 	u64 sequence;
 	u8 next_slot;
@@ -150,7 +147,6 @@ static void xsc_free_slot(struct xsc_mailbox *mbox, unsigned int index)
 {
 	__clear_bit(index, &mbox->taken);
 	__clear_bit(index, &mbox->posted);
-	__clear_bit(index, &mbox->patient);
 	up(&mbox->free_slots);
 }
 
@@ -170,8 +166,8 @@ static void xsc_shut(struct xsc_mailbox *mbox)
 	unsigned int index;
 
 	mbox->open = false;
+	mbox->unanswered |= mbox->posted;
 	for_each_set_bit(index, &mbox->posted, XSC_MAILBOX_SLOTS) {
-		mbox->unanswered = true;
 		xsc_end_command(&mbox->slots[index], -ENODEV);
 		xsc_free_slot(mbox, index);
 	}
@@ -210,7 +206,11 @@ static void xsc_take_reply(struct xsc_mailbox *mbox, const struct xsc_reply_entr
 	slot->record.status = status;
 	slot->record.duration = local_clock() - slot->record.submitted;
 	trace_xsc_reply(mbox->dev, tag.id, &slot->record);
+	mbox->last_reply = jiffies;
 
+	/* There is no knowing what it has done to the objects made since. */
+	if (__test_and_clear_bit(index, &mbox->unanswered))
+		mbox->ops->failed(mbox->owner, "firmware ran a command late");
 	if (slot->cmd)
 		xsc_copy_reply(slot, entry);
 	xsc_end_command(slot, xsc_status_to_errno(status));
@@ -287,7 +287,7 @@ static void xsc_arm_watchdog(struct xsc_mailbox *mbox)
 {
 	bool hurry = !mbox->interrupts_work || mbox->lag_deadline;
 
-	if (mbox->posted)
+	if (mbox->posted & ~mbox->unanswered)
 		timer_reduce(&mbox->watchdog, jiffies + (hurry ? 1 : XSC_WATCH_PERIOD));
 }
 
@@ -302,11 +302,14 @@ static void xsc_watchdog(struct timer_list *timer)
 	if (xsc_reap(mbox))
 		mbox->interrupts_work = false;
 
-	for_each_andnot_bit(index, &mbox->posted, &mbox->patient, XSC_MAILBOX_SLOTS) {
-		if (time_after(jiffies, mbox->slots[index].deadline)) {
-			xsc_give_up(mbox, "firmware does not answer");
-			return;
-		}
+	/* The mailbox stays open, since firmware may have lost just this one. */
+	for_each_andnot_bit(index, &mbox->posted, &mbox->unanswered,
+			    XSC_MAILBOX_SLOTS) {
+		if (time_before(jiffies, mbox->slots[index].deadline))
+			continue;
+		mbox->ops->failed(mbox->owner, "firmware does not answer");
+		__set_bit(index, &mbox->unanswered);
+		xsc_end_command(&mbox->slots[index], -ENODEV);
 	}
 	xsc_arm_watchdog(mbox);
 }
@@ -322,11 +325,12 @@ void xsc_mailbox_interrupt(struct xsc_mailbox *mbox)
 }
 EXPORT_SYMBOL_IF_KUNIT(xsc_mailbox_interrupt);
 
-void xsc_mailbox_check(struct xsc_mailbox *mbox)
+unsigned long xsc_mailbox_check(struct xsc_mailbox *mbox)
 {
 	guard(spinlock_irqsave)(&mbox->lock);
 	if (mbox->open)
 		xsc_reap(mbox);
+	return mbox->last_reply;
 }
 
 /* Writes the ring entry. The slot's blocks are ready, and the doorbell is still to ring. */
@@ -362,27 +366,45 @@ static void xsc_post(struct xsc_mailbox *mbox, unsigned int index, const struct 
 	trace_xsc_command(mbox->dev, index + 1, slot->record.opcode, cmd->request_len);
 	mbox->producer = (mbox->producer + 1) % XSC_RING_ENTRIES;
 	__set_bit(index, &mbox->posted);
-	__assign_bit(index, &mbox->patient, cmd->patient);
 	xsc_arm_watchdog(mbox);
+}
+
+/* Returns the slot's index. */
+static int xsc_wait_for_slot(struct xsc_mailbox *mbox, bool urgent)
+{
+	unsigned long flags;
+	int index = -ENODEV;
+
+	if (!urgent) {
+		mutex_lock(&mbox->turnstile);
+		down(&mbox->free_slots);
+		mutex_unlock(&mbox->turnstile);
+	} else if (down_timeout(&mbox->free_slots, XSC_URGENT_WAIT)) {
+		return -EBUSY;
+	}
+
+	spin_lock_irqsave(&mbox->lock, flags);
+	if (mbox->open)
+		index = xsc_take_slot(mbox);
+	else
+		up(&mbox->free_slots);
+	spin_unlock_irqrestore(&mbox->lock, flags);
+	return index;
 }
 
 int xsc_mailbox_submit(struct xsc_mailbox *mbox, struct xsc_command *cmd)
 {
 	struct xsc_slot *slot;
-	unsigned int index;
-	int err;
+	int index, err;
 
 	if (WARN_ON_ONCE(cmd->request_len > XSC_MAX_REQUEST || cmd->reply_len > XSC_MAX_REPLY))
 		return -EMSGSIZE;
 	memset(cmd->reply, 0, cmd->reply_len);
 	init_completion(&cmd->ended);
 
-	if (!cmd->patient)
-		down(&mbox->free_slots);
-	else if (down_timeout(&mbox->free_slots, XSC_PATIENT_SLOT_WAIT))
-		return -EBUSY;
-	scoped_guard(spinlock_irqsave, &mbox->lock)
-		index = xsc_take_slot(mbox);
+	index = xsc_wait_for_slot(mbox, cmd->urgent);
+	if (index < 0)
+		return index;
 
 	slot = &mbox->slots[index];
 	err = xsc_fill_blocks(mbox, slot->request, cmd->request, XSC_INLINE_REQUEST,
@@ -392,8 +414,6 @@ int xsc_mailbox_submit(struct xsc_mailbox *mbox, struct xsc_command *cmd)
 	guard(spinlock_irqsave)(&mbox->lock);
 	if (!mbox->open)
 		err = -ENODEV;
-	else if (cmd->patient && hweight_long(mbox->patient) == XSC_MAX_PATIENT)
-		err = -EBUSY;
 	if (err) {
 		xsc_free_slot(mbox, index);
 		return err;
@@ -418,15 +438,6 @@ bool xsc_mailbox_wait_timeout(struct xsc_command *cmd, unsigned long timeout)
 	return wait_for_completion_timeout(&cmd->ended, timeout);
 }
 EXPORT_SYMBOL_IF_KUNIT(xsc_mailbox_wait_timeout);
-
-void xsc_mailbox_abandon(struct xsc_mailbox *mbox, struct xsc_command *cmd)
-{
-	guard(spinlock_irqsave)(&mbox->lock);
-	for (unsigned int i = 0; i < XSC_MAILBOX_SLOTS; i++)
-		if (mbox->slots[i].cmd == cmd)
-			xsc_end_command(&mbox->slots[i], -ECANCELED);
-}
-EXPORT_SYMBOL_IF_KUNIT(xsc_mailbox_abandon);
 
 int xsc_mailbox_exec(struct xsc_mailbox *mbox, const void *request, u32 request_len,
 		     void *reply, u32 reply_len)
@@ -517,25 +528,42 @@ int xsc_mailbox_open(struct xsc_mailbox *mbox)
 	mbox->producer = fetched;
 	mbox->consumer = answered;
 	mbox->interrupts_work = false;
-	mbox->unanswered = false;
 	mbox->lag_deadline = 0;
 	mbox->refetches = 0;
-	if (fetched != rung)
+	mbox->last_reply = jiffies;
+	if (fetched != rung) {
+		mbox->unanswered = 0;
 		xsc_fill_with_dummies(mbox, rung);
+	}
+	for (int i = hweight_long(mbox->unanswered); i; i--)
+		down(&mbox->free_slots);
 
 	guard(spinlock_irqsave)(&mbox->lock);
+	mbox->taken |= mbox->unanswered;
+	mbox->posted |= mbox->unanswered;
 	mbox->open = true;
 	return 0;
 }
 EXPORT_SYMBOL_IF_KUNIT(xsc_mailbox_open);
 
-bool xsc_mailbox_close(struct xsc_mailbox *mbox)
+void xsc_mailbox_close(struct xsc_mailbox *mbox)
 {
 	guard(spinlock_irqsave)(&mbox->lock);
 	xsc_shut(mbox);
-	return !mbox->unanswered;
 }
 EXPORT_SYMBOL_IF_KUNIT(xsc_mailbox_close);
+
+unsigned int xsc_mailbox_unanswered(struct xsc_mailbox *mbox)
+{
+	return hweight_long(mbox->unanswered);
+}
+EXPORT_SYMBOL_IF_KUNIT(xsc_mailbox_unanswered);
+
+void xsc_mailbox_forget(struct xsc_mailbox *mbox)
+{
+	mbox->unanswered = 0;
+}
+EXPORT_SYMBOL_IF_KUNIT(xsc_mailbox_forget);
 
 static void xsc_free_blocks(struct xsc_mailbox *mbox, struct xsc_block_ref *chain, size_t max)
 {
@@ -570,6 +598,7 @@ struct xsc_mailbox *xsc_mailbox_create(struct device *dev, const struct xsc_mail
 	mbox->owner = owner;
 	mbox->timeout = timeout;
 	spin_lock_init(&mbox->lock);
+	mutex_init(&mbox->turnstile);
 	sema_init(&mbox->free_slots, XSC_MAILBOX_SLOTS);
 	timer_setup(&mbox->watchdog, xsc_watchdog, 0);
 

@@ -10,27 +10,33 @@
 #define XSC_MAX_REQUEST		10240
 #define XSC_MAX_REPLY		2048
 
+#define XSC_OP_FUNCTION_RESET	0x10c
+#define XSC_OP_DUMMY		0x10d
+
+/* Where a short message carries a number of 16 bits */
+#define XSC_SHORT_VALUE		GENMASK(31, 16)
+
 /**
  * struct xsc_command - one exchange with firmware, owned by the caller
  * @request: starts with a &struct xsc_request_header; copied on submission
  * @request_len: its length
  * @reply: starts with a &struct xsc_reply_header; zeroed on submission
  * @reply_len: its length
- * @patient: firmware may take any time over it without being thought dead
+ * @urgent: goes ahead of those that wait for a slot, and gives up soon
  * @err: the outcome. -EOPNOTSUPP for both statuses that can mean an unknown
  *	command, -ENOMEM if the card ran out of something, -ENODEV if the
- *	mailbox is closed. The reply's header has the status itself
+ *	command got no reply. The reply's header has the status itself
  * @ended: completed once @err is set
  *
- * A submitted command ends exactly once: when firmware replies, when the
- * mailbox closes, or when it is abandoned. It and its reply must last until then.
+ * A submitted command ends exactly once: when firmware replies, when its time
+ * is up, or when the mailbox closes. It and its reply must last until then.
  */
 struct xsc_command {
 	const void *request;
 	u32 request_len;
 	void *reply;
 	u32 reply_len;
-	bool patient;
+	bool urgent;
 	int err;
 	struct completion ended;
 };
@@ -51,14 +57,14 @@ enum xsc_mailbox_reg {
 struct device;
 struct xsc_mailbox;
 
-/* All run in atomic context. @failed reports that the mailbox has closed itself. */
+/* All run in atomic context. @failed comes before any command ends for it. */
 struct xsc_mailbox_ops {
 	u32 (*read)(void *owner, enum xsc_mailbox_reg reg);
 	void (*write)(void *owner, enum xsc_mailbox_reg reg, u32 value);
 	void (*failed)(void *owner, const char *reason);
 };
 
-/* The mailbox starts closed. A command that is not patient may take @timeout jiffies. */
+/* The mailbox starts closed. A command may take @timeout jiffies. */
 struct xsc_mailbox *xsc_mailbox_create(struct device *dev, const struct xsc_mailbox_ops *ops,
 				       void *owner, unsigned long timeout);
 
@@ -72,14 +78,21 @@ void xsc_mailbox_destroy(struct xsc_mailbox *mbox, bool keep_dma);
 void xsc_mailbox_attach(struct xsc_mailbox *mbox);
 int xsc_mailbox_open(struct xsc_mailbox *mbox);
 
-/* Ends all commands. Returns false if firmware may yet write the reply to one. */
-bool xsc_mailbox_close(struct xsc_mailbox *mbox);
+/* Ends all commands. */
+void xsc_mailbox_close(struct xsc_mailbox *mbox);
+
+/*
+ * Firmware may yet run a command that has ended without a reply, so its slot
+ * stays out of use until the closed mailbox is told to forget it.
+ */
+unsigned int xsc_mailbox_unanswered(struct xsc_mailbox *mbox);
+void xsc_mailbox_forget(struct xsc_mailbox *mbox);
 
 /* Replies are polled for in any case: the interrupt only makes that quicker. */
 void xsc_mailbox_interrupt(struct xsc_mailbox *mbox);
 
-/* Notices a card that has vanished while no command was outstanding. */
-void xsc_mailbox_check(struct xsc_mailbox *mbox);
+/* Notices a card that has vanished. Returns the jiffies of its last reply. */
+unsigned long xsc_mailbox_check(struct xsc_mailbox *mbox);
 
 /* One fewer than the rings' entries, or a full ring would look empty. */
 #define XSC_MAILBOX_SLOTS	31
@@ -97,19 +110,16 @@ struct xsc_command_record {
 unsigned int xsc_mailbox_history(struct xsc_mailbox *mbox, struct xsc_command_record *records);
 
 /*
- * Sleeps while the mailbox is full; a patient command gives up soon, with -EBUSY.
+ * Sleeps while the mailbox is full; an urgent command gives up with -EBUSY.
  * After an error the command has not been submitted.
  */
 int xsc_mailbox_submit(struct xsc_mailbox *mbox, struct xsc_command *cmd);
 
-/* Returns @cmd->err. The wait is bounded unless the command is patient. */
+/* Returns @cmd->err. */
 int xsc_mailbox_wait(struct xsc_command *cmd);
 
 /* Whether the command has ended. If not it stays outstanding, and can be waited for again. */
 bool xsc_mailbox_wait_timeout(struct xsc_command *cmd, unsigned long timeout);
-
-/* Ends the command with -ECANCELED, unless it has ended. A late reply is dropped. */
-void xsc_mailbox_abandon(struct xsc_mailbox *mbox, struct xsc_command *cmd);
 
 int xsc_mailbox_exec(struct xsc_mailbox *mbox, const void *request, u32 request_len,
 		     void *reply, u32 reply_len);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The PCI driver. */
+#include <linux/crash_dump.h>
 #include <linux/idr.h>
 #include <linux/module.h>
 #include <net/devlink.h>
@@ -10,6 +11,17 @@
 #define PCI_VENDOR_ID_YUNSILICON	0x1f67
 
 static DEFINE_IDA(xsc_ids);
+
+/* A bus reset that finds no driver bound leaves the configuration blank. */
+static void xsc_restore_bars(struct pci_dev *pdev)
+{
+	u32 low, high;
+
+	pci_read_config_dword(pdev, PCI_BASE_ADDRESS_0, &low);
+	pci_read_config_dword(pdev, PCI_BASE_ADDRESS_1, &high);
+	if (!pdev->is_virtfn && !(low & PCI_BASE_ADDRESS_MEM_MASK) && !high)
+		pci_restore_state(pdev);
+}
 
 static int xsc_map_function(struct xsc_function *fn)
 {
@@ -25,6 +37,7 @@ static int xsc_map_function(struct xsc_function *fn)
 	fn->xdev.bar = pcim_iomap_region(pdev, 0, KBUILD_MODNAME);
 	if (IS_ERR(fn->xdev.bar))
 		return PTR_ERR(fn->xdev.bar);
+	xsc_restore_bars(pdev);
 	err = pci_enable_device_mem(pdev);
 	if (err)
 		return err;
@@ -48,39 +61,68 @@ static void xsc_init_function(struct xsc_function *fn, struct pci_dev *pdev,
 	fn->xdev.generation = chip->generation;
 	fn->xdev.format = xsc_format_of(chip->generation);
 	fn->xdev.gsi_sl = XSC_GSI_SL_AUTO;
-	INIT_LIST_HEAD(&fn->board_node);
+	/* The queues of a kernel that has crashed are still running. */
+	fn->needs_pci_reset = is_kdump_kernel();
+	xsc_lifecycle_init(fn);
 	xsc_numbers_init(fn);
-	xsc_eqs_init(fn);
-	xsc_events_init(fn);
+	xsc_monitor_init(fn);
 	pci_set_drvdata(pdev, fn);
 }
 
-/* Returns whether the card has let go of its memory. If not, that is never freed. */
-static bool xsc_retire(struct xsc_function *fn)
+static void xsc_suspend(struct pci_dev *pdev)
 {
-	guard(devl)(priv_to_devlink(fn));
-	xsc_suspend(fn);
-	if (!xsc_make_harmless(fn)) {
-		dev_warn(xsc_dev(fn), "cannot be reset, so its memory stays allocated\n");
-		return false;
-	}
-	xsc_release_held(fn);
-	return true;
+	struct xsc_function *fn = pci_get_drvdata(pdev);
+
+	devl_lock(priv_to_devlink(fn));
+	xsc_life_suspend(&fn->life);
+	devl_unlock(priv_to_devlink(fn));
+}
+
+static void xsc_resume(struct pci_dev *pdev)
+{
+	struct xsc_function *fn = pci_get_drvdata(pdev);
+
+	devl_lock(priv_to_devlink(fn));
+	xsc_life_resume(&fn->life);
+	devl_unlock(priv_to_devlink(fn));
+}
+
+/* Returns whether the card has let go of its memory. */
+static bool xsc_stop_for_good(struct xsc_function *fn)
+{
+	bool quiet;
+
+	devl_lock(priv_to_devlink(fn));
+	xsc_life_suspend(&fn->life);
+	quiet = xsc_retire(fn);
+	devl_unlock(priv_to_devlink(fn));
+	if (!quiet)
+		dev_warn(xsc_dev(fn),
+			 "cannot be reset, so its memory stays allocated\n");
+	return quiet;
+}
+
+/* The next kernel must find the card quiet. */
+static void xsc_shutdown(struct pci_dev *pdev)
+{
+	xsc_stop_for_good(pci_get_drvdata(pdev));
 }
 
 static void xsc_remove(struct pci_dev *pdev)
 {
 	struct xsc_function *fn = pci_get_drvdata(pdev);
-	bool harmless;
+	bool quiet;
 
 	xsc_disable_vfs(fn);
-	harmless = xsc_retire(fn);
+	/* First, so that nothing is started again as the drivers leave. */
+	xsc_suspend(pdev);
+	xsc_adevs_remove(fn);
+	quiet = xsc_stop_for_good(fn);
+	xsc_life_exit(&fn->life);
 	xsc_debugfs_remove(&fn->xdev);
-	xsc_qp1_health_exit(fn);
-	xsc_health_exit(fn);
 	xsc_devlink_unregister(fn);
 	xsc_stats_destroy(&fn->xdev);
-	xsc_mailbox_destroy(fn->mailbox, !harmless);
+	xsc_mailbox_destroy(fn->mailbox, !quiet);
 	pci_disable_device(pdev);
 	ida_free(&xsc_ids, fn->id);
 	devlink_free(priv_to_devlink(fn));
@@ -109,25 +151,21 @@ static int xsc_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	err = xsc_stats_create(&fn->xdev);
 	if (err)
 		goto destroy_mailbox;
-	err = xsc_health_init(fn);
-	if (err)
-		goto destroy_stats;
-	err = xsc_qp1_health_init(fn);
-	if (err)
-		goto exit_health;
 
 	devl_lock(priv_to_devlink(fn));
 	err = xsc_devlink_register(fn);
 	if (err) {
 		devl_unlock(priv_to_devlink(fn));
-		goto exit_qp1_health;
+		goto destroy_stats;
 	}
-	err = xsc_start(fn);
-	fn->suspended = err;
+	err = xsc_life_resume(&fn->life);
+	if (err)
+		xsc_life_suspend(&fn->life);
 	devl_unlock(priv_to_devlink(fn));
+	err = err ?: xsc_adevs_add(fn);
 	if (err) {
 		xsc_remove(pdev);
-		return dev_err_probe(&pdev->dev, err, "cannot start the firmware\n");
+		return err;
 	}
 
 	xsc_debugfs_add(&fn->xdev);
@@ -135,10 +173,6 @@ static int xsc_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		pcie_print_link_status(pdev);
 	return 0;
 
-exit_qp1_health:
-	xsc_qp1_health_exit(fn);
-exit_health:
-	xsc_health_exit(fn);
 destroy_stats:
 	xsc_stats_destroy(&fn->xdev);
 destroy_mailbox:
@@ -152,47 +186,51 @@ free_function:
 	return err;
 }
 
-/* Also serves for shutdown, after which the next kernel must find the card quiet. */
-static void xsc_reset_prepare(struct pci_dev *pdev)
-{
-	struct xsc_function *fn = pci_get_drvdata(pdev);
-
-	guard(devl)(priv_to_devlink(fn));
-	xsc_suspend(fn);
-}
-
-static void xsc_reset_done(struct pci_dev *pdev)
-{
-	struct xsc_function *fn = pci_get_drvdata(pdev);
-
-	guard(devl)(priv_to_devlink(fn));
-	xsc_resume(fn);
-}
-
 /* Even an error that is not fatal may have cost a doorbell or a completion. */
 static pci_ers_result_t xsc_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
 {
 	struct xsc_function *fn = pci_get_drvdata(pdev);
 
-	xsc_fail(&fn->xdev, "PCI error");
-	xsc_reset_prepare(pdev);
+	xsc_lose_mailbox(fn, "PCI error");
+	xsc_suspend(pdev);
 	return state == pci_channel_io_perm_failure ? PCI_ERS_RESULT_DISCONNECT :
 						      PCI_ERS_RESULT_NEED_RESET;
 }
 
 static pci_ers_result_t xsc_slot_reset(struct pci_dev *pdev)
 {
+	struct xsc_function *fn = pci_get_drvdata(pdev);
+
+	devl_lock(priv_to_devlink(fn));
+	/* A reset through sysfs may have resumed it meanwhile. */
+	xsc_life_suspend(&fn->life);
 	pci_restore_state(pdev);
+	xsc_note_pci_reset(fn);
+	devl_unlock(priv_to_devlink(fn));
 	return PCI_ERS_RESULT_RECOVERED;
 }
 
 static const struct pci_error_handlers xsc_error_handlers = {
 	.error_detected = xsc_error_detected,
 	.slot_reset = xsc_slot_reset,
-	.resume = xsc_reset_done,
-	.reset_prepare = xsc_reset_prepare,
-	.reset_done = xsc_reset_done,
+	.resume = xsc_resume,
+	.reset_prepare = xsc_suspend,
+	.reset_done = xsc_resume,
 };
+
+static int xsc_pm_suspend(struct device *dev)
+{
+	xsc_suspend(to_pci_dev(dev));
+	return 0;
+}
+
+static int xsc_pm_resume(struct device *dev)
+{
+	xsc_resume(to_pci_dev(dev));
+	return 0;
+}
+
+static DEFINE_SIMPLE_DEV_PM_OPS(xsc_pm_ops, xsc_pm_suspend, xsc_pm_resume);
 
 #define XSC_DEVICE(id, chip)	{ PCI_VDEVICE(YUNSILICON, id), .driver_data = XSC_CHIP_##chip }
 
@@ -218,7 +256,8 @@ static struct pci_driver xsc_pci_driver = {
 	.id_table = xsc_pci_ids,
 	.probe = xsc_probe,
 	.remove = xsc_remove,
-	.shutdown = xsc_reset_prepare,
+	.shutdown = xsc_shutdown,
+	.driver.pm = pm_sleep_ptr(&xsc_pm_ops),
 	.sriov_configure = xsc_sriov_configure,
 	.err_handler = &xsc_error_handlers,
 };

@@ -6,35 +6,44 @@
 
 #include "function.h"
 
-/*
- * A failed card does no DMA, but has to be allowed it again to be sent the
- * reset command, and until that has run its old queues may come back to life.
- */
 void xsc_release_memory(struct xsc_device *xdev, struct xsc_held *held)
 {
-	struct xsc_health *health = &xsc_function_of(xdev)->health;
+	struct xsc_function *fn = xsc_function_of(xdev);
 
-	if (!xsc_has_failed(xdev)) {
+	if (!held->abandoned && !xsc_has_failed(xdev)) {
 		held->release(held);
 		return;
 	}
 
 	if (!try_module_get(held->owner)) {
-		dev_warn_once(&xdev->pdev->dev, "leaking memory that the card may still write\n");
+		dev_warn_once(xsc_dev(fn),
+			      "leaking memory that the card may still write\n");
 		return;
 	}
-	guard(spinlock_irqsave)(&health->lock);
-	list_add_tail(&held->node, &health->held);
+	spin_lock(&fn->held_lock);
+	list_add_tail(&held->node, &fn->held);
+	spin_unlock(&fn->held_lock);
 }
 EXPORT_SYMBOL_GPL(xsc_release_memory);
+
+size_t xsc_count_held(struct xsc_function *fn)
+{
+	size_t count;
+
+	spin_lock(&fn->held_lock);
+	count = list_count_nodes(&fn->held);
+	spin_unlock(&fn->held_lock);
+	return count;
+}
 
 void xsc_release_held(struct xsc_function *fn)
 {
 	struct xsc_held *held, *next;
 	LIST_HEAD(list);
 
-	scoped_guard(spinlock_irqsave, &fn->health.lock)
-		list_splice_init(&fn->health.held, &list);
+	spin_lock(&fn->held_lock);
+	list_splice_init(&fn->held, &list);
+	spin_unlock(&fn->held_lock);
 
 	list_for_each_entry_safe(held, next, &list, node) {
 		struct module *owner = held->owner;

@@ -68,6 +68,12 @@ bool xsc_holds_number(struct xsc_device *xdev, enum xsc_object_kind kind, u32 nu
 }
 EXPORT_SYMBOL_GPL(xsc_holds_number);
 
+void xsc_forget_numbers(struct xsc_function *fn)
+{
+	for (int kind = 0; kind < XSC_OBJECT_KINDS; kind++)
+		ida_destroy(&fn->numbers[kind]);
+}
+
 void xsc_numbers_init(struct xsc_function *fn)
 {
 	for (int kind = 0; kind < XSC_OBJECT_KINDS; kind++)

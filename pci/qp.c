@@ -70,7 +70,8 @@ int xsc_adopt_qps(struct xsc_device *xdev, u32 first, u32 count)
 	if (first + count <= XSC_MAX_QUEUES)
 		err = xsc_claim_numbers(xdev, XSC_OBJECT_QP, first, count);
 	for (u32 i = 0; err == -ENOMEM && i < count; i++)
-		xsc_release_object(xdev, XSC_OP_DESTROY_QP, first + i);
+		if (!xsc_release_object(xdev, XSC_OP_DESTROY_QP, first + i))
+			xsc_fail(xdev, "firmware will not undo the creation of a QP");
 	return err;
 }
 EXPORT_SYMBOL_GPL(xsc_adopt_qps);
@@ -100,7 +101,7 @@ int xsc_create_qp(struct xsc_device *xdev, const struct xsc_qp_desc *desc, u32 *
 	if (err)
 		return err;
 	/* Events for the number's last holder must find nobody. */
-	xsc_deliver_events(xdev);
+	xsc_deliver_qp_events(xdev);
 	return 0;
 }
 EXPORT_SYMBOL_GPL(xsc_create_qp);
@@ -156,18 +157,24 @@ static int xsc_flush_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition
 	return -EIO;
 }
 
-void xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
+bool xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
 		 const struct xsc_raw_qp_context *context)
 {
-	if (xsc_flush_qp(xdev, qpn, transition, context))
+	int err = xsc_flush_qp(xdev, qpn, transition, context);
+
+	/* Waits until the DMA of a failed function has stopped. */
+	if (err && xsc_has_failed(xdev)) {
 		xsc_fail(xdev, "firmware will not stop a QP");
-	xsc_deliver_events(xdev);
+		err = 0;
+	}
+	xsc_deliver_qp_events(xdev);
+	return !err;
 }
 EXPORT_SYMBOL_GPL(xsc_stop_qp);
 
-void xsc_destroy_qp(struct xsc_device *xdev, u32 qpn)
+bool xsc_destroy_qp(struct xsc_device *xdev, u32 qpn)
 {
 	xsc_disclaim_number(xdev, XSC_OBJECT_QP, qpn);
-	xsc_release_object(xdev, XSC_OP_DESTROY_QP, qpn);
+	return xsc_release_object(xdev, XSC_OP_DESTROY_QP, qpn);
 }
 EXPORT_SYMBOL_GPL(xsc_destroy_qp);

@@ -98,7 +98,7 @@ static int xsc_announce_vfs(struct xsc_function *fn, u16 count)
 static void xsc_count_vfs(struct xsc_function *fn, unsigned int count)
 {
 	WRITE_ONCE(fn->xdev.vfs, count);
-	xsc_announce_vf_change(fn);
+	xsc_clients_vfs_changed(fn);
 }
 
 static int xsc_prepare_vfs(struct xsc_function *fn, int count)
@@ -107,7 +107,7 @@ static int xsc_prepare_vfs(struct xsc_function *fn, int count)
 
 	/* The devlink lock keeps the function from being restarted meanwhile. */
 	guard(devl)(priv_to_devlink(fn));
-	if (!fn->running)
+	if (!fn->card_started)
 		return -ENODEV;
 	if (count > fn->xdev.fw.max_vfs) {
 		dev_err(xsc_dev(fn), "firmware is set up for at most %u VFs\n", fn->xdev.fw.max_vfs);
@@ -152,11 +152,7 @@ int xsc_sriov_configure(struct pci_dev *pdev, int count)
 }
 
 /* A restart of the PF leaves its VFs on the bus, but firmware may have forgotten them. */
-void xsc_restore_vfs(struct xsc_function *fn)
+int xsc_restore_vfs(struct xsc_function *fn)
 {
-	int err;
-
-	err = fn->xdev.vfs ? xsc_announce_vfs(fn, fn->xdev.vfs) : 0;
-	if (err)
-		dev_warn(xsc_dev(fn), "cannot enable the VFs again (%pe)\n", ERR_PTR(err));
+	return fn->xdev.vfs ? xsc_announce_vfs(fn, fn->xdev.vfs) : 0;
 }

@@ -13,12 +13,8 @@
 #include "stats_query.h"
 
 /* A reader may first queue behind another in the RDMA core, and has a second in all. */
-#define XSC_READER_PATIENCE	msecs_to_jiffies(400)
-#define XSC_START_PATIENCE	secs_to_jiffies(5)
+#define XSC_READER_WAIT		msecs_to_jiffies(400)
 #define XSC_START_ATTEMPTS	2
-
-/* A query is first taken for lost after this long. */
-#define XSC_LOST_AFTER		secs_to_jiffies(1)
 
 /* Sees every wrap of a 32-bit counter that rises by up to 400 million a second. */
 #define XSC_WATCH_PERIOD	secs_to_jiffies(10)
@@ -44,8 +40,6 @@ struct xsc_stats {
 	unsigned long outstanding;	/* those that are in the mailbox */
 	u64 refreshed[XSC_SNAPSHOTS];	/* jiffies_64 */
 	struct xsc_query queries[XSC_QUERIES];
-	unsigned long lost_at[XSC_QUERIES];
-	unsigned long lost_after[XSC_QUERIES];
 	struct xsc_totals totals;
 };
 
@@ -56,16 +50,14 @@ static struct xsc_stats *xsc_stats_of(struct xsc_device *xdev)
 
 static int xsc_stats_submit(struct xsc_stats *stats, enum xsc_query_type type)
 {
+	struct xsc_function *fn = stats->function;
 	int err;
 
-	if (!stats->running)
+	if (!stats->running || xsc_has_failed(&fn->xdev))
 		return -ENODEV;
-	err = xsc_mailbox_submit(stats->function->mailbox, &stats->queries[type].cmd);
-	if (err)
-		return err;
-	__set_bit(type, &stats->outstanding);
-	stats->lost_at[type] = jiffies + stats->lost_after[type];
-	return 0;
+	err = xsc_mailbox_submit(fn->mailbox, &stats->queries[type].cmd);
+	__assign_bit(type, &stats->outstanding, !err);
+	return err;
 }
 
 /* After -ETIMEDOUT the query is still outstanding. */
@@ -73,50 +65,47 @@ static int xsc_stats_collect(struct xsc_stats *stats, enum xsc_query_type type,
 			     unsigned long deadline)
 {
 	struct xsc_query *query = &stats->queries[type];
+	long left = deadline - jiffies;
 
-	if (!xsc_mailbox_wait_timeout(&query->cmd, max_t(long, deadline - jiffies, 0)))
+	if (!xsc_mailbox_wait_timeout(&query->cmd, max(left, 0)))
 		return -ETIMEDOUT;
 	__clear_bit(type, &stats->outstanding);
-	stats->lost_after[type] = XSC_LOST_AFTER;
 	return xsc_query_decode(query, &stats->function->xdev, &stats->totals);
 }
 
-static void xsc_stats_abandon(struct xsc_stats *stats, enum xsc_query_type type)
+/* Takes the queries that succeed out of @stale. Returns those to ask again. */
+static unsigned long xsc_stats_ask(struct xsc_stats *stats, unsigned long asked,
+				   unsigned long *stale, unsigned long deadline)
 {
-	if (__test_and_clear_bit(type, &stats->outstanding))
-		xsc_mailbox_abandon(stats->function->mailbox, &stats->queries[type].cmd);
-}
+	unsigned long sent = 0, again = 0;
+	unsigned int type;
 
-/* Deals with a query that an earlier refresh left behind. Returns whether to ask again. */
-static bool xsc_stats_settle(struct xsc_stats *stats, enum xsc_query_type type)
-{
-	if (!test_bit(type, &stats->outstanding))
-		return true;
-	xsc_stats_collect(stats, type, jiffies);
-	if (!test_bit(type, &stats->outstanding))
-		return true;
-	if (time_before(jiffies, stats->lost_at[type]))
-		return false;
+	for_each_set_bit(type, &asked, XSC_QUERIES) {
+		/* A slow reply to an earlier refresh is used, or awaited. */
+		if (test_bit(type, &stats->outstanding) &&
+		    xsc_stats_collect(stats, type, jiffies) == -ETIMEDOUT)
+			continue;
+		if (xsc_stats_submit(stats, type))
+			break;
+		__set_bit(type, &sent);
+	}
+	for_each_set_bit(type, &sent, XSC_QUERIES) {
+		int err = xsc_stats_collect(stats, type, deadline);
 
-	/* Each lost command keeps a mailbox slot until the next reset, so back off. */
-	xsc_stats_abandon(stats, type);
-	stats->lost_after[type] *= 2;
-	return true;
+		__assign_bit(type, stale, err);
+		__assign_bit(type, &again, err == -EAGAIN || err == -EBUSY);
+	}
+	return again;
 }
 
 static void xsc_stats_refresh(struct xsc_stats *stats, unsigned long queries,
 			      unsigned long deadline)
 {
 	u64 link_losses = stats->totals.total[XSC_COUNTER_link_down_cnt];
-	unsigned long sent = 0, stale = queries & stats->answered;
-	unsigned int type;
+	unsigned long stale = queries & stats->answered, again;
 
-	for_each_set_bit(type, &stale, XSC_QUERIES)
-		if (xsc_stats_settle(stats, type) && !xsc_stats_submit(stats, type))
-			__set_bit(type, &sent);
-	for_each_set_bit(type, &sent, XSC_QUERIES)
-		if (!xsc_stats_collect(stats, type, deadline))
-			__clear_bit(type, &stale);
+	again = xsc_stats_ask(stats, stale, &stale, deadline);
+	xsc_stats_ask(stats, again, &stale, deadline);
 	stats->totals.total[XSC_COUNTER_stats_query_errors] += hweight_long(stale);
 
 	/* A link that is up is not polled, so this makes up for a lost interrupt. */
@@ -139,7 +128,7 @@ static void xsc_stats_refresh(struct xsc_stats *stats, unsigned long queries,
 void xsc_stats_read(struct xsc_device *xdev, enum xsc_snapshot snapshot, unsigned long lifespan,
 		    const u8 *counters, unsigned int count, u64 *values)
 {
-	unsigned long deadline = jiffies + XSC_READER_PATIENCE;
+	unsigned long deadline = jiffies + XSC_READER_WAIT;
 	unsigned long queries = xsc_snapshot_queries[snapshot];
 	struct xsc_stats *stats = xsc_stats_of(xdev);
 	unsigned int i;
@@ -181,7 +170,7 @@ EXPORT_SYMBOL_GPL(xsc_stats_list);
 
 static void xsc_stats_sample_optional(struct xsc_stats *stats)
 {
-	xsc_stats_refresh(stats, BIT(XSC_QUERY_CONGESTION), jiffies + XSC_READER_PATIENCE);
+	xsc_stats_refresh(stats, BIT(XSC_QUERY_CONGESTION), jiffies + XSC_READER_WAIT);
 	queue_delayed_work(system_dfl_wq, &stats->watch, XSC_WATCH_PERIOD);
 }
 
@@ -213,9 +202,14 @@ static bool xsc_form_refused(const struct xsc_query *query, int err)
 	return err == -EOPNOTSUPP || header->status == XSC_STATUS_BAD_REPLY_LEN;
 }
 
+/* The mailbox ends every command before this. */
+static unsigned long xsc_no_deadline(void)
+{
+	return jiffies + MAX_JIFFY_OFFSET;
+}
+
 /* Finds the best form of a query that firmware accepts, and takes the first reading. */
-static void xsc_stats_discover(struct xsc_stats *stats, enum xsc_query_type type,
-			       unsigned long deadline)
+static void xsc_stats_discover(struct xsc_stats *stats, enum xsc_query_type type)
 {
 	struct xsc_device *xdev = &stats->function->xdev;
 	struct xsc_query *query = &stats->queries[type];
@@ -224,42 +218,34 @@ static void xsc_stats_discover(struct xsc_stats *stats, enum xsc_query_type type
 
 	query->type = type;
 	query->restarted = true;
-	stats->lost_after[type] = XSC_LOST_AFTER;
-
 	while (xsc_query_prepare(query, xdev, fallbacks)) {
-		err = xsc_stats_submit(stats, type) ?: xsc_stats_collect(stats, type, deadline);
+		err = xsc_stats_submit(stats, type) ?:
+		      xsc_stats_collect(stats, type, xsc_no_deadline());
 		if (!err) {
 			__set_bit(type, &stats->answered);
 			return;
 		}
-		if (err == -ETIMEDOUT)
-			break;
 		if (xsc_form_refused(query, err))
 			fallbacks++;
 		else if (++failures == XSC_START_ATTEMPTS)
 			break;
 	}
 
-	xsc_stats_abandon(stats, type);
-	if (err && err != -EOPNOTSUPP)
+	if (err && err != -EOPNOTSUPP && err != -ENODEV)
 		pci_warn(xdev->pdev, "no counters from statistics command %#x: %pe\n",
 			 be16_to_cpup((const __be16 *)query->request), ERR_PTR(err));
 }
 
 void xsc_stats_start(struct xsc_device *xdev)
 {
-	unsigned long deadline = jiffies + XSC_START_PATIENCE;
 	struct xsc_stats *stats = xsc_stats_of(xdev);
-	unsigned int type;
 
 	guard(mutex)(&stats->lock);
 	stats->running = true;
 	if (xdev->caps.features & XSC_FEATURE_RDMA_CM)
 		bitmap_set(stats->totals.supplied, XSC_FIRST_DROP, XSC_DROPS);
-	/* One query that is never answered must leave the others some time. */
-	for (type = 0; type < XSC_QUERIES; type++)
-		xsc_stats_discover(stats, type, time_before(jiffies, deadline) ?
-				   deadline : jiffies + XSC_READER_PATIENCE);
+	for (unsigned int type = 0; type < XSC_QUERIES; type++)
+		xsc_stats_discover(stats, type);
 }
 
 void xsc_stats_stop(struct xsc_device *xdev)
@@ -268,11 +254,11 @@ void xsc_stats_stop(struct xsc_device *xdev)
 	unsigned int type;
 
 	guard(mutex)(&stats->lock);
+	for_each_set_bit(type, &stats->outstanding, XSC_QUERIES)
+		xsc_stats_collect(stats, type, xsc_no_deadline());
 	/* The reset that follows may clear the card's counters: keep what they hold. */
 	if (stats->running && !xsc_has_failed(xdev))
-		xsc_stats_refresh(stats, stats->answered, jiffies + XSC_READER_PATIENCE);
-	for (type = 0; type < XSC_QUERIES; type++)
-		xsc_stats_abandon(stats, type);
+		xsc_stats_refresh(stats, stats->answered, xsc_no_deadline());
 	stats->running = false;
 	stats->watching = false;
 }

@@ -9,10 +9,10 @@
 int xsc_stats_create(struct xsc_device *xdev);
 void xsc_stats_destroy(struct xsc_device *xdev);
 
-/* After each start of firmware, before the auxiliary devices are added. */
+/* After each start of firmware, before the auxiliary drivers start. */
 void xsc_stats_start(struct xsc_device *xdev);
 
-/* After the auxiliary devices have gone, before the mailbox closes. May be repeated. */
+/* After the auxiliary drivers have stopped, before the mailbox closes. May be repeated. */
 void xsc_stats_stop(struct xsc_device *xdev);
 
 void xsc_debugfs_init(void);

@@ -23,6 +23,9 @@
 #define XSC_STATS_CC_LENGTH	10
 #define XSC_STATS_CC_PORT	12
 
+/* A 32-bit counter that seems to have fallen by less than this has. */
+#define XSC_MAX_NARROW_FALL	BIT(16)
+
 /* The words of the table's last two columns */
 enum {
 	ANDES		= BIT(0),
@@ -157,7 +160,7 @@ bool xsc_query_prepare(struct xsc_query *query, const struct xsc_device *xdev,
 		.request_len = desc->request_len,
 		.reply = query->reply,
 		.reply_len = form->reply_len,
-		.patient = true,
+		.urgent = true,
 	};
 	return true;
 }
@@ -188,36 +191,54 @@ static bool xsc_reply_holds(const struct xsc_query *query, const struct xsc_devi
 }
 
 /*
- * A 64-bit counter cannot wrap in a card's lifetime, so one that falls has
- * restarted from zero. A 32-bit one that falls has wrapped, unless the card
- * was reset meanwhile.
+ * Makes @rise of a reading that is below the last. Unless the card was reset,
+ * a small fall is a torn read. After a large one a 32-bit counter has wrapped,
+ * and a wider one has been cleared, if a second reading agrees.
  */
-static u64 xsc_counter_rise(const struct xsc_query *query, u64 before, u64 now)
+static int xsc_judge_fall(const struct xsc_query *query, u64 before, u64 now,
+			  bool seen, u64 *rise)
 {
-	if (xsc_counter_width(query) == sizeof(u32) && !query->restarted)
-		return (u32)(now - before);
-	return now < before ? now : now - before;
+	*rise = now;
+	if (query->restarted)
+		return 0;
+	if (xsc_counter_width(query) == sizeof(u32)) {
+		*rise = (u32)(now - before);
+		return before - now < XSC_MAX_NARROW_FALL ? -ERANGE : 0;
+	}
+	if (now > before / 2)
+		return -ERANGE;
+	return seen ? 0 : -EAGAIN;
 }
 
-static bool xsc_add_reading(const struct xsc_query *query, const struct xsc_device *xdev,
-			    enum xsc_counter counter, struct xsc_totals *totals)
+static int xsc_add_reading(const struct xsc_query *query,
+			   const struct xsc_device *xdev,
+			   enum xsc_counter counter, struct xsc_totals *totals)
 {
 	const struct xsc_counter_desc *desc = &xsc_counters[counter];
+	u64 before = totals->reading[counter], now, rise;
 	u64 *total = &totals->total[counter];
-	u64 now;
+	int err = 0;
 
 	if (!xsc_reply_holds(query, xdev, desc))
-		return false;
+		return -EPROTO;
 	now = xsc_reading_at(query, xsc_counter_offset(desc, xdev));
-	/* What a register reads as when nothing answers. It would spoil the total for good. */
+	/* What a register reads as when nothing answers */
 	if (now == U64_MAX)
-		return false;
+		return -EPROTO;
 
-	if (check_add_overflow(*total, xsc_counter_rise(query, totals->reading[counter], now),
-			       total))
+	rise = now - before;
+	if (now < before)
+		err = xsc_judge_fall(query, before, now,
+				     test_bit(counter, totals->fallen), &rise);
+	__assign_bit(counter, totals->fallen, err == -EAGAIN);
+	/* Counting goes on once the reading has passed its old mark. */
+	if (err)
+		return err == -ERANGE ? 0 : err;
+
+	if (check_add_overflow(*total, rise, total))
 		*total = U64_MAX;
 	totals->reading[counter] = now;
-	return true;
+	return 0;
 }
 
 /*
@@ -257,7 +278,8 @@ static bool xsc_reply_is_short(const struct xsc_query *query, const struct xsc_d
  * The first good reply after firmware starts settles which counters the
  * function supplies. So a counter is never listed before it has a true value.
  *
- * Return: 0 if all of the query's counters are now up to date.
+ * Return: 0 if all of the query's counters are now up to date, or -EAGAIN if
+ * one has to be read again.
  */
 int xsc_query_decode(struct xsc_query *query, const struct xsc_device *xdev,
 		     struct xsc_totals *totals)
@@ -275,15 +297,15 @@ int xsc_query_decode(struct xsc_query *query, const struct xsc_device *xdev,
 		return -EPROTO;
 
 	for (counter = 0; counter < XSC_COUNTERS; counter++) {
-		bool read;
+		int status;
 
 		if (xsc_counters[counter].query != query->type)
 			continue;
-		read = xsc_add_reading(query, xdev, counter, totals);
+		status = xsc_add_reading(query, xdev, counter, totals);
 		if (query->restarted)
-			assign_bit(counter, totals->supplied, read);
-		else if (!read && test_bit(counter, totals->supplied))
-			err = -EPROTO;
+			assign_bit(counter, totals->supplied, !status);
+		else if (status && test_bit(counter, totals->supplied))
+			err = status;
 	}
 	query->restarted = false;
 	return err;

@@ -36,6 +36,7 @@ struct xsc_query {
 
 struct xsc_totals {
 	DECLARE_BITMAP(supplied, XSC_COUNTERS);
+	DECLARE_BITMAP(fallen, XSC_COUNTERS);	/* at the last reading */
 	u64 reading[XSC_COUNTERS];	/* what firmware said last */
 	u64 total[XSC_COUNTERS];
 };

@@ -263,7 +263,7 @@ static __be16 xsc_first_rq(struct xsc_device *xdev, const struct xsc_rq_range *r
 }
 
 /* Firmware may refuse for good reason: the port may be shared, or set to stay up. */
-static void xsc_set_admin_status(struct xsc_device *xdev, bool up)
+void xsc_set_admin_status(struct xsc_device *xdev, bool up)
 {
 	struct xsc_admin_status_request request = {
 		XSC_REQUEST(XSC_OP_SET_PORT_ADMIN_STATUS, 0), cpu_to_be16(up)
@@ -272,6 +272,8 @@ static void xsc_set_admin_status(struct xsc_device *xdev, bool up)
 
 	if (!xdev->caps.is_vf)
 		xsc_call(xdev, &request, &reply);
+	/* The link may change with no event to say so. */
+	xsc_refresh_link(xdev);
 }
 
 int xsc_open_port(struct xsc_device *xdev, const u8 *mac, const struct xsc_rq_range *rqs)
@@ -290,30 +292,24 @@ int xsc_open_port(struct xsc_device *xdev, const u8 *mac, const struct xsc_rq_ra
 		.hash_fields = cpu_to_be32(XSC_HASH_ADDRESSES_AND_PORTS),
 	};
 	struct xsc_enable_nic_reply reply;
-	int err;
 
 	memcpy(request.mac, mac, ETH_ALEN);
-	err = xsc_call(xdev, &request, &reply);
-	if (err)
-		return err;
-	xsc_set_admin_status(xdev, true);
-
-	/* The link may have changed with no event to say so. */
-	xsc_refresh_link(xdev);
-	return 0;
+	return xsc_call(xdev, &request, &reply);
 }
 
 void xsc_close_port(struct xsc_device *xdev)
 {
+	/* The drop rule would make the VFs deaf too. */
+	u16 kept = READ_ONCE(xdev->vfs) ? XSC_NIC_DROP_RULE : 0;
 	struct xsc_disable_nic_request request = {
-		XSC_REQUEST(XSC_OP_DISABLE_NIC_HCA, 0), cpu_to_be16(xsc_role_flags(xdev))
+		XSC_REQUEST(XSC_OP_DISABLE_NIC_HCA, 0),
+		cpu_to_be16(xsc_role_flags(xdev) & ~kept)
 	};
 	struct xsc_port_reply reply;
 
 	/* Frames would go on being steered to queue numbers that others may be given. */
 	if (xsc_call(xdev, &request, &reply))
 		xsc_fail(xdev, "firmware will not close the port");
-	xsc_set_admin_status(xdev, false);
 }
 
 static int xsc_change_rss(struct xsc_device *xdev, u8 change, __be16 first_rq, u16 rq_count)

@@ -35,7 +35,8 @@ int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32
 /* Hands a new raw send queue to the transmit scheduler. */
 int xsc_attach_sq(struct xsc_device *xdev, u32 qpn);
 
-/* An open port has its link raised and receives. RoCE needs that too. */
+/* RoCE too needs the link raised and the port open. */
+void xsc_set_admin_status(struct xsc_device *xdev, bool up);
 int xsc_open_port(struct xsc_device *xdev, const u8 *mac, const struct xsc_rq_range *rqs);
 void xsc_close_port(struct xsc_device *xdev);
 

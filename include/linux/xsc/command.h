@@ -57,9 +57,9 @@ enum xsc_status {
 };
 
 /*
- * Gives -EOPNOTSUPP if firmware lacks the command, -ENOMEM if the card has run
- * out of something, and -ENODEV while the function is stopped. The reply's
- * header has the status itself.
+ * Asks again while firmware is busy. Gives -EOPNOTSUPP if it lacks the command,
+ * -ENOMEM if the card has run out of something, and -ENODEV if the function has
+ * stopped or failed. The reply's header has the status itself.
  */
 int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
 	     void *reply, u32 reply_len);
@@ -122,9 +122,17 @@ void xsc_disclaim_number(struct xsc_device *xdev, enum xsc_object_kind kind,
 			 u32 number);
 bool xsc_holds_number(struct xsc_device *xdev, enum xsc_object_kind kind,
 		      u32 number);
-void xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number);
 
-/* Stops the card's DMA, closes the mailbox and has the function reset. May sleep. */
+/*
+ * Returns false if firmware refuses. The object is then abandoned until the
+ * next reset, and the caller must abandon all that it refers to.
+ */
+bool xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number);
+
+/* Records an object that stays on the card until the next reset. */
+void xsc_abandon_object(struct xsc_device *xdev, const char *what, u32 number);
+
+/* Has the function reset. On return the card does no more DMA. */
 void xsc_fail(struct xsc_device *xdev, const char *reason);
 
 /* Whether the function has failed and not been restarted yet. */

@@ -6,7 +6,6 @@
 #include <linux/auxiliary_bus.h>
 #include <linux/io.h>
 #include <linux/io-64-nonatomic-lo-hi.h>
-#include <linux/notifier.h>
 #include <linux/pci.h>
 #include <linux/xsc/caps.h>
 #include <linux/xsc/chip.h>
@@ -28,6 +27,7 @@ struct xsc_device {
 	u32 doorbells[XSC_DB_COUNT];	/* offsets in BAR 0 */
 	unsigned int comp_vectors;
 	unsigned int vfs;		/* enabled now; use READ_ONCE() */
+	struct net_device *netdev;	/* changes under the devlink lock */
 	int gsi_sl;			/* replaces the address handle's on QP1; use READ_ONCE() */
 };
 
@@ -75,28 +75,55 @@ static inline u32 xsc_max_port_queues(const struct xsc_device *xdev)
 /* Whether the calling process may be given the doorbell pages. */
 bool xsc_may_map_doorbells(struct xsc_device *xdev);
 
-/* Delivered one at a time, from a context that may sleep and does not hold the RTNL. */
-enum xsc_event {
-	XSC_EVENT_LINK,		/* xsc_get_link() has news */
-	XSC_EVENT_NETDEV,	/* data is the function's netdev, or NULL when it goes */
-	XSC_EVENT_VFS,		/* firmware has been told of the VFs, which have yet to start */
-	XSC_EVENT_FATAL,	/* DMA has stopped, and the auxiliary devices will be removed */
-};
-
-/* A new listener is told of the present netdev, and of a failure, before this returns. */
-void xsc_listen(struct xsc_device *xdev, struct notifier_block *nb);
-void xsc_unlisten(struct xsc_device *xdev, struct notifier_block *nb);
-void xsc_publish_netdev(struct xsc_device *xdev, struct net_device *netdev);
-
-/* Delivered in atomic context. The data points to the QP's number, a u32. */
 enum xsc_qp_event {
 	XSC_QP_EVENT_FATAL	= 0x05,
 	XSC_QP_EVENT_REQUEST	= 0x10,
 	XSC_QP_EVENT_ACCESS	= 0x11,
 };
 
-void xsc_listen_qps(struct xsc_device *xdev, struct notifier_block *nb);
-void xsc_unlisten_qps(struct xsc_device *xdev, struct notifier_block *nb);
+enum xsc_client_kind {
+	XSC_CLIENT_ETH,
+	XSC_CLIENT_RDMA,
+	XSC_CLIENTS
+};
+
+struct xsc_client;
+
+/**
+ * struct xsc_client_ops - how xsc_pci drives an auxiliary driver
+ * @start: the card is ready, and has forgotten all that was set on it. After
+ *	an error this is called again
+ * @stop: destroys all that the driver has on the card, which may have failed
+ * @vfs_changed: Ethernet only: xsc_device.vfs has, and the VFs are not running
+ * @netdev_changed: RDMA only: xsc_device.netdev has
+ * @failed: commands fail from now on, and @stop will follow
+ * @link_changed: Ethernet only: xsc_get_link() has news
+ * @qp_event: RDMA only: the card has failed a QP
+ *
+ * The first four run under the devlink lock, and the last three in atomic
+ * context, even while the driver is stopped.
+ */
+struct xsc_client_ops {
+	int (*start)(struct xsc_client *client);
+	void (*stop)(struct xsc_client *client);
+	void (*vfs_changed)(struct xsc_client *client);
+	void (*netdev_changed)(struct xsc_client *client);
+	void (*failed)(struct xsc_client *client);
+	void (*link_changed)(struct xsc_client *client);
+	void (*qp_event)(struct xsc_client *client, u32 qpn,
+			 enum xsc_qp_event event);
+};
+
+struct xsc_client {
+	const struct xsc_client_ops *ops;
+	struct net_device *netdev;	/* Ethernet only */
+	bool started;
+};
+
+/* These start and stop the driver, if the function is running. */
+void xsc_attach(struct xsc_device *xdev, enum xsc_client_kind kind,
+		struct xsc_client *client);
+void xsc_detach(struct xsc_device *xdev, enum xsc_client_kind kind);
 
 /* For the log and the "qp1" health reporter. They may sleep, and have one caller at a time. */
 void xsc_qp1_is_sound(struct xsc_device *xdev, bool tried);
@@ -118,12 +145,13 @@ void xsc_refresh_link(struct xsc_device *xdev);
 struct xsc_held {
 	struct list_head node;
 	struct module *owner;
+	bool abandoned;		/* an object that uses it could not be destroyed */
 	void (*release)(struct xsc_held *held);
 };
 
 /*
- * Call after destroying the objects that used the memory. A failed card may
- * not have let go of it, so the release then waits for a successful reset.
+ * Call after destroying the objects that used the memory. If the card may not
+ * have let go of it, the release waits for the next successful reset.
  */
 void xsc_release_memory(struct xsc_device *xdev, struct xsc_held *held);
 

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * Firmware commands for CQs and QPs. All may sleep. Those that return nothing
- * cannot fail: if firmware refuses, they stop the card's DMA and have it reset.
+ * Firmware commands for CQs and QPs. All may sleep. A destruction returns false
+ * if the queue is abandoned, and then so must its ring be.
  */
 #ifndef XSC_QUEUES_H
 #define XSC_QUEUES_H
@@ -15,6 +15,8 @@
 struct xsc_hw_cq {
 	u32 cqn;
 	unsigned int vector;
+	struct xsc_eq *eq;
+	bool abandoned;		/* an abandoned QP may still complete on it */
 	bool for_port;		/* comes from the share that is kept for the Ethernet port */
 	void (*complete)(struct xsc_hw_cq *cq, bool interrupted);
 	void (*error)(struct xsc_hw_cq *cq);
@@ -22,14 +24,15 @@ struct xsc_hw_cq {
 
 /*
  * The caller sets @cq's vector and handlers, and presets the ring. The CQ starts
- * unarmed. If that vector has all the CQs it can take, another is chosen.
+ * unarmed. If firmware lets that vector have no more CQs, another is chosen.
  */
 int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xsc_pages *pages,
 		  u32 entries, bool ignore_overrun);
-void xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq);
+bool xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq);
 
-/* On return, every event that the card had written has been delivered in full. */
-void xsc_deliver_events(struct xsc_device *xdev);
+/* On return, such events as the card had written have been delivered in full. */
+void xsc_deliver_cq_events(struct xsc_device *xdev, struct xsc_hw_cq *cq);
+void xsc_deliver_qp_events(struct xsc_device *xdev);
 
 enum xsc_qp_type {
 	XSC_QP_RC	= 0,
@@ -108,13 +111,13 @@ int xsc_transition_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition t
 		      const struct xsc_raw_qp_context *context, bool set_access);
 
 /*
- * Takes XSC_QP_TO_ERROR with the QP's last context, or XSC_QP_TO_RESET with NULL. On
- * return the card has let go of the QP's buffers, and the QP's events have been delivered.
+ * Takes XSC_QP_TO_ERROR with the QP's last context, or XSC_QP_TO_RESET with NULL. Returns
+ * whether the card has let go of the QP's buffers. The QP's events have been delivered.
  */
-void xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
+bool xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
 		 const struct xsc_raw_qp_context *context);
 
 /* The QP must be in RESET. */
-void xsc_destroy_qp(struct xsc_device *xdev, u32 qpn);
+bool xsc_destroy_qp(struct xsc_device *xdev, u32 qpn);
 
 #endif

@@ -68,9 +68,9 @@ hold_recovery() {
 	devlink health set $card reporter fw auto_recover false
 }
 
-# Firmware that will not destroy an object is the quickest failure there is.
+# A QP number that is given twice is the quickest failure there is.
 provoke_failure() {
-	xsc-model $address set fault=fail:opcode=0x501
+	xsc-model $address set fault=reissue:opcode=0x500
 	churn 1 || true
 }
 

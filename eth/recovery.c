@@ -1,0 +1,224 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Brings the port up and down, for the user and around each reset. The netdev
+ * stays through a reset, detached, with all that has been set on it.
+ */
+#include <linux/etherdevice.h>
+#include <linux/rtnetlink.h>
+
+#include "eth.h"
+
+#define XSC_MAX_RESTART_PAUSE	(8 * HZ)
+
+static void xsc_update_carrier(struct xsc_eth *eth)
+{
+	struct xsc_link link;
+
+	xsc_get_link(eth->xdev, &link);
+	if (link.up)
+		netif_carrier_on(eth->netdev);
+	else
+		netif_carrier_off(eth->netdev);
+}
+
+/* The VFs share the PF's link. */
+static void xsc_update_admin_status(struct xsc_eth *eth)
+{
+	xsc_set_admin_status(eth->xdev, eth->channels || eth->xdev->vfs);
+}
+
+int xsc_port_up(struct xsc_eth *eth)
+{
+	int err = xsc_channels_open(eth);
+
+	if (err)
+		return err;
+	err = xsc_filters_open(eth);
+	if (err) {
+		xsc_channels_close(eth);
+		return err;
+	}
+	xsc_update_admin_status(eth);
+	xsc_update_carrier(eth);
+	return 0;
+}
+
+void xsc_port_down(struct xsc_eth *eth)
+{
+	netif_carrier_off(eth->netdev);
+	if (!eth->channels)
+		return;
+	xsc_filters_close(eth);
+	xsc_channels_close(eth);
+	xsc_update_admin_status(eth);
+}
+
+static void xsc_restart_timer(struct timer_list *timer)
+{
+	struct xsc_eth *eth = timer_container_of(eth, timer, restart_timer);
+
+	netdev_work_sched(eth->netdev, XSC_WORK_RESTART);
+}
+
+/* Queues that keep breaking wait ever longer, and not under the RTNL. */
+static void xsc_restart_queues(struct xsc_eth *eth)
+{
+	unsigned long due = eth->restarted + eth->restart_pause;
+	unsigned long forgiven = due + XSC_MAX_RESTART_PAUSE;
+
+	if (time_in_range_open(jiffies, eth->restarted, due)) {
+		mod_timer(&eth->restart_timer, due);
+		return;
+	}
+	if (!time_in_range(jiffies, eth->restarted, forgiven))
+		eth->restart_pause = 0;
+
+	netdev_warn(eth->netdev,
+		    "a queue has stopped working: restarting them all\n");
+	if (xsc_channels_restart(eth))
+		mod_timer(&eth->restart_timer, jiffies + HZ);
+	eth->restarted = jiffies;
+	eth->restart_pause = clamp(2 * eth->restart_pause, HZ / 2,
+				   XSC_MAX_RESTART_PAUSE);
+}
+
+void xsc_port_work(struct net_device *netdev, unsigned long events)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	if (events & XSC_WORK_RESTART && eth->channels)
+		xsc_restart_queues(eth);
+	if (events & XSC_WORK_LINK && eth->channels)
+		xsc_update_carrier(eth);
+}
+
+/* A reset may bring other firmware, and a VF a new address from its PF. */
+static void xsc_follow_caps(struct xsc_eth *eth)
+{
+	struct xsc_eth_config *config = &eth->config;
+	struct net_device *netdev = eth->netdev;
+	const u8 *mac = eth->xdev->caps.mac;
+	struct xsc_port_caps caps;
+
+	xsc_get_port_caps(eth->xdev, &caps);
+	config->channels = min(config->channels, caps.max_channels);
+	config->rx_depth = min(config->rx_depth, caps.max_depth);
+	config->tx_depth = min(config->tx_depth, caps.max_depth);
+	eth->caps = caps;
+	eth->caps.max_channels = min(caps.max_channels, netdev->num_tx_queues);
+	netdev_update_features(netdev);
+
+	if (ether_addr_equal(netdev->perm_addr, mac))
+		return;
+	memcpy(netdev->perm_addr, mac, ETH_ALEN);
+	if (netdev->addr_assign_type == NET_ADDR_PERM) {
+		eth_hw_addr_set(netdev, mac);
+		call_netdevice_notifiers(NETDEV_CHANGEADDR, netdev);
+	}
+}
+
+/* Sends again what firmware has forgotten, and must know before the port opens. */
+static int xsc_restore_settings(struct xsc_eth *eth)
+{
+	xsc_sync_vfs(eth);
+	return 0;
+}
+
+static int xsc_reattach_netdev(struct xsc_eth *eth)
+{
+	struct net_device *netdev = eth->netdev;
+	int err;
+
+	xsc_follow_caps(eth);
+	err = xsc_restore_settings(eth);
+	if (!err && netif_running(netdev))
+		err = xsc_port_up(eth);
+	if (err)
+		return err;
+	netif_device_attach(netdev);
+	return 0;
+}
+
+static int xsc_register_netdev(struct xsc_eth *eth)
+{
+	u32 channels = eth->config.channels;
+
+	/* A failure may have detached it. */
+	netif_device_attach(eth->netdev);
+	xsc_sync_vfs(eth);
+	return netif_set_real_num_queues(eth->netdev, channels, channels) ?:
+	       register_netdevice(eth->netdev);
+}
+
+static struct xsc_eth *xsc_eth_of(struct xsc_client *client)
+{
+	return container_of(client, struct xsc_eth, client);
+}
+
+static int xsc_eth_start(struct xsc_client *client)
+{
+	struct xsc_eth *eth = xsc_eth_of(client);
+	int err;
+
+	rtnl_lock();
+	if (eth->netdev->reg_state == NETREG_REGISTERED)
+		err = xsc_reattach_netdev(eth);
+	else
+		err = xsc_register_netdev(eth);
+	if (!err && !eth->channels && eth->xdev->vfs)
+		xsc_update_admin_status(eth);
+	rtnl_unlock();
+	if (!err)
+		netdev_work_sched(eth->netdev, XSC_WORK_LINK);
+	return err;
+}
+
+static void xsc_eth_stop(struct xsc_client *client)
+{
+	struct xsc_eth *eth = xsc_eth_of(client);
+
+	rtnl_lock();
+	netif_device_detach(eth->netdev);
+	xsc_port_down(eth);
+	rtnl_unlock();
+}
+
+static void xsc_eth_vfs_changed(struct xsc_client *client)
+{
+	struct xsc_eth *eth = xsc_eth_of(client);
+
+	rtnl_lock();
+	xsc_sync_vfs(eth);
+	if (!eth->channels)
+		xsc_update_admin_status(eth);
+	rtnl_unlock();
+}
+
+/* A bond fails over now, and not when the recovery has the RTNL. */
+static void xsc_eth_failed(struct xsc_client *client)
+{
+	netif_device_detach(client->netdev);
+	netif_carrier_off(client->netdev);
+}
+
+static void xsc_eth_link_changed(struct xsc_client *client)
+{
+	netdev_work_sched(client->netdev, XSC_WORK_LINK);
+}
+
+static const struct xsc_client_ops xsc_eth_client_ops = {
+	.start = xsc_eth_start,
+	.stop = xsc_eth_stop,
+	.vfs_changed = xsc_eth_vfs_changed,
+	.failed = xsc_eth_failed,
+	.link_changed = xsc_eth_link_changed,
+};
+
+/* The netdev is registered when the function first lets it start. */
+void xsc_eth_attach(struct xsc_eth *eth)
+{
+	timer_setup(&eth->restart_timer, xsc_restart_timer, 0);
+	eth->client.ops = &xsc_eth_client_ops;
+	eth->client.netdev = eth->netdev;
+	xsc_attach(eth->xdev, XSC_CLIENT_ETH, &eth->client);
+}

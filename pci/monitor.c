@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* Watches a running function: firmware's events, the link, and signs of life. */
+#include <linux/ethtool.h>
+
+#include "function.h"
+#include "trace.h"
+
+#define XSC_OP_QUERY_VPORT_STATE	0x822
+#define XSC_OP_QUERY_EVENT_TYPE		0x831
+#define XSC_OP_QUERY_LINK_INFO		0x832
+
+#define XSC_FW_EVENT_HOT		BIT(1)
+#define XSC_FW_EVENT_OVERHEATED		BIT(2)
+
+#define XSC_VPORT_LINK			GENMASK(7, 4)
+
+#define XSC_DOWN_LINK_POLL		secs_to_jiffies(5)
+
+/* With the time that a command may take, a hang shows within 30 seconds. */
+#define XSC_MAX_SILENCE			secs_to_jiffies(15)
+
+#define XSC_FEATURES_HEALTH		(BIT(13) | BIT(14))
+#define XSC_HEALTH_COUNTER		0xb80
+#define XSC_HEALTH_REPORT		0xbc0
+
+enum xsc_syndrome {
+	XSC_SYNDROME_FIRMWARE	= 1,
+	XSC_SYNDROME_HOT	= 2,
+	XSC_SYNDROME_HARDWARE	= 3,
+	XSC_SYNDROME_PCI	= 4,
+};
+
+struct xsc_byte_reply {
+	struct xsc_reply_header header;
+	u8 value;
+	u8 reserved;
+};
+
+struct xsc_speed_reply {
+	struct xsc_reply_header header;
+	u8 unused0[4];
+	__be32 code;
+	u8 unused1[64];
+};
+
+static const struct xsc_link xsc_speeds[] = {
+	[1]  = { .speed = SPEED_10000, .lanes = 1 },
+	[2]  = { .speed = SPEED_25000, .lanes = 1 },
+	[3]  = { .speed = SPEED_40000, .lanes = 4 },
+	[4]  = { .speed = SPEED_50000, .lanes = 1 },
+	[5]  = { .speed = SPEED_50000, .lanes = 2 },
+	[6]  = { .speed = SPEED_100000, .lanes = 2 },
+	[7]  = { .speed = SPEED_100000, .lanes = 4 },
+	[8]  = { .speed = SPEED_200000, .lanes = 4 },
+	[9]  = { .speed = SPEED_200000, .lanes = 8 },
+	[10] = { .speed = SPEED_400000, .lanes = 8 },
+	[11] = { .speed = SPEED_400000, .lanes = 4 },
+};
+
+void xsc_get_link(struct xsc_device *xdev, struct xsc_link *link)
+{
+	struct xsc_monitor *monitor = &xsc_function_of(xdev)->monitor;
+	unsigned long flags;
+
+	spin_lock_irqsave(&monitor->link_lock, flags);
+	*link = monitor->link;
+	spin_unlock_irqrestore(&monitor->link_lock, flags);
+}
+EXPORT_SYMBOL_GPL(xsc_get_link);
+
+static void xsc_set_link(struct xsc_function *fn, struct xsc_link link)
+{
+	spin_lock_irq(&fn->monitor.link_lock);
+	fn->monitor.link = link;
+	spin_unlock_irq(&fn->monitor.link_lock);
+	xsc_clients_link_changed(fn);
+}
+
+static int xsc_query_link(struct xsc_device *xdev, struct xsc_link *link)
+{
+	struct xsc_request_header speed_request = XSC_REQUEST(XSC_OP_QUERY_LINK_INFO, 0);
+	struct xsc_vport_request request = {
+		.header = XSC_REQUEST(XSC_OP_QUERY_VPORT_STATE, 0),
+		.vport = xdev->caps.is_vf ? xsc_other_vport(xdev->caps.vf_id + 1) : 0,
+	};
+	struct xsc_speed_reply speed;
+	struct xsc_byte_reply state;
+	u32 code;
+	int err;
+
+	err = xsc_call(xdev, &request, &state);
+	if (err)
+		return err;
+	err = xsc_call(xdev, &speed_request, &speed);
+	if (err && err != -EOPNOTSUPP)
+		return err;
+
+	code = be32_to_cpu(speed.code);
+	*link = xsc_speeds[!err && code < ARRAY_SIZE(xsc_speeds) ? code : 0];
+	link->up = state.value & XSC_VPORT_LINK;
+	return 0;
+}
+
+/* Asking clears the events. */
+static int xsc_take_events(struct xsc_function *fn)
+{
+	struct xsc_padded_request request = { XSC_REQUEST(XSC_OP_QUERY_EVENT_TYPE, 0) };
+	struct xsc_byte_reply reply;
+	int err;
+
+	err = xsc_call(&fn->xdev, &request, &reply);
+	if (err)
+		return err;
+
+	trace_xsc_firmware_event(xsc_dev(fn), reply.value);
+	if (reply.value & XSC_FW_EVENT_HOT)
+		dev_warn_ratelimited(xsc_dev(fn), "the card is hot\n");
+	if (reply.value & XSC_FW_EVENT_OVERHEATED)
+		dev_crit_ratelimited(xsc_dev(fn), "over-temperature protection has set in\n");
+	if (reply.value & (XSC_FW_EVENT_HOT | XSC_FW_EVENT_OVERHEATED))
+		xsc_note_heat(fn, true);
+	return 0;
+}
+
+/*
+ * Events are rare, so the link is read after any. One that is down is polled,
+ * or a lost interrupt would keep it down for good.
+ */
+static void xsc_check_events(struct xsc_function *fn)
+{
+	struct xsc_monitor *monitor = &fn->monitor;
+	struct xsc_link link;
+
+	if (!atomic_xchg(&monitor->events_pending, false) &&
+	    (monitor->link.up || time_before(jiffies, monitor->next_poll)))
+		return;
+	monitor->next_poll = jiffies + XSC_DOWN_LINK_POLL;
+	if (xsc_take_events(fn) || xsc_query_link(&fn->xdev, &link))
+		atomic_set(&monitor->events_pending, true);
+	else
+		xsc_set_link(fn, link);
+}
+
+static bool xsc_has_health_registers(struct xsc_device *xdev)
+{
+	return xdev->generation == XSC_ANDES &&
+	       !xsc_has_full_map(xdev->chip, pci_resource_len(xdev->pdev, 0)) &&
+	       !(~xdev->caps.features & XSC_FEATURES_HEALTH);
+}
+
+static u8 xsc_read_syndrome(struct xsc_device *xdev)
+{
+	if (!xsc_has_health_registers(xdev))
+		return 0;
+	return readl(xdev->bar + XSC_HEALTH_REPORT);
+}
+
+bool xsc_is_hot(struct xsc_function *fn)
+{
+	return READ_ONCE(fn->monitor.syndrome) == XSC_SYNDROME_HOT;
+}
+
+static void xsc_track_syndrome(struct xsc_function *fn, u8 syndrome)
+{
+	bool was_hot = xsc_is_hot(fn);
+
+	WRITE_ONCE(fn->monitor.syndrome, syndrome);
+	if (was_hot != xsc_is_hot(fn))
+		xsc_note_heat(fn, !was_hot);
+}
+
+/* Only a change counts, since a reset is not known to clear the report. */
+static void xsc_check_syndrome(struct xsc_function *fn)
+{
+	u8 syndrome = xsc_read_syndrome(&fn->xdev);
+
+	if (syndrome == fn->monitor.syndrome)
+		return;
+	xsc_track_syndrome(fn, syndrome);
+	if (syndrome == XSC_SYNDROME_FIRMWARE)
+		xsc_fail(&fn->xdev, "firmware reports an internal error");
+	else if (syndrome == XSC_SYNDROME_HARDWARE)
+		xsc_fail(&fn->xdev, "firmware reports a hardware error");
+	else if (syndrome == XSC_SYNDROME_PCI)
+		xsc_fail(&fn->xdev, "firmware reports a PCI error");
+}
+
+/*
+ * That live firmware moves the health counter is only inferred. So a counter
+ * that stands still fails nothing by itself, and firmware is asked.
+ */
+static void xsc_check_pulse(struct xsc_function *fn, unsigned long last_reply)
+{
+	struct xsc_monitor *monitor = &fn->monitor;
+	struct xsc_device *xdev = &fn->xdev;
+	bool stopped = false;
+
+	if (xsc_has_health_registers(xdev)) {
+		u32 counter = readl(xdev->bar + XSC_HEALTH_COUNTER);
+
+		if (counter != monitor->counter) {
+			monitor->counter = counter;
+			monitor->still_ticks = 0;
+			return;
+		}
+		stopped = ++monitor->still_ticks == 3;
+	}
+	if (stopped || time_after(jiffies, last_reply + XSC_MAX_SILENCE))
+		xsc_simple_call(xdev, XSC_OP_DUMMY, 0, NULL);
+}
+
+static void xsc_check_health(struct xsc_function *fn)
+{
+	unsigned long last_reply = xsc_mailbox_check(fn->mailbox);
+	u16 command;
+
+	/* A VF is not told when its PF is reset, and it with it. */
+	pci_read_config_word(fn->xdev.pdev, PCI_COMMAND, &command);
+	if (!(command & PCI_COMMAND_MASTER))
+		xsc_lose_mailbox(fn, "the function was reset from outside");
+	if (xsc_has_failed(&fn->xdev))
+		return;
+	xsc_check_syndrome(fn);
+	xsc_check_pulse(fn, last_reply);
+}
+
+static void xsc_monitor_work(struct work_struct *work)
+{
+	struct xsc_function *fn = container_of(work, struct xsc_function,
+					       monitor.work.work);
+	struct xsc_monitor *monitor = &fn->monitor;
+
+	if (xsc_has_failed(&fn->xdev))
+		return;
+	/* First, so that an event which comes meanwhile can bring it forward. */
+	queue_delayed_work(system_dfl_wq, &monitor->work, HZ);
+	if (time_after_eq(jiffies, monitor->next_tick)) {
+		monitor->next_tick = jiffies + HZ / 2;
+		xsc_sweep_eqs(fn);
+		xsc_check_health(fn);
+	}
+	xsc_check_events(fn);
+}
+
+void xsc_refresh_link(struct xsc_device *xdev)
+{
+	struct xsc_monitor *monitor = &xsc_function_of(xdev)->monitor;
+
+	atomic_set(&monitor->events_pending, true);
+	mod_delayed_work(system_dfl_wq, &monitor->work, 0);
+}
+EXPORT_SYMBOL_GPL(xsc_refresh_link);
+
+/* The first reading is the work's too, so that it cannot overtake a later. */
+void xsc_monitor_start(struct xsc_function *fn)
+{
+	struct xsc_monitor *monitor = &fn->monitor;
+
+	xsc_track_syndrome(fn, xsc_read_syndrome(&fn->xdev));
+	monitor->next_tick = jiffies + HZ / 2;
+	enable_delayed_work(&monitor->work);
+	xsc_refresh_link(&fn->xdev);
+	flush_delayed_work(&monitor->work);
+}
+
+void xsc_monitor_stop(struct xsc_function *fn)
+{
+	disable_delayed_work_sync(&fn->monitor.work);
+	xsc_set_link(fn, (struct xsc_link){});
+}
+
+void xsc_monitor_init(struct xsc_function *fn)
+{
+	spin_lock_init(&fn->monitor.link_lock);
+	INIT_DELAYED_WORK(&fn->monitor.work, xsc_monitor_work);
+	disable_delayed_work(&fn->monitor.work);
+}
