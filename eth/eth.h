@@ -182,6 +182,7 @@ int xsc_set_rx_mode(struct net_device *netdev, struct netdev_hw_addr_list *unica
 
 /* recovery.c */
 void xsc_eth_attach(struct xsc_eth *eth);
+void xsc_eth_detach(struct xsc_eth *eth);
 int xsc_port_up(struct xsc_eth *eth);
 void xsc_port_down(struct xsc_eth *eth);
 void xsc_port_work(struct net_device *netdev, unsigned long events);

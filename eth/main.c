@@ -142,10 +142,7 @@ static void xsc_eth_remove(struct auxiliary_device *adev)
 {
 	struct xsc_eth *eth = auxiliary_get_drvdata(adev);
 
-	xsc_detach(eth->xdev, XSC_CLIENT_ETH);
-	if (eth->netdev->reg_state == NETREG_REGISTERED)
-		unregister_netdev(eth->netdev);
-	timer_shutdown_sync(&eth->restart_timer);
+	xsc_eth_detach(eth);
 	kfree(eth->vfs);
 	free_netdev(eth->netdev);
 }

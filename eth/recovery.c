@@ -222,3 +222,22 @@ void xsc_eth_attach(struct xsc_eth *eth)
 	eth->client.netdev = eth->netdev;
 	xsc_attach(eth->xdev, XSC_CLIENT_ETH, &eth->client);
 }
+
+/* The core complains of each VLAN that it cannot take off a detached netdev. */
+void xsc_eth_detach(struct xsc_eth *eth)
+{
+	struct net_device *netdev = eth->netdev;
+
+	rtnl_lock();
+	dev_close(netdev);
+	rtnl_unlock();
+	xsc_detach(eth->xdev, XSC_CLIENT_ETH);
+
+	rtnl_lock();
+	if (!netif_running(netdev))
+		netif_device_attach(netdev);
+	if (netdev->reg_state == NETREG_REGISTERED)
+		unregister_netdevice(netdev);
+	rtnl_unlock();
+	timer_shutdown_sync(&eth->restart_timer);
+}

@@ -114,8 +114,6 @@ static void xsc_remove(struct pci_dev *pdev)
 	bool quiet;
 
 	xsc_disable_vfs(fn);
-	/* First, so that nothing is started again as the drivers leave. */
-	xsc_suspend(pdev);
 	xsc_adevs_remove(fn);
 	quiet = xsc_stop_for_good(fn);
 	xsc_life_exit(&fn->life);

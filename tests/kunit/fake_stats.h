@@ -137,8 +137,7 @@ static inline int fake_function_init(struct kunit *test)
 	fake->fn.xdev.pdev = &fake->pdev;
 	fake->fn.xdev.caps.features = XSC_FEATURE_RDMA | BIT(9);
 	fake->commands[OTHER].status = XSC_STATUS_BAD_OPCODE;
-	spin_lock_init(&fake->fn.health.lock);
-	xsc_events_init(&fake->fn);
+	xsc_monitor_init(&fake->fn);
 
 	fake->fn.mailbox = xsc_mailbox_create(dev, &ops, &fake->card, FOR_EVER);
 	KUNIT_ASSERT_NOT_NULL(test, fake->fn.mailbox);

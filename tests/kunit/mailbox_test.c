@@ -114,14 +114,6 @@ static struct exchange *submit_short(struct kunit *test, unsigned int nth)
 	return submit(test, prepare(test, nth, 16, 16));
 }
 
-static struct exchange *submit_patient(struct kunit *test, unsigned int nth)
-{
-	struct exchange *exchange = prepare(test, nth, 12, 320);
-
-	exchange->cmd.patient = true;
-	return submit(test, exchange);
-}
-
 static void deliver(struct fake_card *card, struct fake_entry reply)
 {
 	fake_send(card, reply);
@@ -143,6 +135,15 @@ static void expect_own_reply(struct kunit *test, struct exchange *exchange)
 	for (n = 1; n < exchange->cmd.reply_len; n++)
 		KUNIT_ASSERT_EQ(test, exchange->reply[n], fake_reply_byte(digest, n));
 	KUNIT_ASSERT_EQ(test, exchange->reply[n], 0xee);
+}
+
+/* Neither a second reply nor the mailbox's closing may end it again. */
+static void expect_ended_once(struct kunit *test, struct exchange *exchange)
+{
+	KUNIT_ASSERT_TRUE(test, has_ended(exchange));
+	reinit_completion(&exchange->cmd.ended);
+	xsc_mailbox_close(card_of(test)->mbox);
+	KUNIT_EXPECT_FALSE(test, has_ended(exchange));
 }
 
 static void round_trip(struct kunit *test, u32 request_len, u32 reply_len)
@@ -299,26 +300,47 @@ static void failed_fetch_is_repeated(struct kunit *test)
 	KUNIT_EXPECT_NOT_NULL(test, card->failure);
 }
 
-static void silence_closes_the_mailbox(struct kunit *test)
+static void silence_is_a_failure_that_leaves_it_open(struct kunit *test)
 {
 	struct fake_card *card = open_card(test, SHORT_TIMEOUT);
-	struct exchange *patient = submit_patient(test, 0), *other = submit_short(test, 1);
+	struct exchange *lost = submit_short(test, 0);
 
-	KUNIT_EXPECT_EQ(test, xsc_mailbox_wait(&other->cmd), -ENODEV);
-	KUNIT_EXPECT_EQ(test, xsc_mailbox_wait(&patient->cmd), -ENODEV);
+	KUNIT_EXPECT_EQ(test, xsc_mailbox_wait(&lost->cmd), -ENODEV);
 	KUNIT_EXPECT_NOT_NULL(test, card->failure);
-	KUNIT_EXPECT_EQ(test, xsc_mailbox_submit(card->mbox, &other->cmd), -ENODEV);
-	KUNIT_EXPECT_FALSE(test, xsc_mailbox_close(card->mbox));
-
-	answer(card, 0);
-	answer(card, 0);
-	KUNIT_EXPECT_EQ(test, other->cmd.err, -ENODEV);
-	KUNIT_EXPECT_EQ(test, other->reply[1], 0);
+	KUNIT_EXPECT_EQ(test, xsc_mailbox_unanswered(card->mbox), 1);
 
 	card->automatic = true;
+	expect_own_reply(test, submit_short(test, 1));
+	xsc_mailbox_close(card->mbox);
+	KUNIT_EXPECT_EQ(test, xsc_mailbox_submit(card->mbox, &lost->cmd), -ENODEV);
+	xsc_mailbox_forget(card->mbox);
+	KUNIT_EXPECT_EQ(test, xsc_mailbox_unanswered(card->mbox), 0);
+}
+
+static void late_command_keeps_its_slot_and_is_noticed(struct kunit *test)
+{
+	struct fake_card *card = open_card(test, LONG_TIMEOUT);
+	struct exchange *late = submit(test, prepare(test, 1, 600, 600));
+	u8 id = card->fetched[0].bytes[FAKE_ID];
+
+	/* Spares the wait for the reply that the indices promise. */
+	card->regs[XSC_REPLY_PRODUCER]++;
 	KUNIT_ASSERT_EQ(test, reopen(card), 0);
-	expect_own_reply(test, submit_short(test, 0));
-	KUNIT_EXPECT_TRUE(test, xsc_mailbox_close(card->mbox));
+	KUNIT_EXPECT_EQ(test, xsc_mailbox_wait(&late->cmd), -ENODEV);
+	for (int i = 0; i < 2 * XSC_MAILBOX_SLOTS; i++) {
+		struct exchange *exchange = submit_short(test, 0);
+
+		KUNIT_ASSERT_NE(test, card->fetched[1].bytes[FAKE_ID], id);
+		answer(card, 1);
+		expect_own_reply(test, exchange);
+	}
+	KUNIT_EXPECT_NULL(test, card->failure);
+
+	answer(card, 0);
+	KUNIT_EXPECT_NOT_NULL(test, card->failure);
+	KUNIT_EXPECT_EQ(test, xsc_mailbox_unanswered(card->mbox), 0);
+	KUNIT_EXPECT_NULL(test, memchr_inv(late->reply, 0, 600));
+	expect_ended_once(test, late);
 }
 
 static void vanished_card_is_noticed(struct kunit *test)
@@ -331,36 +353,20 @@ static void vanished_card_is_noticed(struct kunit *test)
 	KUNIT_EXPECT_EQ(test, reopen(card), -ENODEV);
 }
 
-static void patient_command_outlasts_the_timeout(struct kunit *test)
-{
-	struct fake_card *card = open_card(test, SHORT_TIMEOUT);
-	struct exchange *exchange = submit_patient(test, 0);
-
-	KUNIT_EXPECT_FALSE(test, xsc_mailbox_wait_timeout(&exchange->cmd, 5 * SHORT_TIMEOUT));
-	answer(card, 0);
-	expect_own_reply(test, exchange);
-	KUNIT_EXPECT_NULL(test, card->failure);
-}
-
-static void abandoned_commands_leave_room_and_no_trace(struct kunit *test)
+static void urgent_command_does_not_wait_for_ever(struct kunit *test)
 {
 	struct fake_card *card = open_card(test, LONG_TIMEOUT);
-	struct exchange *patient = prepare(test, 0, 12, 320), *other;
-	int err;
+	struct exchange *urgent = prepare(test, XSC_MAILBOX_SLOTS, 12, 320);
 
-	patient->cmd.patient = true;
-	while (!(err = xsc_mailbox_submit(card->mbox, &patient->cmd))) {
-		xsc_mailbox_abandon(card->mbox, &patient->cmd);
-		KUNIT_ASSERT_EQ(test, xsc_mailbox_wait(&patient->cmd), -ECANCELED);
-	}
-	KUNIT_EXPECT_EQ(test, err, -EBUSY);
-	KUNIT_ASSERT_LT(test, card->waiting, XSC_MAILBOX_SLOTS);
-
-	other = submit_short(test, 1);
+	for (int i = 0; i < XSC_MAILBOX_SLOTS; i++)
+		submit_short(test, i);
+	urgent->cmd.urgent = true;
+	KUNIT_EXPECT_EQ(test, xsc_mailbox_submit(card->mbox, &urgent->cmd), -EBUSY);
+	answer(card, 0);
+	submit(test, urgent);
 	while (card->waiting)
 		answer(card, 0);
-	expect_own_reply(test, other);
-	KUNIT_EXPECT_NULL(test, memchr_inv(patient->reply, 0, 320));
+	expect_own_reply(test, urgent);
 }
 
 static void history_is_oldest_first(struct kunit *test)
@@ -402,7 +408,23 @@ static struct fake_entry nonsense(struct kunit *test)
 	return entry;
 }
 
-/* Whatever the order, and whatever else firmware sends, each command gets its own reply. */
+/* Counts the commands that have ended since the last call. */
+static unsigned int collect_ends(struct kunit *test, unsigned int count)
+{
+	struct rig *rig = test->priv;
+	unsigned int ends = 0;
+
+	for (unsigned int i = 0; i < count; i++) {
+		if (!has_ended(&rig->exchanges[i]))
+			continue;
+		expect_own_reply(test, &rig->exchanges[i]);
+		reinit_completion(&rig->exchanges[i].cmd.ended);
+		ends++;
+	}
+	return ends;
+}
+
+/* Whatever the order, and whatever else firmware sends, each command ends once. */
 static void random_traffic(struct kunit *test)
 {
 	struct fake_card *card = open_card(test, LONG_TIMEOUT);
@@ -411,7 +433,7 @@ static void random_traffic(struct kunit *test)
 	round_trip(test, 16, 16);
 	round_trip(test, 16, 16);
 	for (int round = 0; round < 100; round++) {
-		unsigned int count = 1 + below(test, XSC_MAILBOX_SLOTS);
+		unsigned int count = 1 + below(test, XSC_MAILBOX_SLOTS), ends = 0;
 
 		for (unsigned int i = 0; i < count; i++)
 			submit(test, prepare(test, i, 8 + below(test, 999), 8 + below(test, 999)));
@@ -423,12 +445,12 @@ static void random_traffic(struct kunit *test)
 			if (!below(test, 3))
 				deliver(card, nonsense(test));
 			reply = fake_run(card, below(test, card->waiting), 0);
-			do
+			do {
 				deliver(card, reply);
-			while (!below(test, 4));
+				ends += collect_ends(test, count);
+			} while (!below(test, 4));
 		}
-		for (unsigned int i = 0; i < count; i++)
-			expect_own_reply(test, &rig->exchanges[i]);
+		KUNIT_ASSERT_EQ(test, ends, count);
 	}
 	KUNIT_EXPECT_NULL(test, card->failure);
 }
@@ -444,10 +466,10 @@ static struct kunit_case mailbox_cases[] = {
 	KUNIT_CASE(firmware_need_not_echo_tokens),
 	KUNIT_CASE(old_reply_cannot_end_a_new_command),
 	KUNIT_CASE(failed_fetch_is_repeated),
-	KUNIT_CASE(silence_closes_the_mailbox),
+	KUNIT_CASE(silence_is_a_failure_that_leaves_it_open),
+	KUNIT_CASE(late_command_keeps_its_slot_and_is_noticed),
 	KUNIT_CASE(vanished_card_is_noticed),
-	KUNIT_CASE(patient_command_outlasts_the_timeout),
-	KUNIT_CASE(abandoned_commands_leave_room_and_no_trace),
+	KUNIT_CASE(urgent_command_does_not_wait_for_ever),
 	KUNIT_CASE(history_is_oldest_first),
 	KUNIT_CASE(random_traffic),
 	{}

@@ -96,24 +96,28 @@ static void late_reply_is_used(struct kunit *test)
 	KUNIT_EXPECT_NULL(test, fake->card.failure);
 }
 
-static void lost_query_is_asked_again_but_not_at_once(struct kunit *test)
+static void slow_query_is_not_sent_twice(struct kunit *test)
 {
 	struct fake_function *fake = test->priv;
 	struct xsc_device *xdev = fake_start(fake);
-	unsigned long start = jiffies;
-	u64 reads = 1;
 
 	fake->commands[RDMA].silent = true;
-	fresh(xdev, XSC_COUNTER_rx_write_requests);
-	fake->card.waiting = 0;
-	fake->commands[RDMA].silent = false;
-	fake_set(fake, RDMA, WRITES_AT, 10);
+	for (int reads = 1; reads <= 3; reads++)
+		KUNIT_EXPECT_EQ(test, fresh(xdev, XSC_COUNTER_stats_query_errors), reads);
+	KUNIT_EXPECT_EQ(test, fake->commands[RDMA].asked, 1);
+}
 
-	while (!fresh(xdev, XSC_COUNTER_rx_write_requests))
-		KUNIT_ASSERT_LT(test, reads++, 30 * HZ);
-	KUNIT_EXPECT_GE(test, jiffies - start, HZ);
+static void fall_is_confirmed_within_one_read(struct kunit *test)
+{
+	struct fake_function *fake = test->priv;
+	struct xsc_device *xdev;
+
+	fake_set(fake, RDMA, WRITES_AT, 1000);
+	xdev = fake_start(fake);
+	fake_set(fake, RDMA, WRITES_AT, 3);
+	KUNIT_EXPECT_EQ(test, fresh(xdev, XSC_COUNTER_rx_write_requests), 1003);
 	KUNIT_EXPECT_EQ(test, fake->commands[RDMA].asked, 2);
-	KUNIT_EXPECT_EQ(test, errors(xdev), reads);
+	KUNIT_EXPECT_EQ(test, errors(xdev), 0);
 }
 
 static void closed_mailbox_gives_the_last_values(struct kunit *test)
@@ -150,7 +154,7 @@ static void failed_function_is_not_asked_when_it_stops(struct kunit *test)
 	struct fake_function *fake = test->priv;
 	struct xsc_device *xdev = fake_start(fake);
 
-	fake->fn.health.failed = true;
+	fake->fn.life.failure = "provoked";
 	xsc_stats_stop(xdev);
 	KUNIT_EXPECT_EQ(test, fake_take_count(fake), 0);
 }
@@ -167,7 +171,6 @@ static const struct start_case {
 	{ "takes version 0", { .only_version_0 = true }, true, false },
 	{ "takes no length", { .max_reply = 100 }, false, false },
 	{ "unknown", { .status = XSC_STATUS_BAD_OPCODE }, false, false },
-	{ "silent", { .silent = true }, false, false },
 };
 
 KUNIT_ARRAY_PARAM_DESC(start, start_cases, name);
@@ -218,12 +221,12 @@ static struct kunit_case stats_cache_cases[] = {
 	KUNIT_CASE(commands_are_in_flight_together),
 	KUNIT_CASE(failed_query_keeps_its_values_and_spares_the_rest),
 	KUNIT_CASE(late_reply_is_used),
-	KUNIT_CASE_SLOW(lost_query_is_asked_again_but_not_at_once),
+	KUNIT_CASE(slow_query_is_not_sent_twice),
+	KUNIT_CASE(fall_is_confirmed_within_one_read),
 	KUNIT_CASE(closed_mailbox_gives_the_last_values),
 	KUNIT_CASE(totals_outlast_a_reset_that_clears_the_card),
 	KUNIT_CASE(failed_function_is_not_asked_when_it_stops),
-	KUNIT_CASE_PARAM_ATTR(start_lists_what_firmware_gave, start_gen_params,
-			      { .speed = KUNIT_SPEED_SLOW }),
+	KUNIT_CASE_PARAM(start_lists_what_firmware_gave, start_gen_params),
 	KUNIT_CASE_SLOW(optional_counters_are_read_only_while_watched),
 	{}
 };

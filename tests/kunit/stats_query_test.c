@@ -356,11 +356,34 @@ static void older_reply_leaves_newer_counters_stale(struct kunit *test)
 
 static void wide_counter_that_falls_has_restarted(struct kunit *test)
 {
-	ask(test, XSC_QUERY_RDMA, 0);
+	struct rig *rig = ask(test, XSC_QUERY_RDMA, 0);
+
 	KUNIT_EXPECT_EQ(test, report_writes(test, 1000), 1000);
 	KUNIT_EXPECT_EQ(test, report_writes(test, 1000), 1000);
+	put_unaligned_be64(3, rig->query.reply + WRITES_AT);
+	KUNIT_EXPECT_EQ(test, decode(rig), -EAGAIN);
 	KUNIT_EXPECT_EQ(test, report_writes(test, 3), 1003);
 	KUNIT_EXPECT_EQ(test, report_writes(test, U64_MAX - 1), U64_MAX);
+}
+
+static void torn_reading_adds_nothing(struct kunit *test)
+{
+	struct rig *rig = ask(test, XSC_QUERY_RDMA, 0);
+
+	report_writes(test, 1000);
+	KUNIT_EXPECT_EQ(test, report_writes(test, 999), 1000);
+	KUNIT_EXPECT_EQ(test, report_writes(test, 999), 1000);
+	KUNIT_EXPECT_EQ(test, report_writes(test, U32_MAX), U32_MAX);
+
+	/* The low half has wrapped, and the high half has yet to. */
+	put_unaligned_be64(5, rig->query.reply + WRITES_AT);
+	KUNIT_EXPECT_EQ(test, decode(rig), -EAGAIN);
+	KUNIT_EXPECT_EQ(test, report_writes(test, BIT_ULL(32) + 7), BIT_ULL(32) + 7);
+
+	ask(test, XSC_QUERY_CONGESTION, 0);
+	report_cnps(test, 50);
+	KUNIT_EXPECT_EQ(test, report_cnps(test, 49), 50);
+	KUNIT_EXPECT_EQ(test, report_cnps(test, 51), 51);
 }
 
 static void blank_blocks_are_a_restart_only_if_the_rest_falls(struct kunit *test)
@@ -374,6 +397,8 @@ static void blank_blocks_are_a_restart_only_if_the_rest_falls(struct kunit *test
 	KUNIT_EXPECT_EQ(test, report_writes(test, 1001), 1001);
 
 	put_unaligned_be64(0, rig->query.reply + 16);
+	put_unaligned_be64(0, rig->query.reply + WRITES_AT);
+	KUNIT_EXPECT_EQ(test, decode(rig), -EAGAIN);
 	KUNIT_EXPECT_EQ(test, report_writes(test, 0), 1001);
 	KUNIT_EXPECT_EQ(test, report_writes(test, 2000), 3001);
 }
@@ -460,6 +485,7 @@ static struct kunit_case stats_query_cases[] = {
 	KUNIT_CASE(vf_refuses_the_pf_form),
 	KUNIT_CASE(older_reply_leaves_newer_counters_stale),
 	KUNIT_CASE(wide_counter_that_falls_has_restarted),
+	KUNIT_CASE(torn_reading_adds_nothing),
 	KUNIT_CASE(blank_blocks_are_a_restart_only_if_the_rest_falls),
 	KUNIT_CASE(narrow_counter_wraps_except_over_a_reset),
 	KUNIT_CASE(totals_equal_the_events),

@@ -43,12 +43,9 @@ test_refused_mtu_change_loses_nothing() {
 	done
 }
 
-test_interface_goes_down_if_neither_mtu_starts() {
-	defer xsc-network
+test_function_is_reset_if_neither_mtu_starts() {
 	xsc-model xsc0 set fault=fail:opcode=0x515:count=2
 	expect_failure ip link set xsc0 mtu 1500
-	expect_eq "$(link_field env xsc0 '.flags | index("UP")')" null
-	ip link set xsc0 up
 	wait_for answers 192.0.2.2
 	expect_old_mtu_to_work
 }

@@ -8,12 +8,12 @@
 
 # Runs cases of the program, none of which may reset the card.
 survive() {
-	local resets
+	local before
 
-	resets=$(xsc-model $address get resets)
+	before=$(health error)
 	defer xsc-model $address set fault=none
 	faults "$@"
-	expect_eq "$(xsc-model $address get resets)" "$resets" resets
+	expect_eq "$(health error)" "$before" failures
 }
 
 test_refused_commands() {
@@ -58,16 +58,16 @@ test_slow_flush() {
 }
 
 test_any_status_means_that_a_qp_is_flushing() {
-	local resets stops
+	local before stops
 
-	resets=$(xsc-model $address get resets)
+	before=$(health error)
 	model_set $address flush_polls=3
 	model_set $address flush_status=1
 	errors full_queues_flush_in_order
 	stops=$(($(count_of 2RST) - $(count_of DESTROY_QP)))
 	churn 2
 	expect_eq $(($(count_of 2RST) - $(count_of DESTROY_QP))) $stops "2RST beyond one for each QP"
-	expect_eq "$(xsc-model $address get resets)" "$resets" resets
+	expect_eq "$(health error)" "$before" failures
 }
 
 test_control_path() {
@@ -91,7 +91,6 @@ test_failed_link_query_is_repeated() {
 }
 
 test_lost_link_events() {
-	defer xsc-network
 	defer xsc-model $address set link=up lose_interrupts=0
 	xsc-model $address set lose_interrupts=1000000 link=down
 	counter xscale_0 rdma_tx_pkts
@@ -100,12 +99,50 @@ test_lost_link_events() {
 	wait_for link_is 1 ACTIVE
 }
 
-logged() {
-	[[ $(busybox dmesg) == *"$1"* ]]
+temperature() {
+	devlink -j health show $card reporter temperature | jq -r '.health[][0].state'
 }
 
-test_temperature_alarms() {
-	xsc-model $address set event=6
-	wait_for logged 'the card is hot'
+is_still_hot() {
+	[[ $(devlink health recover $card reporter temperature 2>&1) == *'still hot'* ]]
+}
+
+test_overheating_shows_until_it_ends() {
+	model_set $address temperature=hot
+	wait_for prints error temperature
 	wait_for logged 'over-temperature protection'
+	# The health report is read once a second.
+	sleep 2
+	is_still_hot
+	xsc-model $address set temperature=normal
+	wait_for prints healthy temperature
+}
+
+test_alarm_without_an_end_is_cleared_by_hand() {
+	xsc-model $address set event=2
+	wait_for prints error temperature
+	wait_for logged 'the card is hot'
+	devlink health recover $card reporter temperature
+	expect_eq "$(temperature)" healthy
+}
+
+test_busy_firmware_is_asked_again() {
+	local opcode before
+
+	before=$(diagnosis)
+	for opcode in 0x500 0x207 0x501 0x401 0x205; do
+		xsc-model $address set fault=fail:opcode=$opcode:count=5:status=6
+		churn 1
+		expect_eq "$(xsc-model $address get faults)" 5 "faults of $opcode"
+	done
+	expect_eq "$(diagnosis)" "$before" diagnosis
+}
+
+test_slow_reply_resets_nothing() {
+	local before
+
+	before=$(health error)
+	xsc-model $address set fault=delay:opcode=0x500:ms=5000
+	churn 1
+	expect_eq "$(health error)" "$before" failures
 }

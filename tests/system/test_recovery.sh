@@ -5,6 +5,8 @@
 
 # shellcheck source=tests/system/helpers/faults.sh
 . "$here/helpers/faults.sh"
+# shellcheck source=tests/system/helpers/ethernet.sh
+. "$here/helpers/ethernet.sh"
 
 test_devlink_info() {
 	local info
@@ -38,45 +40,187 @@ test_queue_details() {
 	expect_match "$qps" 'rq_posted [1-9][0-9]* rq_outstanding [1-9]'
 }
 
+# All that an operator can see of the netdev's configuration
+configuration() {
+	ip -j -d link show | jq -S 'map(del(.linkinfo.info_slave_data.link_failure_count))'
+	ip -j address | jq 'map([.ifname, .addr_info[].local])'
+	ip route
+	ethtool -g xsc0
+	ethtool -l xsc0
+	ethtool -k xsc0
+	xsc-model $address get filters | sort
+	cat /sys/class/infiniband/xscale_0/node_desc
+}
+
+configure_much() {
+	defer ethtool -G xsc0 rx 512
+	ethtool -G xsc0 rx 128
+	defer ethtool -K xsc0 tso on
+	ethtool -K xsc0 tso off
+	defer ip link set xsc0 promisc off
+	ip link set xsc0 promisc on
+	start_vlan
+	defer ip route delete 198.51.100.0/24
+	ip route add 198.51.100.0/24 via 192.0.2.2
+	write_for_now /sys/class/infiniband/xscale_0/node_desc rack7
+	wait_for vlan_answers
+	wait_for has_settled
+	configuration >configured
+}
+
+has_settled() {
+	[[ ! $(ip address show tentative) ]]
+}
+
+is_as_configured() {
+	configuration | diff configured -
+}
+
+expect_same_netdev() {
+	expect_traffic
+	wait_for is_as_configured
+	wait_for vlan_answers
+	pings -M 'do' -s 8972 192.0.2.2
+}
+
 test_devlink_reload() {
+	local before
+
+	before=$(resets)
+	configure_much
 	start_bystander
 	devlink dev reload $card
 	expect_bystander_told
-	expect_traffic
+	expect_same_netdev
+	expect_eq "$(resets)" "$before" "PCIe resets"
 }
 
 test_function_level_reset() {
 	model_set $address flr_resets_rings=on
+	configure_much
 	start_bystander
 	echo 1 >$function/reset
 	expect_bystander_told
-	expect_traffic
+	expect_same_netdev
 }
 
 test_pcie_errors() {
 	local kind before
 
+	configure_much
 	for kind in nonfatal fatal; do
 		before=$(health recover)
 		start_bystander
 		xsc-model $address set aer=$kind
 		expect_bystander_told
 		expect_recovery "$before"
+		expect_same_netdev
 	done
 	expect_match "$(diagnosis)" 'PCI error'
 }
 
-test_hung_firmware() {
+test_suspend_and_resume() {
+	local before
+
+	before=$(health error)
+	configure_much
+	start_bystander
+	defer sh -c 'echo none >/sys/power/pm_test'
+	write_for_now /sys/module/suspend/parameters/pm_test_delay 2
+	echo platform >/sys/power/pm_test
+	echo freeze >/sys/power/state
+	expect_bystander_told
+	expect_same_netdev
+	expect_eq "$(health error)" "$before" failures
+}
+
+test_hang_of_an_idle_card() {
+	local before total
+
+	before=$(health recover)
+	configure_much
+	total=$(counter xscale_0 rx_read_requests)
+	devlink health dump clear $card reporter fw
+	xsc-model $address set firmware=hang
+	expect_recovery "$before"
+	expect_same_netdev
+	expect_match "$(devlink health dump show $card reporter fw)" \
+		'firmware does not answer.*submitted_ns: [0-9]+ answered: false'
+	xsc-model $address set counter=rx_read_requests:+1000
+	(($(counter xscale_0 rx_read_requests) >= total + 1000))
+}
+
+test_error_in_the_health_report() {
 	local before
 
 	before=$(health recover)
-	devlink health dump clear $card reporter fw
+	model_set $address syndrome=firmware
+	expect_recovery "$before"
+	expect_match "$(diagnosis)" 'internal error'
+}
+
+test_lost_reply_needs_no_pcie_reset() {
+	local before resets
+
+	before=$(health recover)
+	resets=$(resets)
 	start_bystander
-	xsc-model $address set firmware=hang event=1
+	xsc-model $address set fault=drop:opcode=0x1203
+	counter xscale_0 rdma_tx_pkts
 	expect_bystander_told
 	expect_recovery "$before"
-	expect_match "$(devlink health dump show $card reporter fw)" \
-		'firmware does not answer.*opcode: 0x831 submitted_ns: [0-9]+ answered: false'
+	expect_eq "$(resets)" "$resets" "PCIe resets"
+}
+
+test_refused_command_in_a_recovery() {
+	local before
+
+	before=$(health recover)
+	# The queue of QP1's wire, without which the core registers the device all the same
+	xsc-model $address set fault=fail:opcode=0x500:nth=$((1 + $(channels))) aer=nonfatal
+	expect_recovery "$before"
+	expect_eq "$(xsc-model $address get faults)" 1 faults
+	expect_connection
+}
+
+channels() {
+	ethtool -l xsc0 | awk '/^Combined/ { count = $2 } END { print count }'
+}
+
+test_bond_keeps_its_member() {
+	local index
+
+	defer xsc-network
+	defer ip link delete bond7
+	ip link add bond7 type bond mode active-backup miimon 100
+	ip address flush dev xsc0
+	ip link set xsc0 down
+	ip link set xsc0 master bond7
+	ip link set bond7 up
+	ip address add 192.0.2.1/24 dev bond7
+	index=$(</sys/class/net/xsc0/ifindex)
+	devlink dev reload $card
+	wait_for pings 192.0.2.2
+	expect_eq "$(</sys/class/net/bond7/lower_xsc0/ifindex)" "$index" index
+}
+
+test_names_and_namespaces_are_kept() {
+	local other=pci/0000:02:00.0
+
+	defer rdma dev set renamed name xscale_1
+	rdma dev set xscale_1 name renamed
+	devlink dev reload $other
+	wait_for is_active renamed
+	wait_for pings 192.0.2.2
+}
+
+test_interface_that_is_down_stays_down() {
+	restart_later
+	ip link set xsc0 down
+	devlink dev reload $card
+	expect_eq "$(link_field env xsc0 '.flags | index("UP")')" null
+	ip link set xsc0 up
+	wait_for pings 192.0.2.2
 }
 
 is_holding_memory() {
@@ -84,18 +228,16 @@ is_holding_memory() {
 }
 
 test_memory_is_held_until_firmware_has_reset() {
-	local before resets
+	local before
 
 	before=$(health recover)
-	resets=$(xsc-model $address get resets)
 	start_bystander
 	defer xsc-model $address set firmware=ok
 	xsc-model $address set firmware=fail
-	ip link set xsc0 down
-	expect_bystander_told
+	kill "$bystander"
 
-	wait_for has_been_reset $((resets + 2))
-	wait_for is_holding_memory
+	wait_for has_been_reset $(($(resets) + 2))
+	is_holding_memory
 	expect_eq "$(health state)" error
 	expect_failure rmmod xsc_ib
 	xsc-model $address set firmware=ok
@@ -149,6 +291,14 @@ test_unbind_a_failed_card() {
 	expect_empty_after_unbind "on a failed card"
 }
 
+test_pcie_error_while_unbound() {
+	start_unbound
+	xsc-model $address set aer=fatal
+	wait_for logged 'device recovery'
+	rebind
+	expect_traffic
+}
+
 test_surprise_removal() {
 	start_bystander
 	xsc-model $address set present=off
@@ -156,6 +306,7 @@ test_surprise_removal() {
 	echo 1 >$function/remove
 	xsc-model xscale_0 set present=on
 	echo 1 >/sys/bus/pci/rescan
+	xsc-network
 	expect_traffic
 }
 

@@ -60,7 +60,7 @@ diagnosis() {
 }
 
 has_been_reset() {
-	(($(xsc-model $address get resets) >= $1))
+	(($(resets) >= $1))
 }
 
 hold_recovery() {
@@ -85,16 +85,36 @@ expect_bystander_told() {
 	wait "$bystander" || fail "the application was not told, or could not close"
 }
 
+pings() {
+	ping -q -c 1 -W 1 "$@" &>/dev/null
+}
+
+is_active() {
+	grep -qs ACTIVE "/sys/class/infiniband/$1/ports/1/state" &&
+		grep -qs :ffff: "/sys/class/infiniband/$1/ports/1/gids/"?
+}
+
+# Only waits: nothing is configured again.
 expect_traffic() {
-	xsc-network
+	wait_for pings 192.0.2.2
+	wait_for is_active xscale_0
 	churn 1
+	wait_for prints working qp1_state
+}
+
+qp1_state() {
+	devlink -j health diagnose $card reporter qp1 | jq -r .state
+}
+
+resets() {
+	xsc-model $address get resets
 }
 
 # expect_recovery RECOVERIES_BEFORE
 expect_recovery() {
 	wait_for prints $(($1 + 1)) health recover
 	expect_eq "$(health state)" healthy
-	expect_match "$(diagnosis)" 'running: true.*held_buffers: 0'
+	expect_match "$(diagnosis)" 'running: true.*held_buffers: 0 abandoned_objects: 0'
 	expect_traffic
 }
 
@@ -210,4 +230,23 @@ reported() {
 # Ethernet then has the most queues that it can.
 use_every_channel() {
 	ethtool -L xsc0 combined "$(ethtool -l xsc0 | awk '/^Combined/ && !seen++ { print $2 }')"
+}
+
+logged() {
+	[[ $(busybox dmesg) == *"$1"* ]]
+}
+
+# Through rdma_cm, and so through QP1. expect_connection [ADDRESS OF THE PEER] [PORT]
+expect_connection() {
+	local peer=${1:-192.0.2.2} port=${2:-7174} server
+
+	background in_peer rping -s -a "$peer" -p "$port" -C 1
+	server=$!
+	wait_for is_listening "$port"
+	timeout 60 rping -c -a "$peer" -p "$port" -C 1 -V
+	wait $server
+}
+
+is_listening() {
+	[[ $(in_peer rdma resource show cm_id) == *LISTEN*":$1"* ]]
 }
