@@ -1,23 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * A READ or a plain WRITE with more SGEs than a WQE has, as several WQEs and one
- * completion. The caller is the queue's poster.
+ * The provider's use of queue/pieces.c. The caller is the queue's poster.
  *
  * A READ has one SGE even where other requests have more. A QP with that many needs
  * no other assistance: its buffer has room for all the pieces of all its requests.
  */
 #include "assist/assist.h"
 
-/* Ends @wqe, which was begun at @head, for SGEs of a legal length. Returns the new head. */
+/* As xsc_split_request(), with the keys checked first. */
 u32 xsc_write_pieces(struct xsc_qp *qp, struct xsc_send_wqe wqe, u32 head,
 		     const struct ibv_sge *sges, u32 count)
 {
-	struct xsc_queues *queues = &qp->queues;
-	u32 most = queues->max_sge[wqe.opcode], length = 0;
-	/* A fence is for the first piece alone. */
-	u32 flags = le32_to_cpu(xsc_ctrl(&wqe)->flags) & XSC_CTRL_SIGNALED ? IBV_SEND_SIGNALED : 0;
-	u32 rkey = le32_to_cpu(wqe.segs[1].key);
-	u64 addr = le64_to_cpu(wqe.segs[1].addr), wr_id = wqe.request->wr_id;
 	struct ibv_sge forbidden;
 
 	/* Let the card fail the request, and so at the right time, but with no piece sent. */
@@ -26,21 +19,7 @@ u32 xsc_write_pieces(struct xsc_qp *qp, struct xsc_send_wqe wqe, u32 head,
 		sges = &forbidden;
 		count = 1;
 	}
-
-	for (; count > most; count -= most, sges += most) {
-		xsc_set_sges(queues->format, queues, &wqe, sges, most);
-		xsc_ctrl(&wqe)->flags &= ~cpu_to_le32(XSC_CTRL_SIGNALED);
-		length += wqe.request->length;
-		wqe.request->length = XSC_REQUEST_GOES_ON;
-
-		head += queues->sq.stride;
-		wqe = xsc_send_wqe_at(queues, head, wqe.opcode);
-		xsc_set_remote(&wqe, rkey, addr + length);
-		xsc_begin_send(queues->format, queues, &wqe, head, wr_id, flags, 0);
-	}
-	xsc_set_sges(queues->format, queues, &wqe, sges, count);
-	wqe.request->length += length;
-	return head + queues->sq.stride;
+	return xsc_split_request(&qp->queues, wqe, head, sges, count);
 }
 
 /* For a QP that is not assisted. Ends the READ in @wqe, and moves *@head past it. */

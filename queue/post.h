@@ -334,6 +334,14 @@ static __always_inline int xsc_write_send(const struct xsc_format *format,
 	return xsc_set_sges(format, queues, &wqe, wr->sg_list, (u32)wr->num_sge);
 }
 
+static inline u32 xsc_count_pieces(const struct xsc_queues *queues, u32 opcode, u32 sges)
+{
+	return DIV_ROUND_UP(sges, queues->max_sge[opcode]);
+}
+
+u32 xsc_split_request(struct xsc_queues *queues, struct xsc_send_wqe wqe, u32 head,
+		      const struct verbs_sge *sges, u32 count);
+
 /* Leaves *@wr at the first request that was not posted. */
 static __always_inline int xsc_post_sends(const struct xsc_format *format,
 					  struct xsc_queues *queues,

@@ -94,7 +94,7 @@ static u32 count_wqes(const struct xsc_queues *queues, const struct xsc_entry *e
 {
 	if (entry->route != XSC_IN_PIECES)
 		return 1;
-	return DIV_ROUND_UP(entry->wr.num_sge, queues->max_sge[entry->wr.opcode]);
+	return xsc_count_pieces(queues, entry->wr.opcode, entry->wr.num_sge);
 }
 
 /* Returns false if the request has to wait. */
