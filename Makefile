@@ -18,8 +18,9 @@ obj-$(CONFIG_XSC_KUNIT_TEST) += tests/kunit/
 
 xsc_ib-y := main.o binding.o device.o ucontext.o methods.o memory.o mr.o ah.o cq.o srq.o
 xsc_ib-y += qp.o qp_state.o post.o failure.o events.o departure.o
+xsc_ib-y += assist/completion.o assist/copy.o assist/post.o assist/qp.o
 xsc_ib-y += ud/build.o ud/copier.o ud/frame.o ud/gsi.o ud/gsi_verbs.o ud/loopback.o ud/port.o
 xsc_ib-y += ud/qp.o ud/recv.o ud/regions.o ud/send.o ud/wire.o
 xsc_ib-y += fw/keys.o fw/qp.o fw/reserve.o
 xsc_ib-y += counters.o pma.o xsc_ib_sysfs.o
-xsc_ib-y += queue/cq.o queue/flush.o queue/poll.o queue/status.o queue/wq.o
+xsc_ib-y += queue/cq.o queue/flush.o queue/pieces.o queue/poll.o queue/status.o queue/wq.o

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Completion queues. */
+#include "assist/assist.h"
 #include "ud/ud.h"
 #include "queue/poll.h"
 #include "xsc_ib.h"
@@ -49,6 +50,7 @@ static int start(struct xsc_cq *cq, const struct ib_cq_init_attr *attr)
 	int err;
 
 	xa_init_flags(&cq->completions.host.queues, XA_FLAGS_LOCK_IRQ);
+	INIT_LIST_HEAD(&cq->jobs);
 	xsc_ib_init_cq_events(cq);
 	cq->hw.vector = attr->comp_vector;
 
@@ -157,6 +159,20 @@ int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	return 0;
 }
 
+/* Assisted QPs and the card take turns to come first, so that neither starves the other. */
+static noinline int poll_with_jobs(struct xsc_cq *cq, int count, struct ib_wc *wc)
+{
+	int found = 0;
+
+	cq->jobs_first = !cq->jobs_first;
+	if (cq->jobs_first)
+		found = xsc_ib_poll_jobs(cq, count, wc);
+	found += xsc_poll(&cq->completions, count - found, wc + found);
+	if (!cq->jobs_first)
+		found += xsc_ib_poll_jobs(cq, count - found, wc + found);
+	return found;
+}
+
 int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc)
 {
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
@@ -168,7 +184,9 @@ int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc)
 	gsi = READ_ONCE(cq->gsi);
 	if (unlikely(gsi))
 		found = xsc_gsi_poll(gsi, ibcq, count, wc);
-	if (xsc_poll_shortcuts(completions, count, wc, &found))
+	if (!list_empty(&cq->jobs))
+		found += poll_with_jobs(cq, count - found, wc + found);
+	else if (xsc_poll_shortcuts(completions, count, wc, &found))
 		found += xsc_poll(completions, count - found, wc + found);
 	xsc_unlock(&completions->lock);
 	return found;
@@ -190,9 +208,14 @@ int xsc_ib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 {
 	bool solicited = (flags & IB_CQ_SOLICITED_MASK) == IB_CQ_SOLICITED;
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
+	bool jobs_wait;
 
 	xsc_cq_arm(&cq->completions, solicited ? XSC_ARM_SOLICITED : XSC_ARM_ANY);
+	/* The card raises the event at once for entries that wait in its buffer. Do as it does. */
+	jobs_wait = !list_empty(&cq->jobs);
+	if (jobs_wait && !solicited)
+		xsc_host_wake(&cq->completions.buffer);
 	return flags & IB_CQ_REPORT_MISSED_EVENTS &&
-	       (xsc_cq_may_have_completions(&cq->completions) ||
+	       (jobs_wait || xsc_cq_may_have_completions(&cq->completions) ||
 		(READ_ONCE(cq->gsi) && gsi_has_completions(cq)));
 }

@@ -4,6 +4,7 @@
 #include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
 
+#include "assist/assist.h"
 #include "xsc_ib.h"
 
 /* The card has no GID table. */
@@ -63,10 +64,10 @@ int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.max_mr_size = caps->max_mr_size,
 		.page_size_cap = caps->mr_page_sizes,
 		.max_cqe = xsc_max_cqe(geometry),
-		.max_qp_wr = geometry->max_qp_depth,
-		.max_send_sge = xsc_max_send_sge(geometry),
-		.max_recv_sge = geometry->recv_segs,
-		.max_sge_rd = 1,
+		.max_qp_wr = xsc_ib_max_qp_wr(geometry),
+		.max_send_sge = XSC_ASSIST_MAX_SGE,
+		.max_recv_sge = XSC_ASSIST_MAX_SGE,
+		.max_sge_rd = XSC_ASSIST_MAX_SGE,
 		.max_qp_rd_atom = caps->max_reads_as_responder,
 		.max_qp_init_rd_atom = caps->max_reads_as_requester,
 		.atomic_cap = geometry->flags & XSC_IB_GEOMETRY_ATOMICS ? IB_ATOMIC_HCA :

@@ -77,6 +77,11 @@ static struct ib_mr *create_mr(struct ib_pd *ibpd, struct xsc_region *region, in
 
 struct ib_mr *xsc_ib_get_dma_mr(struct ib_pd *ibpd, int access)
 {
+	if (access & (IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_WRITE | IB_ACCESS_REMOTE_ATOMIC)) {
+		ibdev_notice_ratelimited(ibpd->device,
+					 "refused to give peers a key to all of memory: without fast registration, the card cannot be a storage initiator\n");
+		return ERR_PTR(-EOPNOTSUPP);
+	}
 	return create_mr(ibpd, &(struct xsc_region){ .physical = true }, access, NULL);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Posting by kernel consumers. */
+#include "assist/assist.h"
 #include "ud/ud.h"
 #include "queue/post.h"
 #include "xsc_ib.h"
@@ -12,6 +13,24 @@ void xsc_host_ring_wq(struct xsc_wq *wq)
 		    xsc_wq_is_recv(wq) ? XSC_DB_RECV : XSC_DB_SEND, queues->qpn, wq->status.head);
 }
 
+/* Goes on where xsc_post_sends() has stopped at a SEND with invalidate. */
+static noinline int post_without_invalidation(struct xsc_queues *queues,
+					      const struct ib_send_wr **wr)
+{
+	int err;
+
+	do {
+		struct ib_send_wr plain = xsc_without_invalidation(*wr);
+		const struct ib_send_wr *rest = &plain;
+
+		err = xsc_post_sends(queues->format, queues, &rest);
+		if (rest == &plain)
+			break;
+		*wr = rest;
+	} while (err && (*wr)->opcode == IB_WR_SEND_WITH_INV);
+	return err;
+}
+
 int xsc_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		     const struct ib_send_wr **bad_wr)
 {
@@ -22,9 +41,13 @@ int xsc_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	*bad_wr = wr;
 	if (unlikely(qp->gsi))
 		return xsc_gsi_post_send(qp->gsi, bad_wr);
+	if (qp->assist)
+		return xsc_ib_assist_post_send(qp->assist, bad_wr);
 
 	xsc_lock(&queues->sq.lock);
 	err = xsc_post_sends(queues->format, queues, bad_wr);
+	if (unlikely(err) && (*bad_wr)->opcode == IB_WR_SEND_WITH_INV)
+		err = post_without_invalidation(queues, bad_wr);
 	if (*bad_wr != wr)
 		xsc_announce_requests(&queues->sq);
 	xsc_unlock(&queues->sq.lock);
@@ -41,6 +64,8 @@ int xsc_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	*bad_wr = wr;
 	if (unlikely(qp->gsi))
 		return xsc_gsi_post_recv(qp->gsi, bad_wr);
+	if (qp->assist)
+		return xsc_ib_assist_post_recv(qp->assist, bad_wr);
 
 	xsc_lock(&queues->rq.lock);
 	err = xsc_post_recvs(queues->format, &queues->rq, bad_wr);

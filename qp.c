@@ -3,6 +3,7 @@
 #include <rdma/rdma_netlink.h>
 #include <rdma/restrack.h>
 
+#include "assist/assist.h"
 #include "ud/ud.h"
 #include "xsc_ib.h"
 
@@ -198,9 +199,38 @@ err_release:
 	return err;
 }
 
+/* For a QP whose mutex is held while the QPs underneath it are locked. */
+static void mark_as_upper(struct xsc_qp *qp)
+{
+	static struct lock_class_key upper_mutex_class;
+
+	lockdep_set_class(&qp->mutex, &upper_mutex_class);
+}
+
+static int create_kernel_rc(struct xsc_qp *qp, struct ib_qp_init_attr *init)
+{
+	struct ib_qp_init_attr card;
+	int err;
+
+	if (!xsc_ib_needs_assist(&to_xsc_dev(qp->ibqp.device)->geometry, &init->cap)) {
+		err = create_on_card(qp, init, NULL);
+		/* The core would give a READ as many. */
+		init->cap.max_send_sge = 1;
+		return err;
+	}
+
+	mark_as_upper(qp);
+	err = xsc_ib_assist_create(qp, init, &card);
+	if (err)
+		return err;
+	err = create_on_card(qp, &card, NULL);
+	if (err)
+		xsc_ib_assist_destroy(qp->assist);
+	return err;
+}
+
 int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
-	static struct lock_class_key gsi_mutex_class;
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
 	int err = check_init(init, udata);
 
@@ -208,9 +238,8 @@ int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 		return err;
 
 	mutex_init(&qp->mutex);
-	/* QP1's is held while its work is waited for, which locks the QPs underneath. */
 	if (init->qp_type == IB_QPT_GSI)
-		lockdep_set_class(&qp->mutex, &gsi_mutex_class);
+		mark_as_upper(qp);
 	INIT_WORK(&qp->failure_work, xsc_ib_failure_work);
 	xsc_ib_init_qp_events(qp);
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
@@ -218,6 +247,8 @@ int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 		err = xsc_gsi_create(qp, init);
 	else if (init->qp_type == IB_QPT_UD)
 		err = xsc_ud_create(qp, init, udata);
+	else if (init->qp_type == IB_QPT_RC && !udata)
+		err = create_kernel_rc(qp, init);
 	else
 		err = create_on_card(qp, init, udata);
 	qp->attr.cap = init->cap;
@@ -244,6 +275,8 @@ int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	}
 	unpublish(qp);
 	xsc_destroy_qp(dev->xdev, qp->queues.qpn);
+	if (qp->assist)
+		xsc_ib_assist_destroy(qp->assist);
 	release_queues(qp);
 	return 0;
 }

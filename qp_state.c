@@ -2,6 +2,7 @@
 /* The state of a queue pair: its transitions, and the attributes that they set. */
 #include "ud/ud.h"
 #include "xsc_ib.h"
+#include "assist/assist.h"
 
 #define XSC_QPN_MASK		GENMASK(23, 0)
 #define XSC_MAX_RETRIES		7
@@ -31,6 +32,8 @@ static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 		xsc_wq_reset(&qp->queues.rq);
 		xsc_wq_reset(&qp->queues.sq);
 	}
+	if (qp->assist)
+		xsc_ib_assist_enter(qp->assist, state);
 	if (state == IB_QPS_ERR && old != IB_QPS_ERR && qp->ibqp.srq)
 		xsc_ib_raise_qp_event(qp, XSC_REPORT_LAST_WQE);
 }

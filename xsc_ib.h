@@ -98,6 +98,9 @@ struct xsc_cq {
 	struct xsc_completions completions;	/* of a user CQ, only the buffer and the host */
 	struct xsc_gsi *gsi;			/* stays while either lock of those is held */
 
+	struct list_head jobs;			/* of assisted QPs, under the doorbell_lock */
+	bool jobs_first;			/* the poller takes turns */
+
 	struct mutex scan_mutex;		/* the position below */
 	u32 scanned;
 	u32 card_armed;				/* as a process has last had the kernel arm it */
@@ -135,6 +138,7 @@ struct xsc_qp {
 	struct xsc_wq_control rq;
 	struct xsc_queue_memory memory;
 	void *records;
+	struct xsc_assist *assist;	/* if the kernel's, and beyond the card's limits */
 	struct xsc_gsi *gsi;		/* QP1 has this in place of all the above */
 	struct xsc_ud *ud;		/* and a UD QP this */
 

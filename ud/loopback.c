@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Connects two RC QPs to each other, for QP1's copier. Only an application's loopback
- * is known to work on a card, so this takes the same steps, with one of the port's GIDs.
+ * Connects two RC QPs to each other, for the card to copy over. Only an application's
+ * loopback is known to work on a card, so this takes the same steps, with one of the port's GIDs.
  */
 #include <linux/random.h>
 #include <net/ipv6.h>
@@ -36,8 +36,8 @@ static int describe(struct ib_device *ibdev, int index, struct rdma_ah_attr *ah,
 
 	*ah = (struct rdma_ah_attr){ .type = RDMA_AH_ATTR_TYPE_ROCE, .port_num = XSC_IB_PORT };
 	rdma_move_grh_sgid_attr(ah, (union ib_gid *)&gid->gid, 0, IPV6_DEFAULT_HOPLIMIT, 0, gid);
-	xsc_ib_port_mac(ibdev, ah->roce.dmac);
-	err = xsc_ib_resolve_path(ibdev, ah, path);
+	err = rdma_read_gid_l2_fields(gid, NULL, ah->roce.dmac) ?:
+	      xsc_ib_resolve_path(ibdev, ah, path);
 	if (err)
 		rdma_destroy_ah_attr(ah);
 	return err;
@@ -102,10 +102,9 @@ static bool is_same_address(const struct xsc_path *a, const struct xsc_path *b)
 	       !memcmp(a->smac, b->smac, ETH_ALEN);
 }
 
-/* Does nothing if the two are connected at the best address. After a failure, disconnect. */
-int xsc_loopback_connect(struct xsc_loopback *loop)
+/* Takes the index of a GID. After a failure, disconnect. */
+int xsc_loopback_connect_at(struct xsc_loopback *loop, int index)
 {
-	struct ib_device *ibdev = loop->source->device;
 	/* Neither QP grants any remote right. */
 	struct ib_qp_attr attr = {
 		.port_num = XSC_IB_PORT,
@@ -117,19 +116,10 @@ int xsc_loopback_connect(struct xsc_loopback *loop)
 		.retry_cnt = 7,
 		.rnr_retry = 7,
 	};
-	struct xsc_path path;
-	int index, err;
-
-	if (!atomic_xchg(&loop->addresses_changed, false) && loop->connected)
-		return 0;
-	index = choose(ibdev, &path);
-	if (index < 0)
-		return index;
-	if (loop->connected && is_same_address(&path, &loop->path))
-		return 0;
+	int err;
 
 	xsc_loopback_disconnect(loop);
-	err = describe(ibdev, index, &attr.ah_attr, &loop->path);
+	err = describe(loop->source->device, index, &attr.ah_attr, &loop->path);
 	if (err)
 		return err;
 
@@ -140,4 +130,20 @@ int xsc_loopback_connect(struct xsc_loopback *loop)
 	rdma_destroy_ah_attr(&attr.ah_attr);
 	loop->connected = !err;
 	return err;
+}
+
+/* Does nothing if the two are connected at the best address. */
+int xsc_loopback_connect(struct xsc_loopback *loop)
+{
+	struct xsc_path path;
+	int index;
+
+	if (!atomic_xchg(&loop->addresses_changed, false) && loop->connected)
+		return 0;
+	index = choose(loop->source->device, &path);
+	if (index < 0)
+		return index;
+	if (loop->connected && is_same_address(&path, &loop->path))
+		return 0;
+	return xsc_loopback_connect_at(loop, index);
 }

@@ -101,6 +101,7 @@ struct xsc_loopback {
 };
 
 bool xsc_loopback_has_address(struct ib_device *ibdev);
+int xsc_loopback_connect_at(struct xsc_loopback *loop, int index);
 int xsc_loopback_connect(struct xsc_loopback *loop);
 void xsc_loopback_disconnect(struct xsc_loopback *loop);
 

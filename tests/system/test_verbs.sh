@@ -91,7 +91,19 @@ test_kernel_callers() {
 	modprobe xsc_verbs_test
 	defer rmmod xsc_verbs_test
 	for name in traffic drain_empty_queues drain_full_queues post_after_error \
-		failure_flushes_both_ends failed_send_flushes_the_other_cq srq_is_refused; do
+		failure_flushes_both_ends failed_send_flushes_the_other_cq srq_is_refused \
+		global_rkey_is_refused; do
+		expect_eq "$(cat "/sys/kernel/debug/xsc_verbs_test/$name")" 0 "failures in $name"
+	done
+}
+
+test_kernel_callers_beyond_the_cards_limits() {
+	local name
+
+	modprobe xsc_verbs_test
+	defer rmmod xsc_verbs_test
+	for name in wide_requests deep_queues_keep_their_order deep_queues_drain \
+		bad_key_in_a_wide_{send,receive} oversized_requests_are_refused; do
 		expect_eq "$(cat "/sys/kernel/debug/xsc_verbs_test/$name")" 0 "failures in $name"
 	done
 }

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * Uses xscale_0 and xscale_1 as a kernel consumer does. Reading a file in this module's
- * debugfs directory runs the case of that name in each poll mode, and counts the failed checks.
+ * debugfs directory runs the case of that name on QPs within the card's limits and
+ * beyond them, in each poll mode, and counts the failed checks.
  * Reading "exposed" gives a kernel key of the first device and a DMA address that it reaches.
  */
 #include <linux/debugfs.h>
@@ -9,17 +10,17 @@
 #include <linux/random.h>
 #include <rdma/ib_mad.h>
 
-#include "ends.h"
+#include "cases.h"
 
 static struct ib_device *devices[2];
 static struct dentry *directory;
-static struct end a, b, exposed;
+static struct end exposed;
 static DEFINE_MUTEX(running);
-static unsigned int failures;
 
-#define CHECK(condition) (failures += WARN_ON(!(condition)))
+struct end a, b;
+unsigned int failures;
 
-static void check_completions(struct queue *queue, int count, enum ib_wc_status status)
+void check_completions(struct queue *queue, int count, enum ib_wc_status status)
 {
 	CHECK(atomic_read(&queue->completed) == count);
 	for (int n = 0; n < count; n++) {
@@ -40,23 +41,28 @@ static void traffic(void)
 		{ IB_WR_RDMA_WRITE_WITH_IMM, IB_WC_RDMA_WRITE },
 		{ IB_WR_RDMA_WRITE, IB_WC_RDMA_WRITE },
 		{ IB_WR_RDMA_READ, IB_WC_RDMA_READ },
+		{ IB_WR_SEND_WITH_INV, IB_WC_SEND },
 	};
 	const struct ib_wc *immediate = &b.receive.requests[1].wc;
 	const int count = ARRAY_SIZE(opcodes);
+	u8 window[4][SLOT];
 
 	get_random_bytes(a.slots, count * SLOT);
-	get_random_bytes(b.slots, count * SLOT);
-	CHECK(!post_receive(&b, 0) && !post_receive(&b, 1));
+	get_random_bytes(window, sizeof(window));
+	CHECK(!copy_to_user(window_at(&b, 0), window, sizeof(window)));
+	CHECK(!post_receive(&b, 0) && !post_receive(&b, 1) && !post_receive(&b, 2));
 	for (int n = 0; n < count; n++)
 		CHECK(!post_send(&a, &b, n, opcodes[n].request, IB_SEND_SIGNALED));
-	CHECK(wait_completed(&a.send, count) && wait_completed(&b.receive, 2));
+	CHECK(wait_completed(&a.send, count) && wait_completed(&b.receive, 3));
 
 	for (int n = 0; n < count; n++)
 		CHECK(a.send.requests[n].wc.opcode == opcodes[n].completion);
 	CHECK(immediate->qp == b.qp && immediate->byte_len == SLOT);
 	CHECK(immediate->wc_flags == IB_WC_WITH_IMM);
 	CHECK(be32_to_cpu(immediate->ex.imm_data) == 0x01020301);
-	CHECK(!memcmp(a.slots, b.slots, count * SLOT));
+	CHECK(!copy_from_user(window, window_at(&b, 0), sizeof(window)));
+	CHECK(!memcmp(a.slots[0], b.slots[0], SLOT) && !memcmp(a.slots[1], window[1], 3 * SLOT));
+	CHECK(!memcmp(a.slots[4], b.slots[2], SLOT) && !b.receive.requests[2].wc.wc_flags);
 	CHECK(post_send(&a, &b, 0, IB_WR_REG_MR, 0) == -EOPNOTSUPP);
 	check_completions(&a.send, count, IB_WC_SUCCESS);
 }
@@ -164,6 +170,11 @@ static void srq_is_refused(void)
 	CHECK(ib_create_srq(a.pd, &init) == ERR_PTR(-EOPNOTSUPP));
 }
 
+static void global_rkey_is_refused(void)
+{
+	CHECK(ib_alloc_pd(a.device, IB_PD_UNSAFE_GLOBAL_RKEY) == ERR_PTR(-EOPNOTSUPP));
+}
+
 static void ignore_sent_mad(struct ib_mad_agent *agent, struct ib_mad_send_wc *wc)
 {
 }
@@ -182,10 +193,15 @@ static void drain_qp1(void)
 	ib_unregister_mad_agent(agent);
 }
 
+static const struct ib_qp_cap narrow = { DEPTH, DEPTH, 1, 1 };
+static const struct ib_qp_cap wide = { DEPTH, DEPTH, WIDE, WIDE };
+static const struct ib_qp_cap deep = { DEEP, DEEP, WIDE, WIDE };
+
 static struct test_case {
 	const char *name;
 	void (*run)(void);
 	bool once;	/* in one poll mode, since another would be unsafe or add nothing */
+	const struct ib_qp_cap *cap;	/* if the case needs one kind of QP */
 } cases[] = {
 	{ "traffic", traffic },
 	{ "drain_empty_queues", drain_empty_queues },
@@ -194,21 +210,25 @@ static struct test_case {
 	{ "failure_flushes_both_ends", failure_flushes_both_ends },
 	{ "failed_send_flushes_the_other_cq", failed_send_flushes_the_other_cq },
 	{ "completion_amid_verbs", completion_amid_verbs, .once = true },
-	{ "srq_is_refused", srq_is_refused, .once = true },
-	{ "drain_once", drain_full_queues, .once = true },
-	{ "drain_qp1", drain_qp1, .once = true },
+	{ "srq_is_refused", srq_is_refused, .once = true, &narrow },
+	{ "global_rkey_is_refused", global_rkey_is_refused, .once = true, &narrow },
+	{ "drain_once", drain_full_queues, .once = true, &narrow },
+	{ "drain_qp1", drain_qp1, .once = true, &narrow },
+	{ "wide_requests", wide_requests, .once = true, &wide },
+	{ "deep_queues_keep_their_order", deep_queues_keep_their_order, .once = true, &deep },
+	{ "deep_queues_drain", deep_queues_drain, .once = true, &deep },
+	{ "bad_key_in_a_wide_send", bad_key_in_a_wide_send, .once = true, &wide },
+	{ "bad_key_in_a_wide_receive", bad_key_in_a_wide_receive, .once = true, &wide },
+	{ "oversized_requests_are_refused", oversized_requests_are_refused, .once = true, &wide },
 };
 
-static int run_case(void *data, u64 *result)
+static int run_on(const struct test_case *test, const struct ib_qp_cap *cap)
 {
-	const struct test_case *test = data;
 	int err = 0;
 
-	guard(mutex)(&running);
-	failures = 0;
 	for (enum ib_poll_context mode = 0; mode <= IB_POLL_DIRECT && !err && !failures; mode++) {
-		err = open_end(&a, devices[0], mode) ?:
-		      open_end(&b, devices[1], mode) ?: connect_ends(&a, &b);
+		err = open_end(&a, devices[0], mode, cap) ?: open_end(&b, devices[1], mode, cap) ?:
+		      open_window(&b) ?: connect_ends(&a, &b);
 		if (!err)
 			test->run();
 		close_end(&a);
@@ -216,6 +236,17 @@ static int run_case(void *data, u64 *result)
 		if (test->once)
 			break;
 	}
+	return err;
+}
+
+static int run_case(void *data, u64 *result)
+{
+	const struct test_case *test = data;
+	int err;
+
+	guard(mutex)(&running);
+	failures = 0;
+	err = test->cap ? run_on(test, test->cap) : run_on(test, &narrow) ?: run_on(test, &wide);
 	*result = failures;
 	return err;
 }
@@ -223,7 +254,7 @@ DEFINE_DEBUGFS_ATTRIBUTE(case_fops, run_case, NULL, "%llu\n");
 
 static int exposed_show(struct seq_file *file, void *unused)
 {
-	seq_printf(file, "%#x %pad\n", exposed.pd->unsafe_global_rkey, &exposed.dma);
+	seq_printf(file, "%#x %pad\n", exposed.pd->local_dma_lkey, &exposed.dma);
 	return 0;
 }
 DEFINE_SHOW_ATTRIBUTE(exposed);
@@ -260,7 +291,7 @@ static int __init start(void)
 		return err;
 	err = -ENODEV;
 	if (devices[0] && devices[1])
-		err = open_end(&exposed, devices[0], IB_POLL_DIRECT);
+		err = open_end(&exposed, devices[0], IB_POLL_DIRECT, &narrow);
 	if (err) {
 		ib_unregister_client(&client);
 		return err;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #include <linux/iopoll.h>
+#include <linux/mman.h>
 #include <net/ipv6.h>
 #include <rdma/ib_cache.h>
 
@@ -42,15 +43,15 @@ static int open_queue(struct queue *queue, struct ib_device *device, enum ib_pol
 	return PTR_ERR_OR_ZERO(queue->cq);
 }
 
-int open_end(struct end *end, struct ib_device *device, enum ib_poll_context context)
+int open_end(struct end *end, struct ib_device *device, enum ib_poll_context context,
+	     const struct ib_qp_cap *cap)
 {
 	struct ib_qp_init_attr init = {
 		.event_handler = record_event,
 		.qp_context = end,
 		.qp_type = IB_QPT_RC,
 		.sq_sig_type = IB_SIGNAL_REQ_WR,
-		.cap = { .max_send_wr = DEPTH, .max_recv_wr = DEPTH, .max_send_sge = 1,
-			 .max_recv_sge = 1 },
+		.cap = *cap,
 	};
 	int err;
 
@@ -59,8 +60,7 @@ int open_end(struct end *end, struct ib_device *device, enum ib_poll_context con
 	end->slots = dma_alloc_coherent(device->dma_device, DEPTH * SLOT, &end->dma, GFP_KERNEL);
 	if (!end->slots)
 		return -ENOMEM;
-	/* The card has no fast registration, so this is a kernel caller's only rkey. */
-	end->pd = ib_alloc_pd(device, IB_PD_UNSAFE_GLOBAL_RKEY);
+	end->pd = ib_alloc_pd(device, 0);
 	err = PTR_ERR_OR_ZERO(end->pd) ?: open_queue(&end->send, device, context) ?:
 	      open_queue(&end->receive, device, context);
 	if (err)
@@ -72,6 +72,24 @@ int open_end(struct end *end, struct ib_device *device, enum ib_poll_context con
 	return PTR_ERR_OR_ZERO(end->qp);
 }
 
+/* The memory goes with the process. */
+int open_window(struct end *end)
+{
+	unsigned long start = vm_mmap(NULL, 0, WINDOW, PROT_READ | PROT_WRITE,
+				      MAP_PRIVATE | MAP_ANONYMOUS, 0);
+
+	if (IS_ERR_VALUE(start))
+		return start;
+	end->window = ib_reg_user_mr(end->pd, start, WINDOW, start, IB_ACCESS_LOCAL_WRITE |
+				     IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_WRITE);
+	return PTR_ERR_OR_ZERO(end->window);
+}
+
+void __user *window_at(const struct end *end, size_t offset)
+{
+	return u64_to_user_ptr(end->window->iova + offset);
+}
+
 void close_end(struct end *end)
 {
 	if (!IS_ERR_OR_NULL(end->qp))
@@ -80,6 +98,8 @@ void close_end(struct end *end)
 		ib_free_cq(end->receive.cq);
 	if (!IS_ERR_OR_NULL(end->send.cq))
 		ib_free_cq(end->send.cq);
+	if (!IS_ERR_OR_NULL(end->window))
+		ib_dereg_mr(end->window);
 	if (!IS_ERR_OR_NULL(end->pd))
 		ib_dealloc_pd(end->pd);
 	if (end->slots)
@@ -147,22 +167,29 @@ static struct ib_sge slot_sge(const struct end *end, int n)
 	return (struct ib_sge) { end->dma + n * SLOT, SLOT, end->pd->local_dma_lkey };
 }
 
-int post_send(struct end *end, const struct end *peer, int n, enum ib_wr_opcode opcode, int flags)
+/* All but the SGEs. Request n names slot n of the peer's window. */
+struct ib_rdma_wr describe_send(struct end *end, const struct end *peer, int n,
+				enum ib_wr_opcode opcode, int flags)
 {
-	struct ib_sge sge = slot_sge(end, n);
-	struct ib_rdma_wr request = {
+	return (struct ib_rdma_wr) {
 		.wr = {
 			.wr_cqe = &end->send.requests[n].cqe,
 			.opcode = opcode,
 			.send_flags = flags,
-			.sg_list = &sge,
-			.num_sge = 1,
 			.ex.imm_data = cpu_to_be32(0x01020300 + n),
 		},
-		.remote_addr = slot_sge(peer, n).addr,
-		.rkey = peer->pd->unsafe_global_rkey,
+		.remote_addr = peer->window->iova + n * SLOT,
+		.rkey = peer->window->rkey,
 	};
+}
 
+int post_send(struct end *end, const struct end *peer, int n, enum ib_wr_opcode opcode, int flags)
+{
+	struct ib_rdma_wr request = describe_send(end, peer, n, opcode, flags);
+	struct ib_sge sge = slot_sge(end, n);
+
+	request.wr.sg_list = &sge;
+	request.wr.num_sge = 1;
 	return ib_post_send(end->qp, &request.wr, NULL);
 }
 

@@ -7,6 +7,8 @@
 
 #define DEPTH		32
 #define SLOT		64
+#define WIDE		16
+#define WINDOW		SZ_64K
 
 struct request {
 	struct ib_cqe cqe;
@@ -31,13 +33,19 @@ struct end {
 	atomic_t events[IB_EVENT_WQ_FATAL];
 	u8 (*slots)[SLOT];
 	dma_addr_t dma;
+	struct ib_mr *window;		/* in the caller's process: no kernel memory has an rkey */
 };
 
 /* A failed open leaves an end that close_end() accepts. */
-int open_end(struct end *end, struct ib_device *device, enum ib_poll_context context);
+int open_end(struct end *end, struct ib_device *device, enum ib_poll_context context,
+	     const struct ib_qp_cap *cap);
+int open_window(struct end *end);
 void close_end(struct end *end);
 int connect_ends(struct end *a, struct end *b);
 
+void __user *window_at(const struct end *end, size_t offset);
+struct ib_rdma_wr describe_send(struct end *end, const struct end *peer, int n,
+				enum ib_wr_opcode opcode, int flags);
 int post_send(struct end *end, const struct end *peer, int n, enum ib_wr_opcode opcode, int flags);
 int post_receive(struct end *end, int n);
 bool is_inside_a_verb(const struct end *end);
