@@ -24,3 +24,5 @@ xsc_ib-y += ud/qp.o ud/recv.o ud/regions.o ud/send.o ud/wire.o
 xsc_ib-y += fw/keys.o fw/qp.o fw/reserve.o
 xsc_ib-y += counters.o pma.o xsc_ib_sysfs.o
 xsc_ib-y += queue/cq.o queue/flush.o queue/pieces.o queue/poll.o queue/status.o queue/wq.o
+xsc_ib-y += counters.o pma.o usage.o xsc_ib_sysfs.o fw/byte_counts.o
+xsc_ib-y += queue/cq.o queue/flush.o queue/poll.o queue/status.o queue/wq.o

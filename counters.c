@@ -3,17 +3,11 @@
 #include "counters.h"
 #include "xsc_ib.h"
 
-static void xsc_ib_append_counters(struct xsc_ib_dev *dev, enum xsc_counter_list list,
-				   unsigned int flags)
+static void xsc_ib_append_counters(struct xsc_ib_dev *dev, enum xsc_counter_list list)
 {
 	struct xsc_ib_counters *set = &dev->counters;
-	unsigned int i = set->count;
 
-	set->count += xsc_stats_list(dev->xdev, list, set->ids + i);
-	for (; i < set->count; i++) {
-		set->descs[i].name = xsc_counter_name(set->ids[i]);
-		set->descs[i].flags = flags;
-	}
+	set->count += xsc_stats_list(dev->xdev, list, set->ids + set->count);
 }
 
 static struct xsc_ib_counters *xsc_ib_list_counters(struct xsc_ib_dev *dev)
@@ -22,12 +16,22 @@ static struct xsc_ib_counters *xsc_ib_list_counters(struct xsc_ib_dev *dev)
 
 	if (set->count)
 		return set;
-	xsc_ib_append_counters(dev, XSC_LIST_DEVICE, 0);
-	/* The core refuses an empty set. If firmware has none, stats_query_errors is next. */
+	xsc_ib_append_counters(dev, XSC_LIST_DEVICE);
+	/* The core refuses an empty set. If firmware has none, one of the port's is next. */
 	set->device_count = max(set->count, 1);
-	xsc_ib_append_counters(dev, XSC_LIST_PORT, 0);
+	xsc_ib_append_counters(dev, XSC_LIST_PORT);
+	if (dev->usage.supported) {
+		set->qp_bytes = set->count;
+		set->ids[set->count++] = XSC_COUNTER_qp_bytes;
+		set->ids[set->count++] = XSC_COUNTER_qp_late_samples;
+	}
 	set->first_optional = set->count;
-	xsc_ib_append_counters(dev, XSC_LIST_OPTIONAL, IB_STAT_FLAG_OPTIONAL);
+	xsc_ib_append_counters(dev, XSC_LIST_OPTIONAL);
+
+	for (unsigned int i = 0; i < set->count; i++) {
+		set->descs[i].name = xsc_counter_name(set->ids[i]);
+		set->descs[i].flags = i < set->first_optional ? 0 : IB_STAT_FLAG_OPTIONAL;
+	}
 	return set;
 }
 
@@ -43,6 +47,13 @@ struct rdma_hw_stats *xsc_ib_alloc_hw_port_stats(struct ib_device *ibdev, u32 po
 {
 	struct xsc_ib_counters *set = xsc_ib_list_counters(to_xsc_dev(ibdev));
 	struct rdma_hw_stats *stats;
+
+	/*
+	 * Before it adds the device, the core asks for a set to hold the history of bound QPs.
+	 * Only the lack of that one makes "rdma statistic qp" say that it is not supported.
+	 */
+	if (!to_xsc_dev(ibdev)->usage.supported && !device_is_registered(&ibdev->dev))
+		return NULL;
 
 	stats = rdma_alloc_hw_stats_struct(set->descs, set->count, RDMA_HW_STATS_DEFAULT_LIFESPAN);
 	if (stats)

@@ -11,6 +11,7 @@ struct xsc_ib_counters {
 	struct rdma_stat_desc descs[XSC_COUNTERS];
 	u8 ids[XSC_COUNTERS];
 	unsigned int device_count;
+	unsigned int qp_bytes;			/* its index, if there is one */
 	unsigned int first_optional;
 	unsigned int count;
 	unsigned int enabled;			/* how many of the optional ones */

@@ -146,6 +146,7 @@ struct xsc_ib_dev *xsc_ib_alloc_device(struct xsc_device *xdev, struct net *net)
 	xsc_ud_init_port(&dev->ud);
 	xsc_keys_start(&dev->keys, xdev);
 	describe(dev);
+	xsc_ib_init_usage(dev);
 	xsc_ib_start_watch(dev);
 	return dev;
 }
@@ -154,6 +155,7 @@ void xsc_ib_free_device(struct xsc_ib_dev *dev)
 {
 	xsc_stats_watch_optional(dev->xdev, false);
 	disable_delayed_work_sync(&dev->watch);
+	xsc_ib_exit_usage(dev);
 	destroy_workqueue(dev->wq);
 	xsc_keys_stop(&dev->keys);
 	ib_dealloc_device(&dev->ibdev);

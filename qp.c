@@ -296,7 +296,8 @@ static int put_details(struct sk_buff *msg, struct xsc_qp *qp)
 	      rdma_nl_put_driver_u32(msg, "rq_depth", qp->attr.cap.max_recv_wr) ?:
 	      rdma_nl_put_driver_u32(msg, "send_cq", to_xsc_cq(qp->ibqp.send_cq)->hw.cqn) ?:
 	      rdma_nl_put_driver_u32(msg, "recv_cq", to_xsc_cq(qp->ibqp.recv_cq)->hw.cqn) ?:
-	      rdma_nl_put_driver_u32(msg, "udp_sport", READ_ONCE(qp->context.udp_sport));
+	      rdma_nl_put_driver_u32(msg, "udp_sport", READ_ONCE(qp->context.udp_sport)) ?:
+	      xsc_ib_put_qp_usage(msg, qp);
 	if (err || !qp->records)
 		return err;
 

@@ -27,6 +27,8 @@ static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 		xsc_ud_enter(qp->ud, old, state);
 		return;
 	}
+	if (old == IB_QPS_RESET && state == IB_QPS_INIT)
+		xsc_ib_start_usage(qp);
 	xsc_ib_control_queues(qp, state);
 	if (state == IB_QPS_RESET && !qp->ibqp.uobject) {
 		xsc_wq_reset(&qp->queues.rq);
@@ -68,6 +70,8 @@ static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp
 				     set_access);
 	if (from == to)
 		return 0;
+	if (to == IB_QPS_RESET)
+		xsc_ib_stop_usage(qp);
 	if (to == IB_QPS_ERR)
 		xsc_stop_qp_in_error(xdev, qp->queues.qpn, &qp->context);
 	else

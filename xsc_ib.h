@@ -12,6 +12,7 @@
 #include "fw/keys.h"
 #include "fw/qp.h"
 #include "queue/queue.h"
+#include "usage.h"
 
 #define XSC_IB_PORT		1
 
@@ -49,6 +50,7 @@ struct xsc_ib_dev {
 	struct workqueue_struct *wq;
 	struct work_struct fatal_work;
 	struct xsc_ib_counters counters;
+	struct xsc_usage usage;
 	bool departing;
 	bool doorbells_mapped;
 };
@@ -141,6 +143,7 @@ struct xsc_qp {
 	struct xsc_assist *assist;	/* if the kernel's, and beyond the card's limits */
 	struct xsc_gsi *gsi;		/* QP1 has this in place of all the above */
 	struct xsc_ud *ud;		/* and a UD QP this */
+	struct xsc_qp_usage usage;
 
 	struct mutex mutex;		/* the state, and what follows it here */
 	struct ib_qp_attr attr;

@@ -32,6 +32,7 @@ struct xsc_stats {
 	struct xsc_function *function;
 	struct delayed_work watch;
 	atomic64_t drops[XSC_DROPS];
+	atomic64_t others_errors;	/* not yet in stats_query_errors */
 
 	struct mutex lock;		/* protects all below, and is held over a refresh */
 	bool running;
@@ -140,6 +141,8 @@ void xsc_stats_read(struct xsc_device *xdev, enum xsc_snapshot snapshot, unsigne
 		xsc_stats_refresh(stats, queries, deadline);
 		stats->refreshed[snapshot] = get_jiffies_64();
 	}
+	stats->totals.total[XSC_COUNTER_stats_query_errors] +=
+		atomic64_xchg(&stats->others_errors, 0);
 	for (i = 0; i < XSC_DROPS; i++)
 		stats->totals.total[XSC_FIRST_DROP + i] = atomic64_read(&stats->drops[i]);
 	for (i = 0; i < count; i++)
@@ -147,11 +150,17 @@ void xsc_stats_read(struct xsc_device *xdev, enum xsc_snapshot snapshot, unsigne
 }
 EXPORT_SYMBOL_GPL(xsc_stats_read);
 
-void xsc_stats_count(struct xsc_device *xdev, enum xsc_counter counter)
+void xsc_stats_add(struct xsc_device *xdev, enum xsc_counter counter,
+		   u64 amount)
 {
-	atomic64_inc(&xsc_stats_of(xdev)->drops[counter - XSC_FIRST_DROP]);
+	struct xsc_stats *stats = xsc_stats_of(xdev);
+
+	if (counter == XSC_COUNTER_stats_query_errors)
+		atomic64_add(amount, &stats->others_errors);
+	else
+		atomic64_add(amount, &stats->drops[counter - XSC_FIRST_DROP]);
 }
-EXPORT_SYMBOL_GPL(xsc_stats_count);
+EXPORT_SYMBOL_GPL(xsc_stats_add);
 
 bool xsc_stats_has(struct xsc_device *xdev, enum xsc_counter counter)
 {

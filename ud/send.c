@@ -114,10 +114,12 @@ static bool serve(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe, bool has_turn)
 			status = IB_WC_LOC_PROT_ERR;
 	}
 
-	if (status == IB_WC_SUCCESS)
+	if (status == IB_WC_SUCCESS) {
 		ud->psn++;
-	else
+		xsc_ib_count_datagram(ud->qp, request.out.transport.length);
+	} else {
 		ud->sq.state = IB_QPS_SQE;
+	}
 	xsc_ud_complete(ud, &ud->sq, status, request.flags);
 	return true;
 }

@@ -105,9 +105,11 @@ test_failed_global_query_hides_nothing_else() {
 
 test_probe_goes_on_without_counters() {
 	rebind_with unsupported=0x1203+0x1210
-	# The driver counts these itself.
-	expect_eq "$(from_netlink xscale_0 | xargs)" "$(printf '%s 0\n' stats_query_errors \
-		ud_tx_dropped ud_rx_{malformed,no_qp,bad_qkey,no_buffer,too_long} | xargs)"
+	# After three from the Ethernet port, the driver counts these itself.
+	expect_eq "$(from_netlink xscale_0 | sed 1,3d | xargs)" \
+		"$(printf '%s 0\n' stats_query_errors \
+		ud_tx_dropped ud_rx_{malformed,no_qp,bad_qkey,no_buffer,too_long} qp_{bytes,late_samples} |
+		xargs)"
 	transfer
 }
 

@@ -49,8 +49,15 @@ unsigned int xsc_stats_list(struct xsc_device *xdev, enum xsc_counter_list list,
 void xsc_stats_read(struct xsc_device *xdev, enum xsc_snapshot snapshot, unsigned long lifespan,
 		    const u8 *counters, unsigned int count, u64 *values);
 
-/* Adds one to a counter of dropped datagrams, from any context. */
-void xsc_stats_count(struct xsc_device *xdev, enum xsc_counter counter);
+/* Adds to a counter that the driver keeps, from any context. */
+void xsc_stats_add(struct xsc_device *xdev, enum xsc_counter counter,
+		   u64 amount);
+
+static inline void xsc_stats_count(struct xsc_device *xdev,
+				   enum xsc_counter counter)
+{
+	xsc_stats_add(xdev, counter, 1);
+}
 
 void xsc_stats_watch_optional(struct xsc_device *xdev, bool on);
 

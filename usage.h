@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
+/* "rdma statistic qp": the bytes of the QPs that are bound to a counter set. */
+#ifndef XSC_IB_USAGE_H
+#define XSC_IB_USAGE_H
+
+#include <rdma/ib_verbs.h>
+
+#include "fw/byte_counts.h"
+
+struct xsc_ib_dev;
+struct xsc_qp;
+
+/* All under the lock of xsc_usage.sets. The QP is sampled while it is running and has a set. */
+struct xsc_qp_usage {
+	struct list_head node;
+	u64 bytes;
+	u32 set;		/* its id, which outlasts the binding until the next sample */
+	bool running;		/* it is a QP of the card, and out of RESET */
+	bool leaving;		/* it was unbound before the sample under way was asked for */
+	bool has_reading;
+	u32 reading;
+	ktime_t asked_at;	/* no later than the card took that reading */
+};
+
+struct xsc_usage {
+	bool supported;
+	u32 pcie_speed;		/* Mb/s */
+	struct delayed_work work;
+
+	struct xarray sets;	/* its lock covers these, the sets' bytes and each QP's usage */
+	u32 next_set;
+	struct list_head sampled;
+	bool hurry;		/* a manual binding has changed */
+
+	struct mutex mutex;	/* covers these, and keeps every QP on that list */
+	struct xsc_qp *batch[XSC_BYTE_COUNTS];
+	struct xsc_byte_counts query;
+};
+
+void xsc_ib_init_usage(struct xsc_ib_dev *dev);
+void xsc_ib_exit_usage(struct xsc_ib_dev *dev);
+
+/* With the QP's mutex: after the card's QP has left RESET, and before it goes back there. */
+void xsc_ib_start_usage(struct xsc_qp *qp);
+void xsc_ib_stop_usage(struct xsc_qp *qp);
+
+void xsc_ib_count_datagram(struct xsc_qp *qp, u32 bytes);
+int xsc_ib_put_qp_usage(struct sk_buff *msg, struct xsc_qp *qp);
+
+#endif
