@@ -1,21 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Identity, uplink and port, for a person or for a script. */
-#include <stdio.h>
+#include <stdlib.h>
 
-#include "xscstat.h"
-
-/* Gb/s after line coding: 8b/10b up to 5 GT/s, then 128b/130b, and flits from 64 GT/s. */
-static double bandwidth(const struct pcie_link *link)
-{
-	double coding = link->gts < 8 ? 8.0 / 10 : link->gts < 64 ? 128.0 / 130 : 242.0 / 256;
-
-	return link->gts * link->width * coding;
-}
-
-static bool limits_port(const struct device *device)
-{
-	return bandwidth(&device->link) && bandwidth(&device->link) < device->rate;
-}
+#include "rdma.h"
 
 static const char *bus_type(const struct device *device)
 {
@@ -94,22 +81,9 @@ static struct json_object *json_decimal(double value)
 }
 
 /* What is not known is null. */
-static void add_text(struct json_object *object, const char *key, const char *text)
-{
-	json_object_object_add(object, key, *text ? json_object_new_string(text) : NULL);
-}
-
 static void add_number(struct json_object *object, const char *key, double value)
 {
 	json_object_object_add(object, key, value ? json_decimal(value) : NULL);
-}
-
-static struct json_object *add_object(struct json_object *parent, const char *key)
-{
-	struct json_object *object = json_object_new_object();
-
-	json_object_object_add(parent, key, object);
-	return object;
 }
 
 static void add_link(struct json_object *uplink, const char *key, const struct pcie_link *link)
@@ -124,10 +98,11 @@ static void add_link(struct json_object *uplink, const char *key, const struct p
 static struct json_object *describe_device(const struct device *device)
 {
 	struct json_object *object = json_object_new_object(), *uplink, *port;
+	struct json_object *counters = read_counters(device->name);
 
 	add_text(object, "name", device->name);
 	add_text(object, "pci_address", device->pci_address);
-	json_object_object_add(object, "virtual_function", json_object_new_boolean(device->is_vf));
+	add_flag(object, "virtual_function", device->is_vf);
 	add_text(object, "board_id", device->board);
 	add_text(object, "hca_type", device->hca_type);
 	add_text(object, "hw_rev", device->hw_rev);
@@ -140,7 +115,7 @@ static struct json_object *describe_device(const struct device *device)
 	add_text(uplink, "bus", bus_type(device));
 	add_link(uplink, "current", &device->link);
 	add_link(uplink, "maximum", &device->max_link);
-	json_object_object_add(uplink, "limits_port", json_object_new_boolean(limits_port(device)));
+	add_flag(uplink, "limits_port", limits_port(device));
 
 	port = add_object(object, "port");
 	add_text(port, "state", device->state);
@@ -150,7 +125,8 @@ static struct json_object *describe_device(const struct device *device)
 	add_text(port, "netdev", device->netdev);
 	add_number(port, "netdev_mtu", device->netdev_mtu);
 
-	json_object_object_add(object, "counters", read_counters(device->name));
+	add_standard_counters(device->name, counters);
+	json_object_object_add(object, "counters", counters);
 	return object;
 }
 
@@ -160,21 +136,19 @@ static void print_json(const struct device *devices, size_t count)
 
 	for (size_t i = 0; i < count; i++)
 		json_object_array_add(list, describe_device(&devices[i]));
-	puts(json_object_to_json_string_ext(list, JSON_C_TO_STRING_PRETTY |
-					    JSON_C_TO_STRING_SPACED |
-					    JSON_C_TO_STRING_NOSLASHESCAPE));
-	json_object_put(list);
+	print_json_document(list);
 }
 
-void show_summary(const struct device *devices, size_t count, const struct options *options)
+int show_summary(const struct device *devices, size_t count, const struct options *options)
 {
 	if (options->json) {
 		print_json(devices, count);
-		return;
+		return EXIT_SUCCESS;
 	}
 	for (size_t i = 0; i < count; i++) {
 		if (i)
 			printf("\n");
 		print_device(&devices[i]);
 	}
+	return EXIT_SUCCESS;
 }

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Live throughput, and the error and congestion counters that are rising. */
-#include <err.h>
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-#include <unistd.h>
 
-#include "xscstat.h"
+#include "rdma.h"
+#include "screen.h"
 
 #define HISTORY		40
-#define CLEAR_SCREEN	"\033[H\033[J"
+
+/* Of a device that has one line for both directions */
+#define SHORT_GRAPH	14
+#define NAME_WIDTH	16
 
 enum { TX, RX, DIRECTIONS };
 
@@ -38,27 +38,6 @@ struct monitor {
 	struct sample history[HISTORY];	/* the oldest first */
 };
 
-static double now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec + time.tv_nsec / 1e9;
-}
-
-static __u64 value_of(struct json_object *counters, const char *name)
-{
-	return json_object_get_uint64(json_object_object_get(counters, name));
-}
-
-/* A counter that has just been enabled has not risen. One that fell was rebound. */
-static __u64 rise(struct json_object *before, struct json_object *after, const char *name)
-{
-	if (!json_object_object_get(before, name) || value_of(after, name) < value_of(before, name))
-		return 0;
-	return value_of(after, name) - value_of(before, name);
-}
-
 static void compare(struct sample *sample, const struct monitor *monitor,
 		    struct json_object *counters, double seconds)
 {
@@ -66,13 +45,13 @@ static void compare(struct sample *sample, const struct monitor *monitor,
 		const char *name = monitor->device->is_vf ? directions[i].function_bytes :
 							    directions[i].port_bytes;
 
-		sample->rate[i] = rise(monitor->counters, counters, name) * 8.0 / seconds;
+		sample->rate[i] = rise_of(monitor->counters, counters, name) * 8.0 / seconds;
 	}
 	json_object_object_foreach(counters, name, unused) {
-		__u64 amount = rise(monitor->counters, counters, name);
+		__u64 amount = rise_of(monitor->counters, counters, name);
 
 		if (amount && counter_meaning(name))
-			json_object_object_add(sample->rises, name, json_object_new_uint64(amount));
+			add_count(sample->rises, name, amount);
 	}
 }
 
@@ -96,124 +75,194 @@ static void take_sample(struct monitor *monitor)
 	monitor->read_at = time;
 }
 
-static void print_rate(double rate)
+static double peak_of(const struct monitor *monitor, int direction, int samples)
 {
-	static const char *const units[] = { "b/s", "kb/s", "Mb/s", "Gb/s" };
-	size_t unit = 0;
+	double peak = 0;
 
-	for (; rate >= 1000 && unit < ARRAY_SIZE(units) - 1; unit++)
-		rate /= 1000;
-	printf("%6.1f %-4s", rate, units[unit]);
+	for (int i = HISTORY - samples; i < HISTORY; i++)
+		if (monitor->history[i].rate[direction] > peak)
+			peak = monitor->history[i].rate[direction];
+	return peak;
 }
 
-static void print_graph(const struct monitor *monitor, int direction, bool unicode)
+static void print_graph(FILE *frame, const struct monitor *monitor, int direction, int samples,
+			bool unicode)
 {
 	static const char *const blocks[] = { "▁", "▂", "▃", "▄",
 					      "▅", "▆", "▇", "█" };
 	static const char *const ascii[] = { "_", ".", ":", "-", "=", "+", "*", "#" };
 	const char *const *levels = unicode ? blocks : ascii;
-	double peak = 0;
+	double peak = peak_of(monitor, direction, samples);
 
-	for (int i = 0; i < HISTORY; i++)
-		if (monitor->history[i].rate[direction] > peak)
-			peak = monitor->history[i].rate[direction];
-
-	printf("  %s ", directions[direction].label);
-	print_rate(monitor->history[HISTORY - 1].rate[direction]);
-	printf("  ");
-	for (int i = 0; i < HISTORY; i++) {
+	fprintf(frame, "  %s ", directions[direction].label);
+	print_rate(frame, monitor->history[HISTORY - 1].rate[direction]);
+	fputs(samples == HISTORY ? "  " : " ", frame);
+	for (int i = HISTORY - samples; i < HISTORY; i++) {
 		double rate = monitor->history[i].rate[direction];
 
 		/* The lowest level is for silence alone. */
-		printf("%s", levels[rate ? 1 + (int)(rate / peak * (ARRAY_SIZE(blocks) - 2)) : 0]);
+		fputs(levels[rate ? 1 + (int)(rate / peak * (ARRAY_SIZE(blocks) - 2)) : 0], frame);
 	}
-	printf("  peak ");
-	print_rate(peak);
-	printf("\n");
 }
 
-/* A rise stays on show for as long as the graph remembers it. */
-static void print_rises(const struct monitor *monitor)
+/* A rise stays on show for as long as the graph remembers it. Errors come before congestion. */
+static struct json_object *recent_rises(const struct monitor *monitor)
 {
-	bool quiet = true;
+	struct json_object *rises = json_object_new_object();
 
-	json_object_object_foreach(monitor->counters, name, unused) {
-		__u64 sum = 0;
+	for (int errors = 1; errors >= 0 && !monitor->error; errors--) {
+		json_object_object_foreach(monitor->counters, name, unused) {
+			__u64 sum = 0;
 
-		for (int i = 0; i < HISTORY; i++)
-			sum += value_of(monitor->history[i].rises, name);
-		if (!sum)
-			continue;
-		printf("  %-27s +%-7llu %s\n", name, sum, counter_meaning(name));
-		quiet = false;
+			for (int i = 0; i < HISTORY; i++)
+				sum += value_of(monitor->history[i].rises, name);
+			if (sum && !!counter_meaning(name)->cure == errors)
+				add_count(rises, name, sum);
+		}
 	}
-	if (quiet)
-		printf("  no errors or congestion\n");
+	return rises;
 }
 
-static void print_monitor(const struct monitor *monitor, const struct options *options)
+/* Lines for the rises, or for saying that there are none */
+static size_t rise_lines(const struct monitor *monitor)
 {
-	printf("%s\n", monitor->device->name);
-	if (monitor->error) {
-		printf("  cannot read the counters: %s\n\n", strerror(monitor->error));
-		return;
-	}
-	for (int i = 0; i < DIRECTIONS; i++)
-		print_graph(monitor, i, options->unicode);
-	print_rises(monitor);
-	printf("\n");
+	struct json_object *rises = recent_rises(monitor);
+	size_t lines = json_object_object_length(rises) ?: 1;
+
+	json_object_put(rises);
+	return lines;
 }
 
-static void print_json(const struct monitor *monitor)
+static void print_rise(FILE *frame, const char *name, __u64 amount)
+{
+	const char *unit = " kMGTPE";
+	char text[TEXT_SIZE];
+
+	for (; amount >= 100000; unit++)
+		amount /= 1000;
+	snprintf(text, sizeof(text), "%llu%c", amount, *unit);
+	fprintf(frame, "  %-28s +%-6s %s\n", name, text, counter_meaning(name)->meaning);
+}
+
+/* The rises that get no line of their own share the last one. */
+static void print_rises(FILE *frame, const struct monitor *monitor, size_t lines)
+{
+	struct json_object *rises = recent_rises(monitor);
+	size_t count = json_object_object_length(rises), shown = 0;
+	int room = COLUMNS - strlen(" and 99 more");
+
+	if (monitor->error)
+		fprintf(frame, "  cannot read the counters: %s\n", strerror(monitor->error));
+	else if (!count)
+		fprintf(frame, "  no errors or congestion\n");
+
+	json_object_object_foreach(rises, name, amount) {
+		if (count <= lines || shown + 1 < lines) {
+			print_rise(frame, name, json_object_get_uint64(amount));
+		} else if (shown + 1 == lines) {
+			room -= fprintf(frame, "  %srising: %s", shown ? "also " : "", name);
+		} else if ((int)strlen(name) + 2 <= room) {
+			room -= fprintf(frame, ", %s", name);
+		} else {
+			fprintf(frame, " and %zu more", count - shown);
+			break;
+		}
+		shown++;
+	}
+	if (count > lines)
+		fprintf(frame, "\n");
+	json_object_put(rises);
+}
+
+static void print_in_full(FILE *frame, const struct monitor *monitor, bool unicode)
+{
+	fprintf(frame, "%s\n", monitor->device->name);
+	for (int i = 0; i < DIRECTIONS && !monitor->error; i++) {
+		print_graph(frame, monitor, i, HISTORY, unicode);
+		fprintf(frame, "  peak ");
+		print_rate(frame, peak_of(monitor, i, HISTORY));
+		fprintf(frame, "\n");
+	}
+	print_rises(frame, monitor, SIZE_MAX);
+}
+
+static void print_in_brief(FILE *frame, const struct monitor *monitor, size_t lines, bool unicode)
+{
+	print_cell(frame, monitor->device->name, NAME_WIDTH);
+	for (int i = 0; i < DIRECTIONS && !monitor->error; i++)
+		print_graph(frame, monitor, i, SHORT_GRAPH, unicode);
+	fprintf(frame, "\n");
+	print_rises(frame, monitor, lines);
+}
+
+/* The height of a frame in which each device has @fixed lines, and at most @most for its rises */
+static size_t frame_height(const struct monitor *monitors, size_t count, size_t fixed, size_t most)
+{
+	size_t height = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		size_t lines = rise_lines(&monitors[i]);
+
+		height += fixed + (lines < most ? lines : most);
+	}
+	return height;
+}
+
+static void print_frame(const struct monitor *monitors, size_t count, bool unicode)
+{
+	size_t rows = frame_rows(), lines = rows;
+	bool in_full = frame_height(monitors, count, 2 + DIRECTIONS, SIZE_MAX) - 1 <= rows;
+	FILE *frame = begin_frame();
+
+	while (lines > 1 && frame_height(monitors, count, 1, lines) > rows)
+		lines--;
+	for (size_t i = 0; i < count; i++) {
+		if (in_full && i)
+			fprintf(frame, "\n");
+		if (in_full)
+			print_in_full(frame, &monitors[i], unicode);
+		else
+			print_in_brief(frame, &monitors[i], lines, unicode);
+	}
+	end_frame(frame);
+}
+
+static void print_sample(const struct monitor *monitor)
 {
 	const struct sample *latest = &monitor->history[HISTORY - 1];
 	struct json_object *line = json_object_new_object();
 
-	json_object_object_add(line, "name", json_object_new_string(monitor->device->name));
+	add_text(line, "name", monitor->device->name);
 	if (monitor->error) {
-		json_object_object_add(line, "error",
-				       json_object_new_string(strerror(monitor->error)));
+		add_text(line, "error", strerror(monitor->error));
 	} else {
 		for (int i = 0; i < DIRECTIONS; i++)
-			json_object_object_add(line, directions[i].json_key,
-					       json_object_new_uint64(latest->rate[i]));
+			add_count(line, directions[i].json_key, latest->rate[i]);
+		add_standard_counters(monitor->device->name, monitor->counters);
 		json_object_object_add(line, "rising", json_object_get(latest->rises));
 		json_object_object_add(line, "counters", json_object_get(monitor->counters));
 	}
-	puts(json_object_to_json_string_ext(line, JSON_C_TO_STRING_PLAIN));
-	json_object_put(line);
+	print_json_line(line);
 }
 
-static void print_all(const struct monitor *monitors, size_t count, const struct options *options)
+int watch(const struct device *devices, size_t count, const struct options *options)
 {
-	if (!options->json && isatty(STDOUT_FILENO))
-		printf(CLEAR_SCREEN);
-	for (size_t i = 0; i < count; i++) {
-		if (options->json)
-			print_json(&monitors[i]);
-		else
-			print_monitor(&monitors[i], options);
-	}
-	flush_output();
-}
-
-void watch(const struct device *devices, size_t count, const struct options *options)
-{
-	struct timespec interval = { .tv_sec = options->interval };
-	struct monitor *monitors = calloc(count, sizeof(*monitors));
-
-	if (!monitors)
-		err(EXIT_FAILURE, NULL);
-	interval.tv_nsec = (options->interval - interval.tv_sec) * 1e9;
+	struct monitor *monitors = allocate(count * sizeof(*monitors));
 
 	for (size_t i = 0; i < count; i++) {
 		monitors[i].device = &devices[i];
 		take_sample(&monitors[i]);
 	}
 	for (unsigned long done = 0; !options->count || done < options->count; done++) {
-		nanosleep(&interval, NULL);
-		for (size_t i = 0; i < count; i++)
+		sleep_for(options->interval);
+		for (size_t i = 0; i < count; i++) {
 			take_sample(&monitors[i]);
-		print_all(monitors, count, options);
+			if (options->json)
+				print_sample(&monitors[i]);
+		}
+		if (!options->json)
+			print_frame(monitors, count, options->unicode);
+		flush_output();
 	}
+	return EXIT_SUCCESS;
 }

@@ -5,10 +5,12 @@
 
 # shellcheck source=tests/system/helpers/counters.sh
 . "${here:?}/helpers/counters.sh"
+# shellcheck source=tests/system/helpers/talkers.sh
+. "$here/helpers/talkers.sh"
 
 start_exporter() {
 	background as_user prometheus-node-exporter --web.listen-address=127.0.0.1:9100 \
-		--collector.disable-defaults --collector.infiniband
+		--collector.disable-defaults --collector.infiniband "$@"
 	patience=120 wait_for listening 9100
 }
 
@@ -50,6 +52,46 @@ test_tools_with_the_link_up_and_down_and_firmware_hung() {
 	model_set xscale_0 firmware=hang
 	expect_tools_to_work Active
 	(($(counter xscale_0 stats_query_errors) > 0))
+}
+
+# metric NAME LABELS: its value in xsc.prom
+metric() {
+	grep -F "$1{device=\"xscale_0\",pci_address=\"0000:01:00.0\",$2}" xsc.prom | sed 's/.* //'
+}
+
+test_xscstat_feeds_the_text_file_collector() {
+	local name
+
+	defer write_file $sysfs/xscale_0/node_desc "$(<$sysfs/xscale_0/node_desc)"
+	printf 'a"} 1\nb\\ \377' >$sysfs/xscale_0/node_desc
+	enable_optional xscale_0 cnp_handled
+	bind_automatically pid
+	start_talker job
+	tell job 'name x",y="\z' 'class 104' 'connect 2' 'write 1000' destroy reconnect
+
+	as_user xscstat --prometheus xscale_0 xscale_1 xsc0 >xsc.prom
+	promtool check metrics <xsc.prom
+	grep -F 'node_desc="a\"} 1?b\\ ?"} 1' xsc.prom
+	grep -E '^xsc_qp_set_bytes_total.*,command="x\\",y=\\"\\\\z",user="user"} 2000$' xsc.prom
+	grep -x '# HELP xsc_rx_fcs_errors_total Frames with a bad checksum. Unit: frames.' xsc.prom
+	expect_eq "$(metric xsc_rdma_tx_bytes_total 'scope="port"')" "$(counter xscale_0 rdma_tx_bytes)"
+	expect_eq "$(metric xsc_tx_prio_bytes_total 'scope="port",priority="3"')" \
+		"$(value_of tx_prio3_bytes from_ethtool xsc0)"
+	for name in $(names_of from_netlink xscale_0) $(names_of from_ethtool xsc0); do
+		grep -q "^xsc_${name/prio[0-7]/prio}_total{device=\"xscale_0\"" xsc.prom ||
+			fail "$name is missing"
+	done
+	for name in $(names_of from_netlink xscale_0); do
+		grep -q "^# HELP xsc_${name}_total .* Unit: " xsc.prom || fail "$name has no help"
+	done
+
+	grep '^xsc_read_success{device="xscale_1".*"ethtool"} 0' xsc.prom
+	xscstat --prometheus | grep '^xsc_tx_pause_total{device="xscale_1"'
+
+	start_exporter --collector.textfile --collector.textfile.directory=.
+	curl -sf --noproxy '*' http://127.0.0.1:9100/metrics >metrics
+	grep -x 'node_textfile_scrape_error 0' metrics
+	grep '^xsc_out_of_sequence_total{device="xscale_1"' metrics
 }
 
 test_perftest_reports_our_counters() {

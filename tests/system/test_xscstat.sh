@@ -75,6 +75,9 @@ test_mistakes_get_clear_messages() {
 	expect_refusal 1 "no such device: 'xscale_9'.*: xscale_0 xscale_1" xscale_0 xscale_9
 	expect_refusal 1 'no such device' --watch xscale_
 	expect_refusal 2 'xscstat --help' --wotch
+	expect_refusal 2 '--top does not go with --check' --check --top
+	expect_refusal 2 '--count does not go with --check' --count 2 --check
+	expect_refusal 2 '--json does not go with --prometheus' --prometheus --json
 	expect_refusal 2 'whole number' --count 1.5
 	for interval in 0 -1 nan 1x ''; do
 		expect_refusal 2 'takes a number from' --interval "$interval"
@@ -99,6 +102,48 @@ test_watch_shows_throughput_and_what_rises() {
 	expect_failure grep rx_write_requests screen
 	wait_for prints 3 jq -s 'map(.rising.np_cnp_sent) | add' lines
 	jq -se 'any(.rx_bits_per_second > 10 * .tx_bits_per_second)' lines
+}
+
+test_watch_sees_errors_beyond_the_narrow_counters() {
+	xsc-model xscale_1 set counter=rx_fcs_errors:+70000 counter=link_down_cnt:+300
+	background as_user xscstat --interval 0.2 xscale_1 >screen
+	wait_for grep -q 'no errors or congestion' screen
+	xsc-model xscale_1 set counter=rx_fcs_errors:+2 counter=link_down_cnt:+1
+	wait_for grep -q 'rx_fcs_errors  *+2 ' screen
+	wait_for grep -q 'link_down_cnt  *+1 ' screen
+}
+
+# Leaves the last whole frame that a terminal got in the file "frame".
+last_frame_has() {
+	tr -d '\r' <typescript | awk -v RS='\033\\[H\033\\[J' '{ whole = last; last = $0 }
+		END { printf "%s", whole }' >frame
+	(($(grep -c "$2" frame) >= $1))
+}
+
+expect_frame_to_fit() {
+	cat frame
+	expect_eq "$(grep -c '^xscale_' frame)" 8 "the devices on show"
+	(($(wc -l <frame) < 24 && $(LC_ALL=C.UTF-8 wc -L <frame) <= 80)) || fail "it does not fit"
+}
+
+test_eight_devices_fit_a_terminal() {
+	local card
+
+	for card in xscale_{0,1}; do
+		defer write_file "$sysfs/$card/device/sriov_numvfs" 0
+		write_file "$sysfs/$card/device/sriov_numvfs" 3
+	done
+	script -qfc 'stty rows 24 cols 80; LC_ALL=C.UTF-8 xscstat -i 0.5' /dev/null >typescript &
+	defer kill_quietly $!
+	wait_for last_frame_has 8 'no errors'
+	expect_frame_to_fit
+
+	for card in "$sysfs"/*; do
+		xsc-model "${card##*/}" set counter=out_of_{sequence,buffer}:+123456789012 \
+			counter={packet_seq,local_ack_timeout,rnr_nak_retry}_err:+1
+	done
+	wait_for last_frame_has 8 rising:
+	expect_frame_to_fit
 }
 
 test_watch_stops_after_a_count() {
@@ -138,8 +183,9 @@ test_every_meaning_belongs_to_a_counter() {
 
 	sed -n 's/^\t{ "\(\w*\)",.*/\1/p' "$here/../../xscstat/meanings.c" | grep . >names
 	while read -r name; do
-		[[ -e $device/ports/1/counters/$name ]] ||
-			grep -q "^XSC_COUNTER($name," "$here/../../include/linux/xsc/counter_table.h" ||
+		grep -q "^XSC_COUNTER($name," "$here/../../include/linux/xsc/counter_table.h" ||
 			fail "no counter is called $name"
 	done <names
+	# The rest of a line of --watch takes 39 columns.
+	expect_failure grep -E '^\s\{ "\w+", "[^"]{42}' "$here/../../xscstat/meanings.c"
 }

@@ -1,0 +1,165 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/* --check: the PCI function, and what devlink says of it. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "check.h"
+#include "devlink.h"
+
+#define NEARLY_FULL	0.9
+
+static bool function_has(const struct exam *exam, const char *pattern)
+{
+	char name[TEXT_SIZE];
+
+	return read_name(name, phrase(PCI_DEVICES "/%s", exam->device->pci_address), pattern);
+}
+
+/* The kernel says EINVAL of a reporter or a parameter that it does not have. */
+static void report_devlink_error(struct exam *exam, const char *what)
+{
+	report_unread(exam, what, errno == EINVAL ? EOPNOTSUPP : errno);
+}
+
+static bool is_in_error(struct exam *exam, const char *reporter)
+{
+	bool healthy = true;
+
+	if (function_has(exam, "driver") &&
+	    !read_health(exam->device->pci_address, reporter, &healthy))
+		report_devlink_error(exam, "that part of the card's health");
+	return !healthy;
+}
+
+void check_health(struct exam *exam)
+{
+	if (!is_in_error(exam, "fw"))
+		return;
+	exam->firmware_is_ill = true;
+	report(exam, FAULT,
+	       phrase("if it does not recover by itself, devlink health recover %s reporter fw",
+		      devlink_name(exam)),
+	       "the card has failed; 'devlink health diagnose %s reporter fw' says why",
+	       devlink_name(exam));
+}
+
+/* Says why a function that has not failed has no RDMA device. */
+void check_driver(struct exam *exam)
+{
+	if (exam->device->has_rdma || exam->firmware_is_ill)
+		return;
+
+	if (!function_has(exam, "driver"))
+		report(exam, FAULT,
+		       phrase("read the kernel log, then modprobe xsc_pci; echo %s >%s",
+			      exam->device->pci_address, "/sys/bus/pci/drivers_probe"),
+		       "the card has no driver");
+	else if (function_has(exam, "xsc_pci.rdma.*/driver"))
+		report(exam, UNCHECKED, "run this in that namespace",
+		       "the RDMA device is in another network namespace");
+	else if (function_has(exam, "xsc_pci.rdma.*"))
+		report(exam, FAULT, "modprobe xsc_ib, and read the kernel log",
+		       "there is no RDMA device, because xsc_ib is not loaded or did not start");
+	else
+		report(exam, FAULT, "read the kernel log",
+		       "there is no RDMA device: the card is being reset, or has RDMA turned off");
+}
+
+void check_temperature(struct exam *exam)
+{
+	const char *clear;
+
+	if (exam->device->is_vf || !is_in_error(exam, "temperature"))
+		return;
+	clear = phrase("devlink health recover %s reporter temperature", devlink_name(exam));
+	report(exam, FAULT, phrase("restore its airflow; if this then stays, %s", clear),
+	       "the card is overheated");
+}
+
+void check_qp1(struct exam *exam)
+{
+	if (is_in_error(exam, "qp1"))
+		report(exam, FAULT, reload_cure(exam),
+		       "rdma_cm's datagrams do not get through the driver");
+}
+
+void check_pcie(struct exam *exam)
+{
+	const struct device *device = exam->device;
+	const struct pcie_link *link = &device->link, *most = &device->max_link;
+	bool degraded = bandwidth(link) < bandwidth(most);
+	const char *slot = phrase("reseat the card, or move it to a slot of %g GT/s x%u", most->gts,
+				  most->width);
+
+	if (!bandwidth(link))
+		report(exam, device->is_vf ? NOTE : UNCHECKED, NULL,
+		       "the speed of the PCIe link can be seen only on the host");
+	else if (limits_port(device))
+		report(exam, FAULT, degraded ? slot : "lower the port's speed with ethtool -s",
+		       "%g GT/s x%u carries %.0f Gb/s, less than the port's %g", link->gts,
+		       link->width, bandwidth(link), device->rate);
+	else if (degraded)
+		report(exam, NOTE, slot,
+		       "%g GT/s x%u is less than the card can do, though enough for this port",
+		       link->gts, link->width);
+}
+
+void check_resources(struct exam *exam)
+{
+	static const struct {
+		const char *name;
+		const char *what;
+		const char *cure;
+	} resources[] = {
+		{ "page_table", "the page table is",
+		  "register memory in huge pages, or turn on a translating IOMMU (no iommu=pt)" },
+		{ "keys", "the table of keys is", "find who has them with rdma resource show mr" },
+		{ "pds", "the table of PDs is", "find who has them with rdma resource show pd" },
+		{ "cqs", "the table of CQs is", "find who has them with rdma resource show cq" },
+		{ "qps", "the table of QPs is", "find who has them with rdma resource show qp" },
+	};
+	struct resource share;
+
+	for (size_t i = 0; i < ARRAY_SIZE(resources); i++) {
+		if (!read_users_share(exam->device->pci_address, resources[i].name, &share)) {
+			report_unread(exam, "the use of the card's tables", errno);
+			return;
+		}
+		if (share.used >= NEARLY_FULL * share.size)
+			report(exam, FAULT, resources[i].cure,
+			       "%s nearly full: processes hold %llu of their %llu entries",
+			       resources[i].what, share.used, share.size);
+	}
+}
+
+void check_congestion_control(struct exam *exam)
+{
+	static const struct {
+		const char *parameter;
+		const char *effect;
+	} sides[] = {
+		{ "dcqcn_rp_enable", "this card does not slow down when asked" },
+		{ "dcqcn_np_enable", "this card does not ask senders to slow down" },
+	};
+	bool on;
+
+	if (exam->device->is_vf) {
+		report(exam, NOTE, NULL,
+		       "this, the lossless settings and the temperature are the PF's: check there");
+		return;
+	}
+	if (!can_ask_firmware(exam))
+		return;
+
+	for (size_t i = 0; i < ARRAY_SIZE(sides); i++) {
+		if (!read_switch(exam->device->pci_address, sides[i].parameter, &on)) {
+			report_devlink_error(exam, "the settings of congestion control");
+			return;
+		}
+		if (!on)
+			report(exam, FAULT,
+			       phrase("devlink dev param set %s name %s value true cmode runtime",
+				      devlink_name(exam), sides[i].parameter),
+			       "congestion control is off: %s", sides[i].effect);
+	}
+}
