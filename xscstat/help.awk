@@ -2,6 +2,10 @@
 #
 # Turns the tables of Documentation/counters.rst into rows of C: a name, its scope and its help.
 
+function direction(name) {
+	return name ~ /^(rdma_)?tx_/ ? ", outgoing" : name ~ /^(rdma_)?rx_/ ? ", incoming" : ""
+}
+
 function end_row(    names, count, i, help) {
 	if (cell[1] ~ /``/) {
 		gsub(/[`,]/, "", cell[1])
@@ -10,7 +14,8 @@ function end_row(    names, count, i, help) {
 		gsub(/[\\"]/, "'", help)
 		count = split(cell[1], names, " ")
 		for (i = 1; i <= count; i++)
-			printf "{ \"%s\", \"%s\", \"%s Unit: %s.\" },\n", names[i], cell[2], help, cell[3]
+			printf "{ \"%s\", \"%s\", \"%s Unit: %s%s.\" },\n", names[i], cell[2], help,
+			       cell[3], (count > 1 ? direction(names[i]) : "")
 	}
 	cell[1] = ""
 	column = 0
