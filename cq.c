@@ -13,23 +13,6 @@ int xsc_host_ring_cq(struct xsc_completions *completions, u32 consumed, enum xsc
 	return 0;
 }
 
-/* An EQ has room for one event from each CQ, and every arming that reaches the card can add one. */
-void xsc_ib_ring_user_cq(struct xsc_cq *cq, u32 consumed, enum xsc_arm arm)
-{
-	if (arm) {
-		u32 before = xchg(&cq->card_armed, arm);
-
-		/* Either the card is still armed so, or its event is on the way. */
-		if (before == arm)
-			return;
-		if (before) {
-			xsc_deliver_cq_events(xsc_card(cq->ibcq.device), &cq->hw);
-			WRITE_ONCE(cq->card_armed, arm);
-		}
-	}
-	xsc_host_ring_cq(&cq->completions, consumed, arm);
-}
-
 static int check_attr(struct ib_device *ibdev, const struct ib_cq_init_attr *attr)
 {
 	if (attr->flags & ~IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN)
@@ -138,7 +121,7 @@ int xsc_ib_create_user_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr
 		return err;
 
 	resp.cqn = cq->hw.cqn;
-	err = ib_respond_udata(udata, resp);
+	err = xsc_allow_cq_rings(cq, udata) ?: ib_respond_udata(udata, resp);
 	if (err)
 		xsc_ib_destroy_cq(ibcq, NULL);
 	return err;
@@ -152,6 +135,7 @@ int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	if (err)
 		return err;
 
+	xsc_forbid_rings(&cq->ringer);
 	xsc_ib_unwatch_cq(cq);
 	stop(cq);
 	xsc_ib_release_queue(ibcq->device, &cq->memory);

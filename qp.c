@@ -252,6 +252,12 @@ int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	else
 		err = create_on_card(qp, init, udata);
 	qp->attr.cap = init->cap;
+	if (err || !udata)
+		return err;
+
+	err = xsc_allow_qp_rings(qp, udata);
+	if (err)
+		xsc_ib_destroy_qp(ibqp, NULL);
 	return err;
 }
 
@@ -268,6 +274,7 @@ int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 		return 0;
 	}
 
+	xsc_forbid_rings(&qp->ringer);
 	xsc_ib_reset_qp(qp);
 	if (qp->ud) {
 		xsc_ud_destroy(qp->ud);

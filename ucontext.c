@@ -39,6 +39,7 @@ int xsc_ib_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *udata
 	if (err)
 		return err;
 
+	xsc_init_ringer(&to_xsc_ucontext(ibucontext)->ringer, dev->xdev);
 	if (xsc_may_map_doorbells(dev->xdev)) {
 		resp.flags = XSC_IB_CONTEXT_DOORBELLS;
 		for (int db = 0; db < XSC_DB_COUNT && !err; db++)
@@ -55,6 +56,7 @@ void xsc_ib_dealloc_ucontext(struct ib_ucontext *ibucontext)
 {
 	for (int db = 0; db < XSC_DB_COUNT; db++)
 		rdma_user_mmap_entry_remove(to_xsc_ucontext(ibucontext)->doorbells[db]);
+	xsc_free_ringer(&to_xsc_ucontext(ibucontext)->ringer);
 }
 
 /* The core revokes the mappings. Having this operation is what lets it. */

@@ -9,6 +9,7 @@
 #include <rdma/uverbs_ioctl.h>
 
 #include "counters.h"
+#include "doorbell.h"
 #include "fw/keys.h"
 #include "fw/qp.h"
 #include "queue/queue.h"
@@ -58,6 +59,7 @@ struct xsc_ib_dev {
 struct xsc_ucontext {
 	struct ib_ucontext ibucontext;
 	struct rdma_user_mmap_entry *doorbells[XSC_DB_COUNT];
+	struct xsc_ringer ringer;
 };
 
 struct xsc_pd {
@@ -96,6 +98,7 @@ struct xsc_queue_memory {
 struct xsc_cq {
 	struct ib_cq ibcq;
 	struct xsc_hw_cq hw;
+	struct xsc_ringer_entry ringer;
 	struct xsc_queue_memory memory;
 	struct xsc_completions completions;	/* of a user CQ, only the buffer and the host */
 	struct xsc_gsi *gsi;			/* stays while either lock of those is held */
@@ -141,6 +144,7 @@ struct xsc_qp {
 	struct xsc_queue_memory memory;
 	void *records;
 	struct xsc_assist *assist;	/* if the kernel's, and beyond the card's limits */
+	struct xsc_ringer_entry ringer;
 	struct xsc_gsi *gsi;		/* QP1 has this in place of all the above */
 	struct xsc_ud *ud;		/* and a UD QP this */
 	struct xsc_qp_usage usage;
@@ -220,7 +224,6 @@ int xsc_ib_create_user_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr
 int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
 int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc);
 int xsc_ib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
-void xsc_ib_ring_user_cq(struct xsc_cq *cq, u32 consumed, enum xsc_arm arm);
 
 /* departure.c */
 void xsc_ib_flush_processes(struct xsc_ib_dev *dev);

@@ -25,6 +25,8 @@ objects := $(patsubst %.c,$(O)/%.o,$(wildcard *.c assist/*.c)) \
 flags := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Wno-sign-compare \
 	 -fno-strict-aliasing -fno-tree-slp-vectorize -fno-ipa-icf -fPIC -fvisibility=hidden -MMD -MP \
 	 -I. -I.. -I../include -I../include/uapi -I$(O) -isystem $(RDMA_CORE)/build/include
+# The default on most other CPUs. It shortens the way to a thread's doorbell file.
+flags += $(if $(filter x86_64-%,$(shell $(CC) -dumpmachine)),-mtls-dialect=gnu2)
 
 vpath %.c ..
 

@@ -46,6 +46,8 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 	capacity = xsc_fit_cq(&ctx->geometry, min(attr->cqe, xsc_max_cqe(&ctx->geometry)),
 			      &entries);
 	err = capacity && attr->cqe <= XSC_MAX_CQE ? check_attr(attr, flags) : EINVAL;
+	if (!err && !ctx->doorbells[XSC_DB_SEND])
+		err = xsc_need_doorbell_file(ctx);
 	if (err)
 		return xsc_refuse(err);
 
@@ -120,6 +122,7 @@ int xsc_req_notify_cq(struct ibv_cq *ibcq, int solicited_only)
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
 	int err = xsc_cq_arm(&cq->completions, arm);
 
-	xsc_arm_sources(cq, arm);
+	if (READ_ONCE(cq->completions.shortcut_closed))
+		xsc_arm_sources(cq, arm);
 	return err;
 }

@@ -2,6 +2,7 @@
 /* The two routes to a doorbell, and the other calls that the data path makes to the kernel. */
 #include <sched.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 #include <rdma/ib_user_ioctl_cmds.h>
 
@@ -36,16 +37,13 @@ void xsc_unmap_doorbells(struct xsc_context *ctx)
 }
 
 /* Fails only once the device has gone, and then every request completes by a flush. */
-static int call(struct ibv_context *context, u16 object, u16 method, u32 handle,
-		const struct xsc_ib_doorbell *doorbell)
+static int call(struct ibv_context *context, u16 object, u16 method, u32 handle)
 {
 	for (;;) {
-		DECLARE_COMMAND_BUFFER(cmd, object, method, 2);
+		DECLARE_COMMAND_BUFFER(cmd, object, method, 1);
 		int err;
 
 		fill_attr_in_obj(cmd, XSC_IB_ATTR_HANDLE, handle);
-		if (doorbell)
-			fill_attr_in_ptr(cmd, XSC_IB_ATTR_DOORBELL, doorbell);
 		err = execute_ioctl(context, cmd);
 		/* Another thread's destroy has the object to itself until it is refused. */
 		if (likely(err != EBUSY))
@@ -54,32 +52,59 @@ static int call(struct ibv_context *context, u16 object, u16 method, u32 handle,
 	}
 }
 
+static __attribute__((noinline, cold)) int ring_first(struct xsc_context *ctx, unsigned long command,
+						       unsigned long number)
+{
+	return syscall(SYS_ioctl, (long)xsc_find_doorbell_file(ctx), command, number);
+}
+
+/* Fails likewise. The C library's ioctl() takes twice the instructions of syscall(). */
+static __always_inline int ring(struct xsc_context *ctx, unsigned long command,
+				unsigned long number)
+{
+	long fd = READ_ONCE(ctx->doorbell_files[xsc_seat]);
+
+	return likely(fd >= 0) ? syscall(SYS_ioctl, fd, command, number) :
+				 ring_first(ctx, command, number);
+}
+
 static struct ibv_qp *qp_of(struct xsc_queues *queues)
 {
 	return &container_of(queues, struct xsc_qp, queues)->vqp.qp;
 }
 
-void xsc_ring_in_kernel(struct ibv_qp *qp, enum xsc_doorbell db, u32 head)
+void xsc_ring_ud_qp(struct ibv_qp *qp)
 {
-	call(qp->context, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_RING, qp->handle,
-	     &(struct xsc_ib_doorbell){ db, head });
+	ring(to_xsc_context(qp->context), XSC_IB_RING_UD_SEND, qp->qp_num);
+}
+
+static __always_inline void ring_wq_in_kernel(struct xsc_wq *wq)
+{
+	struct ibv_qp *qp = qp_of(wq->queues);
+
+	ring(to_xsc_context(qp->context), wq->host.word, qp->qp_num);
 }
 
 void xsc_host_ring_wq(struct xsc_wq *wq)
 {
-	enum xsc_doorbell db = xsc_wq_is_recv(wq) ? XSC_DB_RECV : XSC_DB_SEND;
-	u32 head = wq->status.head;
-
 	if (wq->host.doorbell)
-		xsc_ring_mapped(wq->queues->format, wq, db, head);
+		xsc_ring_mapped(wq->queues->format, wq,
+				xsc_wq_is_recv(wq) ? XSC_DB_RECV : XSC_DB_SEND, wq->status.head);
 	else
-		xsc_ring_in_kernel(qp_of(wq->queues), db, head);
+		ring_wq_in_kernel(wq);
 }
 
-/* The tail of xsc_end_post(), out of line so that posting itself makes no call. */
-int xsc_announce_and_unlock(struct xsc_wq *wq, int err)
+/* The two other tails of xsc_end_post(), out of line so that posting itself makes no call. */
+int xsc_flush_and_unlock(struct xsc_wq *wq, int err)
 {
-	xsc_announce_requests(wq);
+	xsc_flush_posted(wq);
+	xsc_unlock(&wq->lock);
+	return err;
+}
+
+int xsc_ring_and_unlock(struct xsc_wq *wq, int err)
+{
+	ring_wq_in_kernel(wq);
 	xsc_unlock(&wq->lock);
 	return err;
 }
@@ -88,18 +113,17 @@ void xsc_host_report_failure(struct xsc_queues *queues)
 {
 	struct ibv_qp *qp = qp_of(queues);
 
-	call(qp->context, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_FAIL, qp->handle, NULL);
+	call(qp->context, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_FAIL, qp->handle);
 }
 
 int xsc_host_ring_cq(struct xsc_completions *completions, u32 consumed, enum xsc_arm arm)
 {
 	struct xsc_cq *cq = container_of(completions, struct xsc_cq, completions);
-	struct ibv_cq *ibcq = &cq->vcq.cq;
-	void *doorbell = to_xsc_context(ibcq->context)->doorbells[xsc_cq_doorbell(arm)];
+	struct xsc_context *ctx = to_xsc_context(cq->vcq.cq.context);
+	void *doorbell = ctx->doorbells[xsc_cq_doorbell(arm)];
 
 	if (!doorbell)
-		return call(ibcq->context, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_RING, ibcq->handle,
-			    &(struct xsc_ib_doorbell){ arm, consumed });
+		return ring(ctx, XSC_IB_RING_CQ(arm), cq->cqn) ? errno : 0;
 
 	xsc_write_doorbell(completions->format, doorbell,
 			   xsc_cq_doorbell_word(completions->format, cq->cqn, consumed, arm));
@@ -110,10 +134,10 @@ void xsc_host_wake(struct xsc_cq_buffer *buffer)
 {
 	struct ibv_cq *cq = &container_of(buffer, struct xsc_cq, completions.buffer)->vcq.cq;
 
-	call(cq->context, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_WAKE, cq->handle, NULL);
+	call(cq->context, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_WAKE, cq->handle);
 }
 
 void xsc_raise_srq_limit(struct ibv_srq *srq)
 {
-	call(srq->context, UVERBS_OBJECT_SRQ, XSC_IB_METHOD_SRQ_LIMIT, srq->handle, NULL);
+	call(srq->context, UVERBS_OBJECT_SRQ, XSC_IB_METHOD_SRQ_LIMIT, srq->handle);
 }

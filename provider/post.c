@@ -114,10 +114,10 @@ static __always_inline int post_recvs(const struct xsc_format *format, struct ib
 	return end_list(format, &queues->rq, XSC_DB_RECV, wr != first, err);
 }
 
-/* Only for a context with the doorbell page, on a card whose receive WQEs have one segment. */
+/* Only for a card whose receive WQEs have one segment. */
 static __always_inline int post_one_recv(const struct xsc_format *format, struct ibv_qp *ibqp,
 					 struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr,
-					 xsc_post_recv_fn *otherwise)
+					 bool mapped, xsc_post_recv_fn *otherwise)
 {
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
 	struct xsc_wq *rq = &qp->queues.rq;
@@ -141,6 +141,8 @@ static __always_inline int post_one_recv(const struct xsc_format *format, struct
 	qp->records[slot] = wr->wr_id;
 	xsc_set_seg(format, rq->segs + slot, sge->addr, length, sge->lkey);
 	xsc_set_head(rq, head);
+	if (!mapped)
+		return xsc_ring_and_unlock(rq, 0);
 	xsc_ring_mapped(format, rq, XSC_DB_RECV, head);
 	xsc_unlock(&rq->lock);
 	return 0;
@@ -173,9 +175,18 @@ static __attribute__((noinline)) int name##_post_recvs(struct ibv_qp *qp,		\
 static __attribute__((noinline)) int name##_post_recv(struct ibv_qp *qp,		\
 		struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)			\
 {											\
-	return post_one_recv(xsc_format_of(generation), qp, wr, bad_wr,			\
+	return post_one_recv(xsc_format_of(generation), qp, wr, bad_wr, true,		\
+			     name##_post_recvs);					\
+}											\
+static int name##_post_recv_unmapped(struct ibv_qp *qp, struct ibv_recv_wr *wr,		\
+				     struct ibv_recv_wr **bad_wr)			\
+{											\
+	return post_one_recv(xsc_format_of(generation), qp, wr, bad_wr, false,		\
 			     name##_post_recvs);					\
 }
+
+#define POST_OPS(name) \
+	{ name##_post_send, name##_post_recv, name##_post_recv_unmapped, name##_post_recvs }
 
 DEFINE_POST(andes, XSC_ANDES)
 DEFINE_POST(diamond, XSC_DIAMOND)
@@ -186,18 +197,18 @@ void xsc_set_post_ops(struct xsc_context *ctx)
 	static const struct {
 		xsc_post_send_fn *send;
 		xsc_post_recv_fn *one_recv;
+		xsc_post_recv_fn *one_recv_unmapped;
 		xsc_post_recv_fn *recvs;
-	} ops[XSC_GENERATIONS] = {
-		[XSC_ANDES] = { andes_post_send, andes_post_recv, andes_post_recvs },
-		[XSC_DIAMOND] = { diamond_post_send, diamond_post_recv, diamond_post_recvs },
-		[XSC_DIAMOND_NEXT] = { diamond_next_post_send, diamond_next_post_recv,
-				       diamond_next_post_recvs },
+	} table[XSC_GENERATIONS] = {
+		[XSC_ANDES] = POST_OPS(andes),
+		[XSC_DIAMOND] = POST_OPS(diamond),
+		[XSC_DIAMOND_NEXT] = POST_OPS(diamond_next),
 	};
-	bool shortcut = ctx->doorbells[XSC_DB_RECV] && ctx->geometry.recv_segs == 1;
-	enum xsc_generation generation = ctx->geometry.generation;
+	typeof(&table[0]) ops = &table[ctx->geometry.generation];
 
 	verbs_set_ops(&ctx->vctx, &(struct verbs_context_ops){
-		.post_send = ops[generation].send,
-		.post_recv = shortcut ? ops[generation].one_recv : ops[generation].recvs,
+		.post_send = ops->send,
+		.post_recv = ctx->geometry.recv_segs != 1 ? ops->recvs :
+			     ctx->doorbells[XSC_DB_RECV] ? ops->one_recv : ops->one_recv_unmapped,
 	});
 }

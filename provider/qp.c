@@ -35,7 +35,10 @@ static void init_wq(struct xsc_wq *wq, enum xsc_doorbell db, struct ibv_cq *cq, 
 	wq->cq = &to_xsc_cq(cq)->completions;
 	wq->lock.unshared = unshared;
 	wq->host.doorbell = to_xsc_context(cq->context)->doorbells[db];
-	wq->host.word = xsc_doorbell_word(wq->queues->format, db, wq->queues->qpn, 0);
+	if (wq->host.doorbell)
+		wq->host.word = xsc_doorbell_word(wq->queues->format, db, wq->queues->qpn, 0);
+	else
+		wq->host.word = db == XSC_DB_SEND ? XSC_IB_RING_SEND : XSC_IB_RING_RECV;
 }
 
 static void set_visible(struct xsc_qp *qp, bool visible)

@@ -81,7 +81,7 @@ static __always_inline void xsc_unlock(struct xsc_lock *lock)
 
 struct xsc_wq_host {
 	void *doorbell;		/* NULL if the kernel rings it */
-	u64 word;		/* the doorbell's, with an index of 0 */
+	u64 word;		/* the doorbell's, with an index of 0; or else the ioctl */
 };
 
 struct xsc_queues_host {

@@ -57,9 +57,6 @@ void xsc_arm_sources(struct xsc_cq *cq, enum xsc_arm arm)
 	struct xsc_source *source;
 	bool due = false;
 
-	if (likely(!READ_ONCE(cq->completions.shortcut_closed)))
-		return;
-
 	pthread_mutex_lock(&cq->mutex);
 	list_for_each(&cq->sources, source, node)
 		due |= source->arm(source, arm);

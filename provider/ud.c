@@ -139,7 +139,8 @@ struct ibv_qp *xsc_create_ud_qp(struct ibv_context *context, struct ibv_qp_init_
 	/* An older application's structure is shorter than ours. */
 	memcpy(&attr, user_attr, offsetofend(struct ibv_qp_init_attr_ex, pd));
 	attr.comp_mask = IBV_QP_INIT_ATTR_PD;
-	err = xsc_fit_ud(&attr.cap, &ud->rq.ring, &ud->sq.ring);
+	err = xsc_fit_ud(&attr.cap, &ud->rq.ring, &ud->sq.ring) ?:
+	      xsc_need_doorbell_file(to_xsc_context(context));
 	if (err)
 		goto err_free;
 

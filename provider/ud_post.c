@@ -30,7 +30,7 @@ static void end_post(struct xsc_ud_qp *ud, struct xsc_ud_wq *wq, u32 head)
 		if (READ_ONCE(wq->cq->completions.status.armed))
 			xsc_host_wake(&wq->cq->completions.buffer);
 	} else if (!wq->recv) {
-		xsc_ring_in_kernel(&ud->qp.vqp.qp, XSC_DB_SEND, head);
+		xsc_ring_ud_qp(&ud->qp.vqp.qp);
 	}
 }
 

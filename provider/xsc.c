@@ -51,6 +51,7 @@ static void free_context(struct ibv_context *context)
 
 	xsc_stop_helper(ctx);
 	xsc_unmap_doorbells(ctx);
+	xsc_close_doorbell_files(ctx);
 	verbs_uninit_context(&ctx->vctx);
 	free(ctx);
 }
@@ -97,6 +98,7 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int cmd_fd
 	if (!ctx)
 		return NULL;
 
+	xsc_init_doorbell_files(ctx);
 	pthread_mutex_init(&ctx->helper.life_mutex, NULL);
 	pthread_mutex_init(&ctx->helper.mutex, NULL);
 	pthread_rwlock_init(&ctx->regions.lock, NULL);

@@ -25,6 +25,9 @@ DECLARE_DRV_CMD(xsc_create_qp_cmd, IB_USER_VERBS_CMD_CREATE_QP, xsc_ib_create_qp
 
 #define XSC_REGION_HASH_BITS	12
 
+/* Beyond 64 threads that ring, some share a doorbell file. */
+#define XSC_SEATS		(1 + 64)
+
 struct xsc_regions {
 	pthread_rwlock_t lock;
 	atomic_uint dmabufs;
@@ -46,6 +49,7 @@ struct xsc_context {
 	struct verbs_context vctx;
 	struct xsc_ib_geometry geometry;
 	void *doorbells[XSC_DB_COUNT];	/* NULL if the kernel rings them */
+	int doorbell_files[XSC_SEATS];	/* -1 until opened */
 	struct xsc_helper helper;
 	struct xsc_regions regions;
 	/* A QP is here only while the kernel keeps its number for it, so this needs no lock. */
@@ -206,8 +210,9 @@ int xsc_destroy_ah(struct ibv_ah *ibah);
 /* doorbell.c */
 int xsc_map_doorbells(struct xsc_context *ctx, const __u64 *offsets);
 void xsc_unmap_doorbells(struct xsc_context *ctx);
-void xsc_ring_in_kernel(struct ibv_qp *qp, enum xsc_doorbell db, u32 head);
-int xsc_announce_and_unlock(struct xsc_wq *wq, int err);
+void xsc_ring_ud_qp(struct ibv_qp *qp);
+int xsc_flush_and_unlock(struct xsc_wq *wq, int err);
+int xsc_ring_and_unlock(struct xsc_wq *wq, int err);
 void xsc_raise_srq_limit(struct ibv_srq *srq);
 
 static __always_inline void xsc_ring_mapped(const struct xsc_format *format, struct xsc_wq *wq,
@@ -221,13 +226,22 @@ static __always_inline void xsc_ring_mapped(const struct xsc_format *format, str
 static __always_inline int xsc_end_post(const struct xsc_format *format, struct xsc_wq *wq,
 					enum xsc_doorbell db, u32 head, int err)
 {
-	if (unlikely(!wq->host.doorbell || xsc_wq_is_stopped(wq)))
-		return xsc_announce_and_unlock(wq, err);
+	if (unlikely(xsc_wq_is_stopped(wq)))
+		return xsc_flush_and_unlock(wq, err);
+	if (!wq->host.doorbell)
+		return xsc_ring_and_unlock(wq, err);
 
 	xsc_ring_mapped(format, wq, db, head);
 	xsc_unlock(&wq->lock);
 	return err;
 }
+
+/* doorbell_file.c */
+extern __thread unsigned int xsc_seat __attribute__((visibility("hidden")));
+void xsc_init_doorbell_files(struct xsc_context *ctx);
+int xsc_need_doorbell_file(struct xsc_context *ctx);
+int xsc_find_doorbell_file(struct xsc_context *ctx);
+void xsc_close_doorbell_files(struct xsc_context *ctx);
 
 /* cq.c */
 struct ibv_cq *xsc_create_cq(struct ibv_context *context, int cqe, struct ibv_comp_channel *channel,

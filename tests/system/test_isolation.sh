@@ -33,6 +33,7 @@ test_sharing_doorbells_takes_the_capability() {
 
 test_user_rings_only_its_own_queues() {
 	as_user isolation handles_of_another_context_are_refused index_cannot_name_another_queue
+	as_user doorbells
 }
 
 test_user_gets_one_event_for_each_arming() {

@@ -4,6 +4,7 @@
 
 #include <linux/types.h>
 #include <rdma/ib_user_ioctl_cmds.h>
+#include <rdma/rdma_user_ioctl_cmds.h>
 
 /*
  * The provider takes this version and no other. Version 1 belongs to the
@@ -51,7 +52,7 @@ struct xsc_ib_geometry {
 
 #define XSC_IB_GEOMETRY_ATOMICS		(1 << 0)
 
-/* Without this flag, doorbells are rung through the methods below. */
+/* Without this flag, doorbells are rung through a doorbell file. */
 #define XSC_IB_CONTEXT_DOORBELLS	(1 << 0)
 
 struct xsc_ib_alloc_ucontext_resp {
@@ -156,14 +157,22 @@ struct xsc_ib_create_ah_resp {
 	__u32 reserved;
 };
 
-enum xsc_ib_qp_methods {
-	XSC_IB_METHOD_QP_RING = (1U << UVERBS_ID_NS_SHIFT),
-	XSC_IB_METHOD_QP_FAIL,		/* the provider has seen an error completion */
+enum xsc_ib_objects {
+	XSC_IB_OBJECT_DOORBELL = (1U << UVERBS_ID_NS_SHIFT),	/* a file */
 };
 
+enum xsc_ib_doorbell_methods {
+	XSC_IB_METHOD_DOORBELL_OPEN = (1U << UVERBS_ID_NS_SHIFT),
+};
+
+/* The provider has seen an error completion. */
+enum xsc_ib_qp_methods {
+	XSC_IB_METHOD_QP_FAIL = (1U << UVERBS_ID_NS_SHIFT),
+};
+
+/* The provider has completions of its own to report. */
 enum xsc_ib_cq_methods {
-	XSC_IB_METHOD_CQ_RING = (1U << UVERBS_ID_NS_SHIFT),
-	XSC_IB_METHOD_CQ_WAKE,		/* the provider has flush completions to report */
+	XSC_IB_METHOD_CQ_WAKE = (1U << UVERBS_ID_NS_SHIFT),
 };
 
 enum xsc_ib_srq_methods {
@@ -172,12 +181,16 @@ enum xsc_ib_srq_methods {
 
 enum xsc_ib_method_attrs {
 	XSC_IB_ATTR_HANDLE = (1U << UVERBS_ID_NS_SHIFT),
-	XSC_IB_ATTR_DOORBELL,		/* of the two RING methods */
 };
 
-struct xsc_ib_doorbell {
-	__u32 kind;		/* XSC_DB_SEND or XSC_DB_RECV; for a CQ, enum xsc_arm */
-	__u32 index;
-};
+/*
+ * The ioctls of a doorbell file. The argument is the number of a QP or CQ of the file's
+ * context, and the index is the "head" or "consumed" of that queue's status. They fail
+ * with ENOENT for any other number, and with EIO once the context or the device has gone.
+ */
+#define XSC_IB_RING_SEND	_IO(RDMA_IOCTL_MAGIC, 0xd0)
+#define XSC_IB_RING_RECV	_IO(RDMA_IOCTL_MAGIC, 0xd1)
+#define XSC_IB_RING_UD_SEND	_IO(RDMA_IOCTL_MAGIC, 0xd2)
+#define XSC_IB_RING_CQ(arm)	_IO(RDMA_IOCTL_MAGIC, 0xd3 + (arm))
 
 #endif

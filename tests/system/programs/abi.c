@@ -189,17 +189,12 @@ static void private_fields_are_checked(void)
 
 static void unknown_doorbells_are_refused(void)
 {
-	struct end end = new_end(device_a(), (struct options) {});
-	int fd = device_a()->context->cmd_fd;
-	static const u32 kinds[] = { XSC_DB_CQ_ARM, XSC_DB_COUNT, ~0U };
+	static const u32 commands[] = { XSC_IB_RING_SEND - 1, XSC_IB_RING_CQ(XSC_ARM_COUNT), ~0U };
+	struct raw_qp qp = new_raw_qp();
 
-	for_each(kind, kinds) {
-		struct xsc_ib_doorbell doorbell = { .kind = *kind };
-
-		check_equal(raw_method(fd, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_RING, end.qp->handle,
-				       &doorbell), EINVAL);
-		check_equal(raw_method(fd, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_RING,
-				       end.qp->send_cq->handle, &doorbell), EINVAL);
+	for_each(command, commands) {
+		check_equal(raw_ring(qp.file, *command, qp.number), ENOTTY);
+		check_equal(raw_ring(qp.file, *command, qp.cq_number), ENOTTY);
 	}
 }
 

@@ -2,7 +2,8 @@
 /*
  * An application whose device is taken away. It prints a line once traffic flows both ways, and
  * succeeds if it is then told of a fatal error on device A and can release all that it has. A UD QP
- * must be flushed besides, and threads that sleep on CQs must wake to their flushes.
+ * must be flushed besides, and threads that sleep on CQs must wake to their flushes. Its
+ * doorbell files must be revoked.
  */
 #include <pthread.h>
 #include <stdio.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 #include "lib/datagram.h"
+#include "lib/raw.h"
 
 /* Keeps one WRITE going. Errors are to be expected, and end nothing. */
 static void keep_busy(const struct pair *pair)
@@ -73,6 +75,7 @@ int main(void)
 	struct pair pair, reverse;
 	struct end ud, plain, assisted;
 	pthread_t sleepers[2];
+	int doorbells;
 
 	/* Without this, libibverbs reports an error for objects that the kernel has destroyed. */
 	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 1);
@@ -85,6 +88,8 @@ int main(void)
 	post_receive(&ud, 0, 100, 1);
 	sleepers[0] = start_sleeper(&plain, 1);
 	sleepers[1] = start_sleeper(&assisted, 4);
+	doorbells = open_doorbell_file(device_a()->context->cmd_fd);
+	check_equal(raw_ring(doorbells, XSC_IB_RING_RECV, plain.qp->qp_num), 0);
 	puts("running");
 	fflush(stdout);
 
@@ -92,6 +97,9 @@ int main(void)
 	expect_flushes(ud.qp->recv_cq, 1, 1);
 	for_each(sleeper, sleepers)
 		check_equal(pthread_join(*sleeper, NULL), 0);
+	patiently("the doorbell file to be revoked")
+		if (raw_ring(doorbells, XSC_IB_RING_RECV, plain.qp->qp_num) == EIO)
+			break;
 	destroy_end(&plain);
 	destroy_end(&assisted);
 	destroy_end(&ud);

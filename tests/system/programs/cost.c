@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * What verbs cost the card and the kernel. The counted cases fail if they miss their goal. The
- * timed ones, scaling and instructions, only print, and are for the benchmark.
+ * timed one, scaling, only prints, and is for the benchmark.
  */
 #include <stdarg.h>
 #include <stdio.h>
@@ -13,17 +13,15 @@
 #include <unistd.h>
 
 #include "lib/inject.h"
+#include "lib/rings.h"
 #include "lib/work.h"
 
 #define DEPTH		256
 #define LIST		16
 #define MESSAGES	2048
 #define ATTEMPTS	8
-#define SAMPLES		201
 
-static u64 system_calls;
-
-/* Takes the place of the C library's, for libibverbs too. */
+/* Takes the place of the C library's, so that the calls of libibverbs are counted too. */
 int ioctl(int fd, unsigned long request, ...)
 {
 	va_list rest;
@@ -32,7 +30,6 @@ int ioctl(int fd, unsigned long request, ...)
 	va_start(rest, request);
 	argument = va_arg(rest, void *);
 	va_end(rest);
-	system_calls++;
 	return syscall(SYS_ioctl, fd, request, argument);
 }
 
@@ -218,51 +215,11 @@ static void scaling(void)
 	printf("ratio %.1f (goal: at most 11)\n", many / few);
 }
 
-static int by_value(const void *a, const void *b)
-{
-	const double *x = a, *y = b;
-
-	return (*x > *y) - (*x < *y);
-}
-
-static double median(double *samples)
-{
-	qsort(samples, SAMPLES, sizeof(*samples), by_value);
-	return samples[SAMPLES / 2];
-}
-
-/* Under tools/vm --count-instructions, the clock advances one nanosecond per instruction. */
-static void instructions(void)
-{
-	struct pair pair = new_pair((struct options){ .depth = DEPTH });
-	double clock[SAMPLES], posts[2][SAMPLES], start;
-	struct request requests[LIST];
-	struct ibv_send_wr *bad;
-
-	for (int i = 0; i < SAMPLES; i++) {
-		start = now();
-		clock[i] = now() - start;
-		for (int form = 0, count = 1; form < 2; form++, count = LIST) {
-			for (int j = 0; j < count; j++)
-				prepare(&requests[j], &pair, IBV_WR_RDMA_WRITE, 64, j);
-			link_requests(requests, count);
-			start = now();
-			ibv_post_send(pair.a.qp, &requests->wr, &bad);
-			posts[form][i] = now() - start;
-			for (int j = 0; j < count; j++)
-				expect_sent(&pair.a, j);
-		}
-	}
-	printf("post_send, 1 WRITE: %.0f; per request of a list of 16: %.0f\n",
-	       (median(posts[0]) - median(clock)) * 1e9,
-	       (median(posts[1]) - median(clock)) * 1e9 / LIST);
-}
-
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
 		CASE(doorbell_cost), CASE(kernel_route), CASE(connection_cost),
-		CASE(registration), CASE(query_port_cost), CASE(scaling), CASE(instructions),
+		CASE(registration), CASE(query_port_cost), CASE(scaling),
 	};
 
 	return run_cases(cases, ARRAY_SIZE(cases), argv);

@@ -59,21 +59,12 @@ static void handles_of_another_context_are_refused(void)
 {
 	struct pair victim = new_pair((struct options) {});
 	const u32 qp = victim.a.qp->handle, cq = victim.a.qp->send_cq->handle;
-	const struct xsc_ib_doorbell doorbell = { .index = 4 };
 	int fd = open_raw();
 
 	raw_get_context(fd);
-	check_equal(raw_method(fd, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_RING, qp, &doorbell), ENOENT);
-	check_equal(raw_method(fd, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_FAIL, qp, NULL), ENOENT);
-	check_equal(raw_method(fd, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_RING, cq, &doorbell), ENOENT);
-	check_equal(raw_method(fd, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_WAKE, cq, NULL), ENOENT);
+	check_equal(raw_method(fd, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_FAIL, qp), ENOENT);
+	check_equal(raw_method(fd, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_WAKE, cq), ENOENT);
 	check_traffic(&victim);
-}
-
-static void ring_cq(u32 handle, enum xsc_arm arm, u32 index)
-{
-	check_equal(raw_method(device_a()->context->cmd_fd, UVERBS_OBJECT_CQ, XSC_IB_METHOD_CQ_RING,
-			       handle, &(struct xsc_ib_doorbell) { arm, index }), 0);
 }
 
 /*
@@ -82,21 +73,23 @@ static void ring_cq(u32 handle, enum xsc_arm arm, u32 index)
  */
 static void index_cannot_name_another_queue(void)
 {
-	struct pair pairs[8];
+	struct end peer = new_end(device_b(), (struct options) {});
+	struct raw_qp qps[3];
+	struct pair pairs[6];
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++) {
+		if (i % 2 == 0)
+			qps[i / 2] = new_raw_qp();
 		pairs[i] = new_pair((struct options) {});
-		if (i % 3)
-			check_traffic(&pairs[i]);
+		check_traffic(&pairs[i]);
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(pairs); i += 3) {
-		const struct ibv_qp *qp = pairs[i].a.qp;
-
+	for_each(qp, qps) {
+		raw_connect(qp->handle, &peer);
 		/* The widths of the index fields are those of andes. */
 		for (int bit = 0; bit < 16; bit++) {
-			ring_qp(qp->handle, XSC_DB_SEND, 1U << (16 + bit));
-			ring_qp(qp->handle, XSC_DB_RECV, 1U << (13 + bit));
-			ring_cq(qp->send_cq->handle, XSC_ARM_NONE, 1U << (16 + bit));
+			ring_qp(qp, XSC_DB_SEND, 1U << (16 + bit));
+			ring_qp(qp, XSC_DB_RECV, 1U << (13 + bit));
+			ring_cq(qp, XSC_ARM_NONE, 1U << (16 + bit));
 		}
 	}
 	for_each(pair, pairs)
@@ -108,14 +101,23 @@ static void index_cannot_name_another_queue(void)
 static void arming_again_and_again_floods_no_event_queue(void)
 {
 	struct ibv_cq *cq = new_waking_cq(device_a(), 0);
-	struct pair pair = new_uneven_pair((struct options) { .send_cq = cq }, (struct options) {});
+	int file = open_doorbell_file(cq->context->cmd_fd);
+	struct pair pair;
+	u32 cqn = 0;
 
+	/* So far the context has no other CQ. */
+	while (raw_ring(file, XSC_IB_RING_CQ(XSC_ARM_NONE), cqn))
+		check(++cqn < 32768);
+	pair = new_uneven_pair((struct options) { .send_cq = cq }, (struct options) {});
 	post_simple(&pair, IBV_WR_RDMA_WRITE, 8, 1);
 	check_equal(ibv_req_notify_cq(cq, 0), 0);
 	expect_wakeup(cq);
 	model_set(device_a(), "lose_interrupts=1000");
-	for (int i = 0; i < 20000; i++)
-		ring_cq(cq->handle, i < 10000 || i % 2 ? XSC_ARM_ANY : XSC_ARM_SOLICITED, 0);
+	for (int i = 0; i < 20000; i++) {
+		enum xsc_arm arm = i < 10000 || i % 2 ? XSC_ARM_ANY : XSC_ARM_SOLICITED;
+
+		check_equal(raw_ring(file, XSC_IB_RING_CQ(arm), cqn), 0);
+	}
 	model_set(device_a(), "lose_interrupts=0");
 
 	check(!is_readable(cq->channel->fd));
@@ -133,7 +135,7 @@ static void srq_limit_event_comes_once_per_arming(void)
 		check_equal(ibv_modify_srq(srq, &init.attr, IBV_SRQ_LIMIT), 0);
 		for (int i = 0; i < 1000; i++)
 			check_equal(raw_method(srq->context->cmd_fd, UVERBS_OBJECT_SRQ,
-					       XSC_IB_METHOD_SRQ_LIMIT, srq->handle, NULL), 0);
+					       XSC_IB_METHOD_SRQ_LIMIT, srq->handle), 0);
 		expect_event(device_a(), IBV_EVENT_SRQ_LIMIT_REACHED);
 		check(!is_readable(srq->context->async_fd));
 	}
@@ -275,9 +277,9 @@ static void garbage_in_rings_harms_no_one_else(void)
 				qp.wqes[offset] %= 8;
 			index = 8 * seed % 128;
 		}
-		ring_qp(qp.handle, XSC_DB_RECV, index);
-		ring_qp(qp.handle, XSC_DB_SEND, index);
-		ring_cq(qp.cq_handle, seed % XSC_ARM_COUNT, index);
+		ring_qp(&qp, XSC_DB_RECV, index);
+		ring_qp(&qp, XSC_DB_SEND, index);
+		ring_cq(&qp, seed % XSC_ARM_COUNT, index);
 		check_traffic(&victim);
 		/* The kernel reads the CQ and the statuses to stop the QP. */
 		check_equal(raw_command(fd, IB_USER_VERBS_CMD_MODIFY_QP, &stop, sizeof(stop),

@@ -77,7 +77,7 @@ static const u8 *execute(struct ring *ring, u8 opcode, struct ibv_sge data)
 
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		wqe[i] = htole32(words[i]);
-	ring_qp(ring->qp.handle, XSC_DB_SEND, id + geometry->send_segs);
+	ring_qp(&ring->qp, XSC_DB_SEND, id + geometry->send_segs);
 	return await_cqe(ring, ring->posted++);
 }
 

@@ -32,25 +32,43 @@ int raw_command(int fd, u32 command, const void *in, size_t in_size, void *out, 
 	return write(fd, message, sizeof(header) + in_size) < 0 ? errno : 0;
 }
 
-int raw_method(int fd, u16 object, u16 method, u32 handle, const struct xsc_ib_doorbell *doorbell)
+/* The kernel writes a new object's handle in the place of @handle. */
+static int invoke(int fd, u16 object, u16 method, u32 *handle)
 {
-	struct ib_uverbs_attr attrs[2] = {
-		{ .attr_id = XSC_IB_ATTR_HANDLE, .data = handle },
-		{ .attr_id = XSC_IB_ATTR_DOORBELL, .len = sizeof(*doorbell) },
-	};
+	struct ib_uverbs_attr attr = { .attr_id = XSC_IB_ATTR_HANDLE, .data = *handle };
 	struct ib_uverbs_ioctl_hdr header = {
+		.length = sizeof(header) + sizeof(attr),
 		.object_id = object,
 		.method_id = method,
-		.num_attrs = doorbell ? 2 : 1,
+		.num_attrs = 1,
 		.driver_id = RDMA_DRIVER_XSC,
 	};
-	u8 message[sizeof(header) + sizeof(attrs)];
+	u8 message[sizeof(header) + sizeof(attr)];
 
-	if (doorbell)
-		memcpy(&attrs[1].data, doorbell, sizeof(*doorbell));
-	header.length = sizeof(header) + header.num_attrs * sizeof(*attrs);
-	memcpy(mempcpy(message, &header, sizeof(header)), attrs, sizeof(attrs));
-	return ioctl(fd, RDMA_VERBS_IOCTL, message) ? errno : 0;
+	memcpy(mempcpy(message, &header, sizeof(header)), &attr, sizeof(attr));
+	if (ioctl(fd, RDMA_VERBS_IOCTL, message))
+		return errno;
+	memcpy(&attr, message + sizeof(header), sizeof(attr));
+	*handle = attr.data;
+	return 0;
+}
+
+int raw_method(int fd, u16 object, u16 method, u32 handle)
+{
+	return invoke(fd, object, method, &handle);
+}
+
+int open_doorbell_file(int fd)
+{
+	u32 file = 0;
+
+	check_equal(invoke(fd, XSC_IB_OBJECT_DOORBELL, XSC_IB_METHOD_DOORBELL_OPEN, &file), 0);
+	return file;
+}
+
+int raw_ring(int file, unsigned long command, unsigned long number)
+{
+	return ioctl(file, command, number) ? errno : 0;
 }
 
 struct xsc_ib_alloc_ucontext_resp raw_get_context(int fd)
@@ -102,22 +120,27 @@ struct raw_qp new_raw_qp(void)
 {
 	struct raw_create_cq cq = valid_create_cq();
 	const int fd = device_a()->context->cmd_fd;
-	struct ib_uverbs_create_cq_resp cq_reply;
+	struct raw_cq_reply cq_reply;
 	struct ib_uverbs_create_qp_resp qp_reply;
+	struct ib_uverbs_create_cq_resp core;
 	struct raw_create_qp qp;
 
 	check_equal(raw_command(fd, IB_USER_VERBS_CMD_CREATE_CQ, &cq, sizeof(cq), &cq_reply,
 				sizeof(cq_reply)), 0);
-	qp = valid_create_qp(cq_reply.cq_handle);
+	memcpy(&core, cq_reply.core, sizeof(core));
+	qp = valid_create_qp(core.cq_handle);
 	check_equal(raw_command(fd, IB_USER_VERBS_CMD_CREATE_QP, &qp, sizeof(qp), &qp_reply,
 				sizeof(qp_reply)), 0);
 	return (struct raw_qp) {
 		.handle = qp_reply.qp_handle,
-		.cq_handle = cq_reply.cq_handle,
+		.cq_number = cq_reply.driver.cqn,
+		.file = open_doorbell_file(fd),
 		.number = qp_reply.qpn,
 		.wqes = (u8 *)qp.driver.buffer,
 		.cqes = (u8 *)cq.driver.buffer,
 		.sq_status = (struct xsc_ib_wq_status *)qp.driver.sq_status,
+		.rq_status = (struct xsc_ib_wq_status *)qp.driver.rq_status,
+		.cq_status = (struct xsc_ib_cq_status *)cq.driver.status,
 	};
 }
 
@@ -141,8 +164,16 @@ void raw_connect(u32 handle, const struct end *peer)
 	}
 }
 
-void ring_qp(u32 handle, enum xsc_doorbell kind, u32 index)
+void ring_qp(const struct raw_qp *qp, enum xsc_doorbell kind, u32 index)
 {
-	check_equal(raw_method(device_a()->context->cmd_fd, UVERBS_OBJECT_QP, XSC_IB_METHOD_QP_RING,
-			       handle, &(struct xsc_ib_doorbell) { kind, index }), 0);
+	bool sends = kind == XSC_DB_SEND;
+
+	(sends ? qp->sq_status : qp->rq_status)->head = index;
+	check_equal(raw_ring(qp->file, sends ? XSC_IB_RING_SEND : XSC_IB_RING_RECV, qp->number), 0);
+}
+
+void ring_cq(const struct raw_qp *qp, enum xsc_arm arm, u32 index)
+{
+	qp->cq_status->consumed = index;
+	check_equal(raw_ring(qp->file, XSC_IB_RING_CQ(arm), qp->cq_number), 0);
 }
