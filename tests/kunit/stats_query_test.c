@@ -147,7 +147,7 @@ static void request_is_right_and_needs_its_feature(struct kunit *test)
 	sprintf(rig->text, "%*phN", cmd->request_len, cmd->request);
 	KUNIT_EXPECT_STREQ(test, &rig->text[0], want->request);
 	KUNIT_EXPECT_EQ(test, cmd->reply_len, want->reply_len);
-	KUNIT_EXPECT_TRUE(test, cmd->patient);
+	KUNIT_EXPECT_TRUE(test, cmd->urgent);
 
 	rig->xdev.caps.features = ~want->feature;
 	KUNIT_EXPECT_EQ(test, xsc_query_prepare(&rig->query, &rig->xdev, 0), !want->feature);

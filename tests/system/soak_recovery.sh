@@ -1,0 +1,84 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash disable=SC2154
+#
+# Each command of a reload and of a recovery is refused, and is lost. A lost command
+# takes ten seconds to find, so both ports of the first card are at it together.
+# vm: --two-ports
+# timeout: 3600
+
+# shellcheck source=tests/system/helpers/faults.sh
+. "$here/helpers/faults.sh"
+
+syndromes=(firmware hardware)
+syndrome=0
+
+is_running() {
+	[[ $(diagnosis) == *'state: running'* && $(health state) == healthy ]]
+}
+
+# reload FAULT
+reload() {
+	xsc-model "$address" set "$1"
+	devlink dev reload "$card"
+}
+
+# recover FAULT: from a change in the health report, which takes no command to find.
+recover() {
+	local before
+
+	before=$(health recover)
+	syndrome=$((!syndrome))
+	xsc-model "$address" set "$1" "syndrome=${syndromes[syndrome]}"
+	wait_for has_recovered "$before"
+}
+
+has_recovered() {
+	(($(health recover) > $1))
+}
+
+losses() {
+	busybox dmesg | grep -c "$address: failed: firmware does not answer" || true
+}
+
+has_logged_loss() {
+	(($(losses) > $1))
+}
+
+is_back() {
+	is_running && pings "$peer" && is_active "$device" && [[ $(qp1_state) == working ]]
+}
+
+# upset_each_command PORT ACTION OPERATION
+upset_each_command() {
+	local address=0000:01:00.$1 card=pci/0000:01:00.$1 device=xscale_$(($1 * 2))
+	local peers=(192.0.2.2 198.51.100.2) peer nth losses hit=1
+
+	peer=${peers[$1]}
+	for ((nth = 1; hit; nth++)); do
+		echo "port $1: $2 command $nth of $3"
+		losses=$(losses)
+		"$3" "fault=$2:nth=$nth"
+		wait_for is_back
+		hit=$(xsc-model "$address" get faults)
+		xsc-model "$address" set fault=none
+		# A lost command that nothing waits for is still to be found.
+		[[ $2 == fail || $hit == 0 ]] || wait_for has_logged_loss "$losses"
+		wait_for is_back
+		expect_connection "$peer" $((7174 + $1))
+	done
+	((nth > 30)) || fail "only $nth commands"
+}
+
+on_both_ports() {
+	upset_each_command 0 "$1" reload &
+	upset_each_command 1 "$1" recover
+	wait $!
+}
+
+test_each_command_refused() {
+	on_both_ports fail
+}
+
+test_each_command_lost() {
+	on_both_ports drop
+}
