@@ -82,7 +82,7 @@ static struct fake_card *open_card(struct kunit *test, unsigned long timeout)
 
 static bool has_ended(struct exchange *exchange)
 {
-	return xsc_mailbox_wait_timeout(&exchange->cmd, 0);
+	return completion_done(&exchange->cmd.ended);
 }
 
 static struct exchange *prepare(struct kunit *test, unsigned int nth, u32 request_len,

@@ -2,7 +2,6 @@
 # shellcheck shell=bash disable=SC2154
 #
 # The numbers of objects that the device reports, in full.
-# vm: --set vectors=39
 # timeout: 3600
 
 # shellcheck source=tests/system/helpers/faults.sh

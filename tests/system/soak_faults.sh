@@ -49,26 +49,27 @@ test_link_flaps() {
 }
 
 test_lost_replies() {
-	local fault before
+	local fault before resets
 
-	for fault in drop:opcode=0x408 lose:opcode=0x207 bad_index:opcode=0x503 \
-		delay:opcode=0x205:ms=11000; do
+	resets=$(resets)
+	for fault in drop:opcode=0x408 lose:opcode=0x207 bad_index:opcode=0x503; do
 		before=$(health recover)
 		xsc-model $address set fault=$fault
 		churn 1 || true
 		expect_recovery "$before"
 	done
+	expect_eq "$(resets)" "$resets" "PCIe resets"
 }
 
-test_each_refused_destruction() {
-	local opcode before
+test_command_that_runs_after_the_recovery() {
+	local before
 
-	for opcode in 0x501 0x401 0x205 0x202 0x50a:count=2; do
-		before=$(health recover)
-		xsc-model $address set fault=fail:opcode=$opcode
-		churn 1 || true
-		expect_recovery "$before"
-	done
+	before=$(health recover)
+	xsc-model $address set fault=delay:opcode=0x408:ms=30000
+	churn 1 || true
+	expect_recovery "$before"
+	expect_recovery $((before + 1))
+	expect_match "$(diagnosis)" 'ran a command late'
 }
 
 test_hang_that_a_reset_does_not_cure() {
@@ -77,7 +78,7 @@ test_hang_that_a_reset_does_not_cure() {
 	before=$(health recover)
 	resets=$(xsc-model $address get resets)
 	model_set $address flr_cures_hang=off
-	xsc-model $address set firmware=hang event=1
+	xsc-model $address set firmware=hang
 	wait_for has_been_reset $((resets + 2))
 	xsc-model $address set firmware=ok
 	expect_recovery "$before"

@@ -53,17 +53,45 @@ test_failing_firmware() {
 	expect_stale_then_fresh firmware=fail firmware=ok
 }
 
-test_hung_firmware_is_not_reset_for_statistics() {
-	local resets
+test_slow_firmware_is_not_reset() {
+	local resets total errors
 
 	resets=$(times_asked xscale_0 FUNCTION_RESET)
-	expect_stale_then_fresh firmware=hang firmware=ok
+	total=$(reads)
+	errors=$(counter xscale_0 stats_query_errors)
+	xsc-model xscale_0 set counter=rx_read_requests:+5 fault=delay:opcode=0x1203:ms=4000
+	expect_eq "$(reads)" "$total"
+	errors_exceed "$errors"
+	wait_for prints $((total + 5)) reads
 	expect_eq "$(times_asked xscale_0 FUNCTION_RESET)" "$resets"
 }
 
-test_dropped_queries() {
+test_reading_that_falls_a_little_adds_nothing() {
+	local total
+
 	defer rebind
-	expect_stale_then_fresh fault=drop:opcode=0x1203:count=all fault=none
+	xsc-model xscale_0 set counter=rx_read_requests:1000000
+	total=$(reads)
+	xsc-model xscale_0 set counter=rx_read_requests:999999
+	expect_eq "$(reads)" "$total"
+	xsc-model xscale_0 set counter=rx_read_requests:1000002
+	expect_eq "$(reads)" $((total + 2))
+}
+
+test_scrapes_stay_fresh_among_many_commands() {
+	local errors job
+
+	errors=$(counter xscale_0 stats_query_errors)
+	model_set xscale_0 firmware_latency_us=60000
+	xsc-model xscale_0 set peak_commands=0
+	background faults hundreds_create_qps
+	job=$!
+	wait_for prints 31 xsc-model xscale_0 get peak_commands
+	while kill -0 $job 2>/dev/null; do
+		reads
+	done
+	wait $job
+	expect_eq "$(counter xscale_0 stats_query_errors)" "$errors" stats_query_errors
 }
 
 test_reply_in_the_wrong_form() {
@@ -113,6 +141,11 @@ test_probe_goes_on_without_counters() {
 	transfer
 }
 
+carries_traffic() {
+	[[ $(devlink health diagnose pci/$card reporter qp1) == *working* ]] &&
+		grep -qs :ffff: $port/gids/?
+}
+
 # expect_totals_outlast COMMAND...
 expect_totals_outlast() {
 	local total name value
@@ -121,7 +154,7 @@ expect_totals_outlast() {
 	total=$(reads)
 	from_netlink xscale_0 >earlier
 	"$@"
-	xsc-network
+	wait_for carries_traffic
 	while read -r name value; do
 		(($(counter xscale_0 "$name") >= value)) || fail "$name stepped back"
 	done <earlier
@@ -158,7 +191,7 @@ test_events_that_nobody_has_read_outlast_a_reload() {
 	total=$(reads)
 	add_reads 6
 	devlink dev reload pci/$card
-	xsc-network
+	wait_for carries_traffic
 	expect_eq "$(reads)" $((total + 6))
 }
 
@@ -170,7 +203,7 @@ test_reset_is_not_taken_for_a_wrap() {
 	xsc-model xscale_0 set counter=cnp_handled:+100
 	total=$(value_of cnp_handled from_netlink xscale_0)
 	devlink dev reload pci/$card
-	xsc-network
+	wait_for carries_traffic
 	enable_optional xscale_0 cnp_handled
 	expect_eq "$(value_of cnp_handled from_netlink xscale_0)" "$total"
 }

@@ -19,19 +19,17 @@ test_regions_are_limited_by_the_page_table() {
 	counts regions
 }
 
-# An EQ has 1024 entries, and the card has more vectors than the guest has CPUs.
-test_spare_vectors_take_more_cqs() {
-	(($(reported max_cq) > 1024 * $(nproc))) || fail "max_cq is $(reported max_cq)"
+# An EQ has 1024 entries.
+test_one_vector_takes_many_cqs() {
+	local eqs
+
+	eqs=$(count_of CREATE_EQ)
+	(($(reported max_cq) > 32000)) || fail "max_cq is $(reported max_cq)"
+	faults more_cqs_than_events
+	expect_eq "$(count_of CREATE_EQ)" $((eqs + 1)) "count of CREATE_EQ"
 }
 
-test_spare_eqs_can_be_done_without() {
-	local most
-
-	most=$(reported max_cq)
-	start_unbound
-	model_set $address fault=fail:opcode=0x301:nth=$(($(nproc) + 2)):status=0x44
-	rebind
-	expect_eq "$(xsc-model $address get faults)" 1 faults
-	(($(reported max_cq) < most)) || fail "max_cq is still $most"
-	churn 1
+test_cqs_move_on_if_eqs_cannot_share_a_vector() {
+	model_set $address shared_vectors=off
+	faults more_cqs_than_events
 }

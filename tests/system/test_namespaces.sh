@@ -26,6 +26,14 @@ test_move_under_traffic() {
 	expect_traffic
 }
 
+test_reload_keeps_the_namespace() {
+	defer rebind
+	rdma dev set xscale_0 netns peer
+	devlink dev reload $card
+	in_peer rdma dev show xscale_0
+	expect_failure rdma dev show xscale_0
+}
+
 # Firmware holds the move up at QP1, after the verbs' part of the device has gone.
 test_removal_during_a_move() {
 	local rdma_function move removal

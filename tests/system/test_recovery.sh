@@ -183,10 +183,6 @@ test_refused_command_in_a_recovery() {
 	expect_connection
 }
 
-channels() {
-	ethtool -l xsc0 | awk '/^Combined/ { count = $2 } END { print count }'
-}
-
 test_bond_keeps_its_member() {
 	local index
 

@@ -250,3 +250,7 @@ expect_connection() {
 is_listening() {
 	[[ $(in_peer rdma resource show cm_id) == *LISTEN*":$1"* ]]
 }
+
+channels() {
+	ethtool -l xsc0 | awk '/^Combined/ { count = $2 } END { print count }'
+}

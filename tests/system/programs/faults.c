@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Makes each verb fail, at each command and at each allocation. None of this may reset the card. */
+#include <pthread.h>
 #include <sys/mman.h>
 
 #include "lib/inject.h"
@@ -414,6 +415,36 @@ static void more_cqs_than_events(void)
 	expect_wakeup(cq);
 }
 
+static void *create_and_destroy_qp(void *argument)
+{
+	struct ibv_cq *cq = argument;
+	struct ibv_qp_init_attr init = {
+		.qp_type = IBV_QPT_RC,
+		.send_cq = cq,
+		.recv_cq = cq,
+		.cap = { .max_send_wr = 1, .max_recv_wr = 1 },
+	};
+
+	for (int i = 0; i < 3; i++) {
+		struct ibv_qp *qp = ibv_create_qp(device_a()->pd, &init);
+
+		check(qp);
+		check_equal(ibv_destroy_qp(qp), 0);
+	}
+	return NULL;
+}
+
+static void hundreds_create_qps(void)
+{
+	struct ibv_cq *cq = new_cq(device_a(), 1024);
+	pthread_t threads[200];
+
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		check_equal(pthread_create(&threads[i], NULL, create_and_destroy_qp, cq), 0);
+	for (size_t i = 0; i < ARRAY_SIZE(threads); i++)
+		check_equal(pthread_join(threads[i], NULL), 0);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
@@ -430,6 +461,7 @@ int main(int argc, char **argv)
 		CASE(reserves_spare_the_wait),
 		CASE(pages_are_written_together),
 		CASE(more_cqs_than_events),
+		CASE(hundreds_create_qps),
 	};
 
 	return run_cases(cases, ARRAY_SIZE(cases), argv);

@@ -13,7 +13,7 @@ is_second_kernel() {
 
 # load_kernel -l|-p
 load_kernel() {
-	kexec "$1" /run/host/image --initrd=/run/host/initrd \
+	kexec "$1" "$XSC_IMAGE" --initrd="$XSC_INITRD" \
 		--append="$(</proc/cmdline) second_kernel nr_cpus=1"
 	start_bystander
 }
