@@ -185,14 +185,17 @@ free_function:
 }
 
 /* Even an error that is not fatal may have cost a doorbell or a completion. */
-static pci_ers_result_t xsc_error_detected(struct pci_dev *pdev, pci_channel_state_t state)
+static pci_ers_result_t xsc_error_detected(struct pci_dev *pdev,
+					   pci_channel_state_t state)
 {
-	struct xsc_function *fn = pci_get_drvdata(pdev);
-
-	xsc_lose_mailbox(fn, "PCI error");
+	xsc_lose_mailbox(pci_get_drvdata(pdev), "PCI error");
 	xsc_suspend(pdev);
-	return state == pci_channel_io_perm_failure ? PCI_ERS_RESULT_DISCONNECT :
-						      PCI_ERS_RESULT_NEED_RESET;
+	if (state != pci_channel_io_perm_failure)
+		return PCI_ERS_RESULT_NEED_RESET;
+
+	/* The core gives up on a sound card if one of its VFs has no driver. */
+	xsc_resume(pdev);
+	return PCI_ERS_RESULT_DISCONNECT;
 }
 
 static pci_ers_result_t xsc_slot_reset(struct pci_dev *pdev)
