@@ -14,7 +14,7 @@ is_second_kernel() {
 # load_kernel -l|-p
 load_kernel() {
 	kexec "$1" "$XSC_IMAGE" --initrd="$XSC_INITRD" \
-		--append="$(</proc/cmdline) second_kernel nr_cpus=1"
+		--append="$(</proc/cmdline) second_kernel nr_cpus=1 XSC_RESETS=$(resets)"
 	start_bystander
 }
 
@@ -36,6 +36,6 @@ test_kdump() {
 		echo c >/proc/sysrq-trigger
 	fi
 	[[ -e /proc/vmcore ]]
-	expect_eq "$(resets)" 1 "PCIe resets"
+	expect_eq "$(resets)" $((XSC_RESETS + 1)) "PCIe resets"
 	expect_traffic
 }

@@ -8,25 +8,27 @@
 . "$here/helpers/faults.sh"
 
 test_failure_is_cured_by_firmware() {
-	local before
+	local before resets
 
 	before=$(health recover)
+	resets=$(resets)
 	start_bystander
 	provoke_failure
 	expect_bystander_told
 	expect_recovery "$before"
-	expect_eq "$(resets)" 0 "PCIe resets"
+	expect_eq "$(resets)" "$resets" "PCIe resets"
 }
 
 test_hang_is_cured_by_a_bus_reset() {
-	local before
+	local before resets
 
 	before=$(health recover)
+	resets=$(resets)
 	start_bystander
 	xsc-model $address set firmware=hang
 	expect_bystander_told
 	expect_recovery "$before"
-	has_been_reset 1
+	has_been_reset $((resets + 1))
 }
 
 test_hang_that_nothing_cures_is_waited_out() {
