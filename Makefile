@@ -17,6 +17,7 @@ obj-$(CONFIG_INFINIBAND_XSC) += xsc_ib.o
 obj-$(CONFIG_XSC_KUNIT_TEST) += tests/kunit/
 
 xsc_ib-y := main.o binding.o device.o ucontext.o doorbell.o memory.o mr.o ah.o cq.o srq.o
+xsc_ib-y := main.o binding.o device.o ucontext.o methods.o memory.o mr.o ah.o gids.o cq.o srq.o
 xsc_ib-y += qp.o qp_state.o post.o failure.o events.o departure.o
 xsc_ib-y += assist/completion.o assist/copy.o assist/post.o assist/qp.o
 xsc_ib-y += ud/build.o ud/copier.o ud/frame.o ud/gsi.o ud/gsi_verbs.o ud/loopback.o ud/port.o

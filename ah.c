@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Addresses. The card has no table of them: they travel in a QP's context, or in each datagram. */
 #include <linux/etherdevice.h>
-#include <linux/if_vlan.h>
 #include <rdma/ib_addr.h>
-#include <rdma/ib_cache.h>
 
+#include "gids.h"
 #include "xsc_ib.h"
 
 #define XSC_PRIORITY_MASK	7
@@ -26,35 +25,20 @@ int xsc_ib_resolve_path(struct ib_device *ibdev, const struct rdma_ah_attr *attr
 			struct xsc_path *path)
 {
 	const struct ib_global_route *grh = rdma_ah_read_grh(attr);
-	u16 vlan_id;
-	int err;
 
 	if (is_ipv6(&grh->sgid_attr->gid) != is_ipv6(&grh->dgid))
 		return -EINVAL;
-	err = rdma_read_gid_l2_fields(grh->sgid_attr, &vlan_id, NULL);
-	if (err)
-		return err;
 
 	*path = (struct xsc_path){
-		.sgid = grh->sgid_attr->gid,
 		.dgid = grh->dgid,
 		.ipv6 = is_ipv6(&grh->dgid),
 		.flow_label = grh->flow_label & IB_GRH_FLOWLABEL_MASK,
 		.traffic_class = grh->traffic_class,
 		.hop_limit = grh->hop_limit,
 		.sl = rdma_ah_get_sl(attr) & XSC_PRIORITY_MASK,
-		.tagged = vlan_id < VLAN_N_VID,
-		.vlan_id = vlan_id < VLAN_N_VID ? vlan_id : 0,
 	};
 	memcpy(path->dmac, attr->roce.dmac, ETH_ALEN);
-	xsc_ib_port_mac(ibdev, path->smac);
-	return 0;
-}
-
-bool xsc_ib_path_is_local(const struct xsc_path *path)
-{
-	return !memcmp(path->smac, path->dmac, ETH_ALEN) ||
-	       !memcmp(&path->sgid, &path->dgid, sizeof(path->dgid));
+	return xsc_ib_set_source(path, grh->sgid_attr);
 }
 
 static void set_ip(u8 *ip, const union ib_gid *gid, bool ipv6)
@@ -65,19 +49,25 @@ static void set_ip(u8 *ip, const union ib_gid *gid, bool ipv6)
 }
 
 /* All but the UDP source port, which may depend on both QPs' numbers. */
-void xsc_ib_apply_path(struct xsc_qp_context *context, const struct xsc_path *path)
+void xsc_ib_apply_path(struct ib_device *ibdev, struct xsc_qp_context *context,
+		       const struct xsc_path *path)
 {
-	context->loopback = xsc_ib_path_is_local(path);
+	context->loopback = path->local;
 	context->ipv6 = path->ipv6;
 	context->dscp = path->traffic_class >> 2;
 	context->hop_limit = path->hop_limit;
 	context->tagged = path->tagged;
 	context->vlan_id = path->vlan_id;
 	context->priority = path->tagged ? path->sl : 0;
-	memcpy(context->smac, path->smac, ETH_ALEN);
-	memcpy(context->dmac, context->loopback ? path->smac : path->dmac, ETH_ALEN);
 	set_ip(context->sip, &path->sgid, path->ipv6);
 	set_ip(context->dip, &path->dgid, path->ipv6);
+
+	/* The card's loopback is only known to work with the port's own MAC address. */
+	if (path->local)
+		xsc_ib_port_mac(ibdev, context->smac);
+	else
+		memcpy(context->smac, path->smac, ETH_ALEN);
+	memcpy(context->dmac, path->local ? context->smac : path->dmac, ETH_ALEN);
 }
 
 int xsc_ib_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata)

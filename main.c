@@ -3,6 +3,7 @@
 #include <linux/module.h>
 #include <net/addrconf.h>
 
+#include "gids.h"
 #include "ud/ud.h"
 #include "xsc_ib.h"
 
@@ -23,6 +24,7 @@ static const struct ib_device_ops xsc_ib_ops = {
 	.uverbs_no_driver_id_binding = 1,
 	.uverbs_robust_udata = 1,
 
+	.add_gid = xsc_ib_add_gid,
 	.alloc_hw_device_stats = xsc_ib_alloc_hw_device_stats,
 	.alloc_hw_port_stats = xsc_ib_alloc_hw_port_stats,
 	.alloc_pd = xsc_ib_alloc_pd,
@@ -35,6 +37,7 @@ static const struct ib_device_ops xsc_ib_ops = {
 	.create_user_cq = xsc_ib_create_user_cq,
 	.dealloc_pd = xsc_ib_dealloc_pd,
 	.dealloc_ucontext = xsc_ib_dealloc_ucontext,
+	.del_gid = xsc_ib_del_gid,
 	.dereg_mr = xsc_ib_dereg_mr,
 	.destroy_ah = xsc_ib_destroy_ah,
 	.destroy_cq = xsc_ib_destroy_cq,
@@ -143,6 +146,7 @@ struct xsc_ib_dev *xsc_ib_alloc_device(struct xsc_device *xdev, struct net *net)
 	dev->xdev = xdev;
 	INIT_WORK(&dev->fatal_work, fail_device);
 	xa_init_flags(&dev->qps, XA_FLAGS_LOCK_IRQ);
+	xa_init(&dev->gids);
 	xsc_ud_init_port(&dev->ud);
 	xsc_keys_start(&dev->keys, xdev);
 	describe(dev);

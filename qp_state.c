@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The state of a queue pair: its transitions, and the attributes that they set. */
+#include "gids.h"
 #include "ud/ud.h"
 #include "xsc_ib.h"
 #include "assist/assist.h"
@@ -17,6 +18,7 @@ static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 	if (state == IB_QPS_RESET) {
 		qp->attr = (struct ib_qp_attr){ .cap = qp->attr.cap };
 		qp->context = (struct xsc_qp_context){};
+		xsc_ib_unbind_source(qp);
 	}
 
 	if (qp->gsi) {
@@ -231,7 +233,7 @@ int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	context = qp->context;
 	apply_attr(qp, &context, &merged, to);
 	if (mask & IB_QP_AV) {
-		xsc_ib_apply_path(&context, &path);
+		xsc_ib_apply_path(ibqp->device, &context, &path);
 		context.udp_sport = rdma_get_udp_sport(path.flow_label, ibqp->qp_num,
 						       merged.dest_qp_num);
 	}
@@ -243,6 +245,8 @@ int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 
 	qp->attr = merged;
 	qp->context = context;
+	if (mask & IB_QP_AV && !qp->internal)
+		xsc_ib_bind_source(qp, &path);
 	enter(qp, to);
 	return 0;
 }

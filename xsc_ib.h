@@ -44,6 +44,7 @@ struct xsc_ib_dev {
 	struct xsc_keys keys;
 	struct xarray qps;
 	struct xarray cqs;
+	struct xarray gids;
 	struct mutex watch_mutex;	/* keeps alive the CQ that the watch has come to */
 	struct delayed_work watch;
 	atomic_t srqs;
@@ -153,6 +154,8 @@ struct xsc_qp {
 	struct ib_qp_attr attr;
 	struct xsc_qp_context context;
 	bool signal_all;
+	bool internal;			/* the driver's own, whose address no other host sees */
+	struct hlist_node source_node;	/* see gids.c */
 
 	unsigned long failures;		/* bits of enum xsc_qp_report, not yet acted on */
 	struct work_struct failure_work;
@@ -176,6 +179,8 @@ struct xsc_path {
 	u16 vlan_id;
 	bool tagged;
 	bool ipv6;
+	bool local;		/* it ends at this function */
+	u8 sgid_index;
 	u8 sl;
 	u8 traffic_class;
 	u8 hop_limit;
@@ -205,8 +210,8 @@ static inline struct xsc_device *xsc_card(struct ib_device *ibdev)
 void xsc_ib_port_mac(struct ib_device *ibdev, u8 *mac);
 int xsc_ib_resolve_path(struct ib_device *ibdev, const struct rdma_ah_attr *attr,
 			struct xsc_path *path);
-bool xsc_ib_path_is_local(const struct xsc_path *path);
-void xsc_ib_apply_path(struct xsc_qp_context *context, const struct xsc_path *path);
+void xsc_ib_apply_path(struct ib_device *ibdev, struct xsc_qp_context *context,
+		       const struct xsc_path *path);
 int xsc_ib_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata);
 int xsc_ib_create_user_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 			  struct ib_udata *udata);

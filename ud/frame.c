@@ -118,6 +118,7 @@ static u32 parse_ethernet(const struct vlan_ethhdr *eth, struct xsc_datagram *pa
 		return 0;
 
 	memcpy(parsed->smac, eth->h_source, ETH_ALEN);
+	parsed->tagged = tagged;
 	parsed->vlan_tci = tagged ? get_unaligned_be16(&eth->h_vlan_TCI) : 0;
 	parsed->ipv6 = type == ETH_P_IPV6;
 	return tagged ? VLAN_ETH_HLEN : ETH_HLEN;

@@ -74,6 +74,7 @@ struct xsc_datagram {
 	u32 payload_offset;
 	u8 smac[ETH_ALEN];
 	u16 vlan_tci;		/* 0 without a tag */
+	bool tagged;
 	bool ipv6;
 };
 

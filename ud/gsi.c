@@ -5,6 +5,7 @@
  */
 #include <linux/if_vlan.h>
 
+#include "gids.h"
 #include "gsi.h"
 
 #define XSC_GSI_MAX_DEPTH	8192
@@ -73,7 +74,7 @@ static void deliver(struct xsc_gsi *gsi, struct gsi_request *request, struct gsi
 	wc->vlan_id = parsed->vlan_tci & VLAN_VID_MASK;
 	wc->network_hdr_type = parsed->ipv6 ? RDMA_NETWORK_IPV6 : RDMA_NETWORK_IPV4;
 	wc->wc_flags = IB_WC_GRH | IB_WC_WITH_SMAC | IB_WC_WITH_NETWORK_HDR_TYPE |
-		       (wc->vlan_id ? IB_WC_WITH_VLAN : 0);
+		       (parsed->tagged ? IB_WC_WITH_VLAN : 0);
 	memcpy(wc->smac, parsed->smac, ETH_ALEN);
 	finish(gsi, &gsi->rq, IB_WC_SUCCESS);
 }
@@ -93,12 +94,13 @@ static int transmit(struct xsc_gsi *gsi, struct gsi_request *request)
 		.gather = gather_mad,
 		.source = gsi->memory->outgoing,
 	};
-	int err;
+	int err = -EADDRNOTAVAIL;
 
 	if (sl != XSC_GSI_SL_AUTO)
 		out.path.sl = sl;
 	out.transport.psn = ++gsi->psn;
-	err = xsc_copy_in(gsi->copier, out.source, request->sges, request->sge_count);
+	if (xsc_ib_has_source(xsc_ud_dev(gsi->port), &out.path))
+		err = xsc_copy_in(gsi->copier, out.source, request->sges, request->sge_count);
 	if (!err)
 		return xsc_ud_transmit(gsi->port, &out, gsi->local_frame);
 	xsc_ud_count(gsi->port, XSC_COUNTER_ud_tx_dropped);

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What lies between the datagram QPs and the card: where each datagram goes. */
-#include <linux/netdevice.h>
+#include <linux/if_vlan.h>
+#include <net/ipv6.h>
 
+#include "gids.h"
 #include "ud.h"
 
 void xsc_ud_init_port(struct xsc_ud_port *port)
@@ -60,6 +62,27 @@ void xsc_ud_report(struct xsc_ud_port *port, const char *what, int err)
 		xsc_qp1_has_failed(xsc_ud_dev(port)->xdev, what, err);
 }
 
+/*
+ * The card takes whatever comes to one of its MAC addresses. If the datagram is for
+ * one of the port's GIDs, this leaves it tagged or not as that GID's interface is.
+ */
+static bool find_addressee(struct xsc_ib_dev *dev, struct xsc_datagram *parsed)
+{
+	u16 vlan_id = parsed->vlan_tci & VLAN_VID_MASK;
+	union ib_gid gid;
+
+	if (parsed->ipv6)
+		memcpy(&gid, &parsed->grh.v6.daddr, sizeof(gid));
+	else
+		ipv6_addr_set_v4mapped(parsed->grh.v4.daddr, (struct in6_addr *)&gid);
+	if (xsc_ib_has_gid(dev, &gid, parsed->tagged, vlan_id))
+		return true;
+
+	/* A tag with id 0 only carries a priority, and a switch may add or strip one. */
+	parsed->tagged = !parsed->tagged;
+	return !vlan_id && xsc_ib_has_gid(dev, &gid, parsed->tagged, 0);
+}
+
 /* May overwrite the frame's headers. Does not sleep. */
 void xsc_ud_dispatch(struct xsc_ud_port *port, void *frame, u32 length)
 {
@@ -68,6 +91,10 @@ void xsc_ud_dispatch(struct xsc_ud_port *port, void *frame, u32 length)
 
 	if (!xsc_ud_parse(frame, length, &parsed)) {
 		xsc_ud_count(port, XSC_COUNTER_ud_rx_malformed);
+		return;
+	}
+	if (!find_addressee(xsc_ud_dev(port), &parsed)) {
+		xsc_ud_count(port, XSC_COUNTER_ud_rx_no_qp);
 		return;
 	}
 
@@ -87,7 +114,7 @@ int xsc_ud_transmit(struct xsc_ud_port *port, const struct xsc_outgoing *out, vo
 {
 	int length;
 
-	if (!xsc_ib_path_is_local(&out->path))
+	if (!out->path.local)
 		return xsc_wire_send(port->wire, out);
 
 	/* Nothing promises that the card returns a frame sent to its own address. */
@@ -134,6 +161,7 @@ int xsc_ud_create_own_qp(struct ib_pd *pd, struct ib_qp **qp, enum ib_qp_type ty
 
 	if (IS_ERR(created))
 		return PTR_ERR(created);
+	to_xsc_qp(created)->internal = true;
 	*qp = created;
 	return 0;
 }

@@ -1,49 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Giving a datagram to a process. Nothing that a sender chooses can fail the QP. */
-#include <linux/if_vlan.h>
-#include <rdma/ib_cache.h>
-
 #include "ud.h"
-
-/* Takes over the reference to @attr, which may be an error pointer. */
-static bool is_address(const struct ib_gid_attr *attr, const union ib_gid *gid, u16 vlan_id)
-{
-	bool matches;
-	u16 own;
-
-	if (IS_ERR(attr))
-		return false;
-	matches = !memcmp(&attr->gid, gid, sizeof(*gid)) &&
-		  !rdma_read_gid_l2_fields(attr, &own, NULL) &&
-		  vlan_id == (own < VLAN_N_VID ? own : 0);
-	rdma_put_gid_attr(attr);
-	return matches;
-}
-
-/* The card has no GID table, and takes whatever comes to its MAC address. */
-static bool is_for_port(struct ib_device *ibdev, const struct xsc_datagram *parsed)
-{
-	u16 vlan_id = parsed->vlan_tci & VLAN_VID_MASK;
-	const struct ib_gid_attr *first;
-	union ib_gid gid;
-
-	if (parsed->ipv6)
-		memcpy(&gid, &parsed->grh.v6.daddr, sizeof(gid));
-	else
-		ipv6_addr_set_v4mapped(parsed->grh.v4.daddr, (struct in6_addr *)&gid);
-
-	first = rdma_find_gid_by_port(ibdev, &gid, IB_GID_TYPE_ROCE_UDP_ENCAP, XSC_IB_PORT, NULL);
-	if (IS_ERR(first))
-		return false;
-	if (is_address(first, &gid, vlan_id))
-		return true;
-
-	/* Several VLANs may have one address, as they do their link-local one. */
-	for (int i = 0; i < ibdev->port_data[XSC_IB_PORT].immutable.gid_tbl_len; i++)
-		if (is_address(rdma_get_gid_attr(ibdev, XSC_IB_PORT, i), &gid, vlan_id))
-			return true;
-	return false;
-}
 
 static void fill_request(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe,
 			 const struct xsc_datagram *parsed, void *message)
@@ -102,7 +59,7 @@ void xsc_ud_receive(struct xsc_ud_port *port, const struct xsc_datagram *parsed,
 
 	guard(rcu)();
 	ud = xa_load(&port->qps, parsed->transport.dest_qpn);
-	if (ud && is_for_port(&xsc_ud_dev(port)->ibdev, parsed))
+	if (ud)
 		deliver(ud, parsed, message);
 	else
 		xsc_ud_count(port, XSC_COUNTER_ud_rx_no_qp);

@@ -4,6 +4,7 @@
  * once it has been copied. When the wire is full the QP waits, not the process, and
  * one work item serves the waiting QPs in turn.
  */
+#include "gids.h"
 #include "ud.h"
 
 /* Of the QPs in xsc_ud_port.qps. The first mark is the allocator's. */
@@ -64,7 +65,8 @@ static enum ib_wc_status read_request(struct request *request)
 		if (!fits_mtu(ud, length))
 			return IB_WC_LOC_LEN_ERR;
 	}
-	if (!find_path(ud->pd, READ_ONCE(wqe->ah), &request->out.path))
+	if (!find_path(ud->pd, READ_ONCE(wqe->ah), &request->out.path) ||
+	    !xsc_ib_has_source(xsc_ud_dev(ud->port), &request->out.path))
 		return IB_WC_LOC_QP_OP_ERR;
 
 	request->out.gather = gather;
@@ -89,8 +91,7 @@ static int transmit(struct xsc_ud *ud, const struct xsc_outgoing *out, bool has_
 		xsc_ud_count(ud->port, XSC_COUNTER_ud_tx_dropped);
 		return 0;
 	}
-	if (!has_turn && xa_marked(&ud->port->qps, XSC_MARK_WAITING) &&
-	    !xsc_ib_path_is_local(&out->path))
+	if (!has_turn && xa_marked(&ud->port->qps, XSC_MARK_WAITING) && !out->path.local)
 		return -EAGAIN;
 	return xsc_ud_transmit(ud->port, out, ud->local_frame);
 }
