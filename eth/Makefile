@@ -4,4 +4,5 @@ obj-$(CONFIG_XSC_ETH) += xsc_eth.o
 
 xsc_eth-y += main.o channels.o filters.o rx.o tx.o tally.o stats.o ethtool.o
 xsc_eth-y += recovery.o vf.o fw/port.o
+xsc_eth-y += addresses.o fw/unicast.o
 xsc_eth-$(CONFIG_DCB) += dcb.o fw/qos.o

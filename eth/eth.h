@@ -123,6 +123,8 @@ struct xsc_eth {
 	struct xsc_eth_config config;
 	struct xsc_channels *channels;	/* NULL while down or stopped */
 	bool rx_modes[XSC_RX_MODES];
+	struct hlist_head addresses;	/* see addresses.c */
+	bool short_of_addresses;
 	DECLARE_BITMAP(vlans, VLAN_N_VID);
 	struct xsc_vf *vfs;
 	unsigned int vf_count;

@@ -1,13 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Which frames the card lets through, RoCE included. It knows of VLANs and receive
- * modes only while the interface is up, so an open restores them after a reset too.
+ * Which frames the card lets through, RoCE included. It knows of VLANs, extra
+ * addresses and receive modes only while the interface is up, so an open
+ * restores them after a reset too.
  */
 #include <linux/etherdevice.h>
 
+#include "addresses.h"
 #include "eth.h"
 
-/* Firmware that lacks the command for a filter is taken not to have that filter. */
+/* Firmware that lacks the command for a filter is taken not to have it. */
 static int xsc_unless_unfiltered(int err)
 {
 	return err == -EOPNOTSUPP ? 0 : err;
@@ -41,6 +43,53 @@ int xsc_kill_vlan(struct net_device *netdev, __be16 protocol, u16 vlan)
 	return xsc_change_vlan(netdev, vlan, false);
 }
 
+static int xsc_switch_mode(struct xsc_eth *eth, enum xsc_rx_mode mode, bool on)
+{
+	int err;
+
+	if (on == eth->rx_modes[mode])
+		return 0;
+	err = xsc_set_port_mode(eth->xdev, mode, on);
+	if (!err)
+		eth->rx_modes[mode] = on;
+	return err;
+}
+
+/* The stack filters multicast, of which a VF may get none unless it asks for all. */
+static int xsc_apply_rx_mode(struct xsc_eth *eth)
+{
+	struct net_device *netdev = eth->netdev;
+	int addresses, groups, others;
+	bool complete;
+
+	addresses = xsc_sync_addresses(eth, &complete);
+	groups = xsc_switch_mode(eth, XSC_RX_ALL_MULTICAST, true);
+	others = xsc_switch_mode(eth, XSC_RX_PROMISCUOUS,
+				 netdev->flags & IFF_PROMISC || !complete);
+
+	if (groups == -EOPNOTSUPP)
+		netdev_warn_once(netdev, "firmware does not allow all-multicast mode\n");
+	if (others == -EOPNOTSUPP)
+		netdev_warn_once(netdev, "firmware does not allow promiscuous mode\n");
+	return addresses ?: xsc_unless_unfiltered(groups) ?:
+	       xsc_unless_unfiltered(others);
+}
+
+/* An error has the core try again. */
+int xsc_set_rx_mode(struct net_device *netdev,
+		    struct netdev_hw_addr_list *unicast,
+		    struct netdev_hw_addr_list *multicast)
+{
+	return xsc_apply_rx_mode(netdev_priv(netdev));
+}
+
+/* For changes that the core does not follow with a call of its own. */
+static void xsc_renew_rx_mode(struct xsc_eth *eth)
+{
+	if (xsc_apply_rx_mode(eth))
+		netif_rx_mode_schedule_retry(eth->netdev);
+}
+
 /* A rule matches an address and a VLAN together, so each VLAN needs a new one. */
 static int xsc_register_address(struct xsc_eth *eth, const u8 *mac)
 {
@@ -50,11 +99,11 @@ static int xsc_register_address(struct xsc_eth *eth, const u8 *mac)
 	if (err || !eth->channels)
 		return err;
 	for_each_set_bit(vlan, eth->vlans, VLAN_N_VID) {
-		err = xsc_unless_unfiltered(xsc_set_port_mac(eth->xdev, mac, vlan));
-		if (err)
-			break;
+		err = xsc_set_port_mac(eth->xdev, mac, vlan);
+		if (xsc_unless_unfiltered(err))
+			return err;
 	}
-	return err;
+	return 0;
 }
 
 int xsc_set_mac_address(struct net_device *netdev, void *address)
@@ -67,40 +116,18 @@ int xsc_set_mac_address(struct net_device *netdev, void *address)
 	if (err)
 		return err;
 	err = xsc_register_address(eth, sa->sa_data);
-	if (!err)
-		eth_commit_mac_addr_change(netdev, sa);
-	else if (err != -EOPNOTSUPP && xsc_register_address(eth, netdev->dev_addr))
-		netdev_err(netdev, "firmware will not take the old address back\n");
-	return err;
-}
+	if (err) {
+		if (err != -EOPNOTSUPP &&
+		    xsc_register_address(eth, netdev->dev_addr))
+			netdev_err(netdev, "firmware will not take the old address back\n");
+		return err;
+	}
 
-static int xsc_switch_mode(struct xsc_eth *eth, enum xsc_rx_mode mode, bool on)
-{
-	int err = on == eth->rx_modes[mode] ? 0 : xsc_set_port_mode(eth->xdev, mode, on);
-
-	if (!err)
-		eth->rx_modes[mode] = on;
-	return err;
-}
-
-/*
- * The stack filters multicast, of which a VF may get none unless it asks for all.
- * A second unicast address takes promiscuity.
- */
-int xsc_set_rx_mode(struct net_device *netdev, struct netdev_hw_addr_list *unicast,
-		    struct netdev_hw_addr_list *multicast)
-{
-	struct xsc_eth *eth = netdev_priv(netdev);
-	int groups = xsc_switch_mode(eth, XSC_RX_ALL_MULTICAST, true);
-	int others = xsc_switch_mode(eth, XSC_RX_PROMISCUOUS, netdev->flags & IFF_PROMISC);
-
-	if (groups == -EOPNOTSUPP)
-		netdev_warn_once(netdev, "firmware does not allow all-multicast mode\n");
-	if (others == -EOPNOTSUPP)
-		netdev_warn_once(netdev, "firmware does not allow promiscuous mode\n");
-
-	/* Any other error has the core try again. */
-	return xsc_unless_unfiltered(groups) ?: xsc_unless_unfiltered(others);
+	eth_commit_mac_addr_change(netdev, sa);
+	/* The old address may be an extra one now, and the new one no longer. */
+	if (eth->channels)
+		xsc_renew_rx_mode(eth);
+	return 0;
 }
 
 static void xsc_withdraw_vlans(struct xsc_eth *eth, unsigned int end)
@@ -111,29 +138,32 @@ static void xsc_withdraw_vlans(struct xsc_eth *eth, unsigned int end)
 		xsc_register_vlan(eth, vlan, false);
 }
 
-/* The core sets the receive mode once the interface is up. */
+/* For a port that has just been opened, after a close or after a reset. */
 int xsc_filters_open(struct xsc_eth *eth)
 {
 	unsigned int vlan;
+
+	xsc_forget_addresses(eth);
+	memset(eth->rx_modes, 0, sizeof(eth->rx_modes));
 
 	for_each_set_bit(vlan, eth->vlans, VLAN_N_VID) {
 		int err = xsc_register_vlan(eth, vlan, true);
 
 		if (err) {
-			netdev_err(eth->netdev, "firmware will not register VLAN %u\n", vlan);
+			netdev_err(eth->netdev,
+				   "firmware will not register VLAN %u\n", vlan);
 			xsc_withdraw_vlans(eth, vlan);
 			return err;
 		}
 	}
+	xsc_renew_rx_mode(eth);
 	return 0;
 }
 
 void xsc_filters_close(struct xsc_eth *eth)
 {
+	xsc_withdraw_addresses(eth);
 	xsc_withdraw_vlans(eth, VLAN_N_VID);
-	for (enum xsc_rx_mode mode = 0; mode < XSC_RX_MODES; mode++) {
+	for (enum xsc_rx_mode mode = 0; mode < XSC_RX_MODES; mode++)
 		xsc_switch_mode(eth, mode, false);
-		/* If that failed, the next open must still ask for what it wants. */
-		eth->rx_modes[mode] = false;
-	}
 }

@@ -95,7 +95,7 @@ static void xsc_describe_netdev(struct xsc_eth *eth)
 	xsc_dcb_attach(netdev);
 	netdev->watchdog_timeo = XSC_TX_TIMEOUT;
 	netdev->max_mtu = XSC_MAX_MTU;
-	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
+	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE | IFF_UNICAST_FLT;
 
 	netdev->hw_features = xsc_possible_features(eth);
 	netdev->features = netdev->hw_features | NETIF_F_HIGHDMA;
