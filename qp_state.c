@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The state of a queue pair: its transitions, and the attributes that they set. */
 #include "gids.h"
-#include "ud/ud.h"
 #include "xsc_ib.h"
 #include "assist/assist.h"
 
@@ -21,12 +20,8 @@ static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 		xsc_ib_unbind_source(qp);
 	}
 
-	if (qp->gsi) {
-		xsc_gsi_enter(qp->gsi, state);
-		return;
-	}
-	if (qp->ud) {
-		xsc_ud_enter(qp->ud, old, state);
+	if (qp->enter) {
+		qp->enter(qp, old, state);
 		return;
 	}
 	if (old == IB_QPS_RESET && state == IB_QPS_INIT)

@@ -149,6 +149,8 @@ struct xsc_qp {
 	struct xsc_gsi *gsi;		/* QP1 has this in place of all the above */
 	struct xsc_ud *ud;		/* and a UD QP this */
 	struct xsc_qp_usage usage;
+	/* Those two have this follow each change of state, under the mutex. */
+	void (*enter)(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state state);
 
 	struct mutex mutex;		/* the state, and what follows it here */
 	struct ib_qp_attr attr;

@@ -157,8 +157,10 @@ static void work(struct work_struct *work)
 		xsc_gsi_kick(gsi);
 }
 
-void xsc_gsi_enter(struct xsc_gsi *gsi, enum ib_qp_state state)
+static void gsi_enter(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state state)
 {
+	struct xsc_gsi *gsi = qp->gsi;
+
 	disable_work_sync(&gsi->work);
 	scoped_guard(spinlock_irqsave, &gsi->lock) {
 		gsi->state = state;
@@ -253,6 +255,7 @@ int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init)
 	attach(gsi->sq.cq, gsi);
 	attach(gsi->rq.cq, gsi);
 	qp->gsi = gsi;
+	qp->enter = gsi_enter;
 	qp->ibqp.qp_num = 1;
 	return 0;
 }

@@ -72,9 +72,10 @@ static void control(struct xsc_ud *ud, struct xsc_ud_wq *wq, enum ib_qp_state st
 }
 
 /* Needs the QP's mutex. A request may have failed since the caller saw the state @old. */
-void xsc_ud_enter(struct xsc_ud *ud, enum ib_qp_state old, enum ib_qp_state state)
+static void ud_enter(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state state)
 {
 	bool halting = state == IB_QPS_RESET || state == IB_QPS_ERR;
+	struct xsc_ud *ud = qp->ud;
 
 	scoped_guard(spinlock, &ud->rq.lock)
 		if (halting || ud->rq.state != IB_QPS_ERR)
@@ -84,7 +85,7 @@ void xsc_ud_enter(struct xsc_ud *ud, enum ib_qp_state old, enum ib_qp_state stat
 		bool just_failed = ud->sq.state == IB_QPS_SQE && old != IB_QPS_SQE;
 
 		if (old == IB_QPS_RTR)
-			ud->psn = ud->qp->attr.sq_psn;
+			ud->psn = qp->attr.sq_psn;
 		control(ud, &ud->sq, just_failed && !halting ? IB_QPS_SQE : state, IB_QPS_RTS);
 	}
 	/* For what was posted in SQD. In RESET and ERR, this only ends a wait for the wire. */
@@ -158,6 +159,7 @@ int xsc_ud_create(struct xsc_qp *qp, struct ib_qp_init_attr *init, struct ib_uda
 	spin_lock_init(&ud->rq.lock);
 	spin_lock_init(&ud->sq.lock);
 	qp->ud = ud;
+	qp->enter = ud_enter;
 
 	ud->local_frame = kmalloc(XSC_MAX_FRAME, GFP_KERNEL_ACCOUNT);
 	err = ud->local_frame ? map_rings(ud, &init->cap, udata) : -ENOMEM;

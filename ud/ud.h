@@ -83,7 +83,6 @@ int xsc_copy_out(struct xsc_copier *copier, const struct ib_sge *to, void *from,
 /* gsi.c and gsi_verbs.c: the QP that the MAD layer sees */
 int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init);
 void xsc_gsi_destroy(struct xsc_gsi *gsi);
-void xsc_gsi_enter(struct xsc_gsi *gsi, enum ib_qp_state state);
 int xsc_gsi_post_send(struct xsc_gsi *gsi, const struct ib_send_wr **wr);
 int xsc_gsi_post_recv(struct xsc_gsi *gsi, const struct ib_recv_wr **wr);
 int xsc_gsi_poll(struct xsc_gsi *gsi, struct ib_cq *ibcq, int count, struct ib_wc *wc);
@@ -125,7 +124,6 @@ int xsc_poll_or_arm(struct ib_cq *cq, int count, struct ib_wc *wc);
 /* qp.c */
 int xsc_ud_create(struct xsc_qp *qp, struct ib_qp_init_attr *init, struct ib_udata *udata);
 void xsc_ud_destroy(struct xsc_ud *ud);
-void xsc_ud_enter(struct xsc_ud *ud, enum ib_qp_state old, enum ib_qp_state state);
 enum ib_qp_state xsc_ud_state(struct xsc_ud *ud);
 void xsc_ud_fail_all(struct xsc_ud_port *port);
 struct xsc_ib_ud_wqe *xsc_ud_next_request(struct xsc_ud_wq *wq);
