@@ -116,8 +116,6 @@ static int check_values(const struct xsc_caps *caps, const struct ib_qp_attr *at
 
 	if ((mask & IB_QP_PORT && attr->port_num != XSC_IB_PORT) ||
 	    (mask & IB_QP_PKEY_INDEX && attr->pkey_index) ||
-	    (mask & IB_QP_PATH_MTU && attr->path_mtu != IB_MTU_1024 &&
-	     attr->path_mtu != IB_MTU_4096) ||
 	    (mask & IB_QP_DEST_QPN && attr->dest_qp_num > XSC_QPN_MASK) ||
 	    (mask & IB_QP_RETRY_CNT && attr->retry_cnt > XSC_MAX_RETRIES) ||
 	    (mask & IB_QP_RNR_RETRY && attr->rnr_retry > XSC_MAX_RETRIES) ||
@@ -128,6 +126,20 @@ static int check_values(const struct xsc_caps *caps, const struct ib_qp_attr *at
 	     attr->max_dest_rd_atomic > caps->max_reads_as_responder))
 		return -EINVAL;
 	return 0;
+}
+
+/* rdma_cm ignores the port's active MTU, and all that its user sees is a rejection. */
+static int check_path_mtu(struct xsc_ib_dev *dev, enum ib_mtu mtu)
+{
+	int bytes = ib_mtu_enum_to_int(mtu);
+
+	if (mtu == IB_MTU_1024 || mtu == IB_MTU_4096)
+		return 0;
+	if (bytes > 0 && !test_and_set_bit(mtu, &dev->refused_mtus))
+		ibdev_warn(&dev->ibdev,
+			   "refused a path MTU of %d: the card has only 1024 and 4096. For rdma_cm, give the interface that connects an MTU of 1120 to 2143, or of 4192 or more\n",
+			   bytes);
+	return -EINVAL;
 }
 
 static void merge_attr(struct ib_qp_attr *to, const struct ib_qp_attr *from, int mask)
@@ -209,6 +221,8 @@ int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	int err;
 
 	err = ib_no_udata_io(udata) ?: check_values(&xsc_card(ibqp->device)->caps, attr, mask);
+	if (!err && mask & IB_QP_PATH_MTU)
+		err = check_path_mtu(to_xsc_dev(ibqp->device), attr->path_mtu);
 	if (!err && mask & IB_QP_AV)
 		err = xsc_ib_resolve_path(ibqp->device, &attr->ah_attr, &path);
 	if (err)

@@ -48,6 +48,7 @@ struct xsc_ib_dev {
 	struct mutex watch_mutex;	/* keeps alive the CQ that the watch has come to */
 	struct delayed_work watch;
 	atomic_t srqs;
+	unsigned long refused_mtus;	/* bits of enum ib_mtu that the log has explained */
 	struct xsc_ud_port ud;
 	struct workqueue_struct *wq;
 	struct work_struct fatal_work;

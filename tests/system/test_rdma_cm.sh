@@ -38,6 +38,8 @@ test_interface_mtus() {
 			kill_quietly "$server"
 		fi
 	done
+	expect_eq "$(dmesg | grep -c 'xscale_1: refused a path MTU of 2048: .* 4192 or more')" 1 \
+		'the number of explanations'
 }
 
 test_bad_frames_are_dropped() {
