@@ -8,6 +8,28 @@
 
 #define XSC_PRIORITY_MASK	7
 
+/*
+ * A UD completion's service level has the kind of packet in its low three bits, as with mlx5:
+ * UCX reads those, and drops what it then cannot match. But ibv_init_ah_from_wc() copies the
+ * whole byte into the reply's address. So on a VLAN the priority rides above them, with a mark
+ * that no real service level has.
+ */
+#define XSC_SL_IPV6		1
+#define XSC_SL_IPV4		2
+#define XSC_SL_PRIORITY		GENMASK(6, 4)
+#define XSC_SL_HAS_PRIORITY	BIT(7)
+
+u8 xsc_ib_completion_sl(bool ipv6, bool tagged, u8 priority)
+{
+	return (ipv6 ? XSC_SL_IPV6 : XSC_SL_IPV4) |
+	       (tagged ? XSC_SL_HAS_PRIORITY | FIELD_PREP(XSC_SL_PRIORITY, priority) : 0);
+}
+
+static u8 priority_of(u8 sl)
+{
+	return sl & XSC_SL_HAS_PRIORITY ? FIELD_GET(XSC_SL_PRIORITY, sl) : sl & XSC_PRIORITY_MASK;
+}
+
 void xsc_ib_port_mac(struct ib_device *ibdev, u8 *mac)
 {
 	struct net_device *netdev = ib_device_get_netdev(ibdev, XSC_IB_PORT);
@@ -35,7 +57,7 @@ int xsc_ib_resolve_path(struct ib_device *ibdev, const struct rdma_ah_attr *attr
 		.flow_label = grh->flow_label & IB_GRH_FLOWLABEL_MASK,
 		.traffic_class = grh->traffic_class,
 		.hop_limit = grh->hop_limit,
-		.sl = rdma_ah_get_sl(attr) & XSC_PRIORITY_MASK,
+		.sl = priority_of(rdma_ah_get_sl(attr)),
 	};
 	memcpy(path->dmac, attr->roce.dmac, ETH_ALEN);
 	return xsc_ib_set_source(path, grh->sgid_attr);

@@ -211,6 +211,7 @@ static inline struct xsc_device *xsc_card(struct ib_device *ibdev)
 
 /* ah.c */
 void xsc_ib_port_mac(struct ib_device *ibdev, u8 *mac);
+u8 xsc_ib_completion_sl(bool ipv6, bool tagged, u8 priority);
 int xsc_ib_resolve_path(struct ib_device *ibdev, const struct rdma_ah_attr *attr,
 			struct xsc_path *path);
 void xsc_ib_apply_path(struct ib_device *ibdev, struct xsc_qp_context *context,

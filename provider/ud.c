@@ -4,13 +4,6 @@
 
 #define to_xsc_ud_wq(ptr)	container_of(ptr, struct xsc_ud_wq, source)
 
-/*
- * On RoCE, mlx5 and hns report the kind of packet in place of a service level. UCX
- * relies on that to find the destination address in the GRH, and drops what it cannot match.
- */
-#define XSC_SL_IPV6		1
-#define XSC_SL_IPV4		2
-
 /* The requests before @done have the kernel's outcome, and those from there to @end are flushed. */
 struct progress {
 	u32 done;
@@ -50,7 +43,7 @@ static void describe(const struct xsc_ud_wq *wq, const struct xsc_ib_ud_wqe *wqe
 	wc->wc_flags = IBV_WC_GRH | (wqe->flags & XSC_IB_UD_WITH_IMM ? IBV_WC_WITH_IMM : 0);
 	wc->imm_data = wqe->imm;
 	wc->src_qp = wqe->remote_qpn;
-	wc->sl = wqe->flags & XSC_IB_UD_IPV6 ? XSC_SL_IPV6 : XSC_SL_IPV4;
+	wc->sl = wqe->sl;
 }
 
 static int poll_wq(struct xsc_source *source, int count, struct ibv_wc *wc)

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Giving a datagram to a process. Nothing that a sender chooses can fail the QP. */
+#include <linux/if_vlan.h>
+
 #include "ud.h"
 
 static void fill_request(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe,
@@ -8,8 +10,7 @@ static void fill_request(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe,
 	const struct xsc_transport *transport = &parsed->transport;
 	u32 length = sizeof(parsed->grh) + transport->length;
 	u8 flags = (transport->solicited ? XSC_IB_UD_SOLICITED : 0) |
-		   (transport->with_imm ? XSC_IB_UD_WITH_IMM : 0) |
-		   (parsed->ipv6 ? XSC_IB_UD_IPV6 : 0);
+		   (transport->with_imm ? XSC_IB_UD_WITH_IMM : 0);
 	struct ib_sge sges[XSC_UD_MAX_SGE];
 
 	if (xsc_ud_read_sges(&ud->rq, wqe, sges) < length) {
@@ -27,6 +28,8 @@ static void fill_request(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe,
 	wqe->length = length;
 	wqe->imm = transport->imm;
 	wqe->flags = flags;
+	wqe->sl = xsc_ib_completion_sl(parsed->ipv6, parsed->tagged,
+				       parsed->vlan_tci >> VLAN_PRIO_SHIFT);
 	xsc_ud_complete(ud, &ud->rq, IB_WC_SUCCESS, flags);
 }
 

@@ -41,7 +41,7 @@ test_addressing() {
 		ADDRESS_A=${prefix}1 ADDRESS_B=${prefix}2 \
 			datagrams grh_leads_back_to_the_sender extended_cq_names_the_sender
 		rules+=("kind=tunnelled source=${prefix}1: source_mac=$a target_mac=$b vlan=$vlan"
-			"kind=tunnelled source=${prefix}1: priority=$((vlan ? 3 : 0))")
+			"kind=tunnelled "{source,target}"=${prefix}1: priority=$((vlan ? 3 : 0))")
 		for kind in mad rc; do
 			rules+=("kind=$kind source=${prefix}1: source_mac=$a target_mac=$b"
 				"kind=$kind source=${prefix}2: source_mac=$b target_mac=$a"

@@ -133,7 +133,6 @@ struct xsc_ib_ud_status {
 #define XSC_IB_UD_SOLICITED	(1 << 1)
 #define XSC_IB_UD_WITH_IMM	(1 << 2)
 #define XSC_IB_UD_INLINE	(1 << 3)
-#define XSC_IB_UD_IPV6		(1 << 4)	/* of a receive */
 
 /* An array of struct ib_uverbs_sge follows, or the inline bytes. */
 struct xsc_ib_ud_wqe {
@@ -149,7 +148,7 @@ struct xsc_ib_ud_wqe {
 
 	__u8 sge_count;
 	__u8 status;		/* written by the kernel */
-	__u8 reserved;
+	__u8 sl;		/* likewise, for a receive */
 };
 
 struct xsc_ib_create_ah_resp {

@@ -174,8 +174,8 @@ static void extended_cq_names_the_sender(void)
 	check_equal(ibv_wc_read_byte_len(cq), GRH_BYTES + 10);
 	check_equal(ibv_wc_read_src_qp(cq), route.a.qp->qp_num);
 	check_equal(ibv_wc_read_wc_flags(cq), IBV_WC_GRH);
-	/* UCX takes the IP version from here. */
-	check_equal(ibv_wc_read_sl(cq), is_ipv4() ? 2 : 1);
+	/* UCX takes the IP version from these bits. */
+	check_equal(ibv_wc_read_sl(cq) & 7, is_ipv4() ? 2 : 1);
 	ibv_end_poll(cq);
 }
 
