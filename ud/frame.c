@@ -106,6 +106,11 @@ static bool parse_transport(const struct xsc_transport_headers *headers,
 	       (ntohs(headers->pkey) & XSC_PKEY_BASE) == IB_DEFAULT_PKEY_PARTIAL;
 }
 
+static u32 ethernet_bytes(const struct xsc_datagram *parsed)
+{
+	return parsed->tagged ? VLAN_ETH_HLEN : ETH_HLEN;
+}
+
 /* Returns the offset of the IP header, or 0 if there is none. */
 static u32 parse_ethernet(const struct vlan_ethhdr *eth, struct xsc_datagram *parsed)
 {
@@ -121,11 +126,11 @@ static u32 parse_ethernet(const struct vlan_ethhdr *eth, struct xsc_datagram *pa
 	parsed->tagged = tagged;
 	parsed->vlan_tci = tagged ? get_unaligned_be16(&eth->h_vlan_TCI) : 0;
 	parsed->ipv6 = type == ETH_P_IPV6;
-	return tagged ? VLAN_ETH_HLEN : ETH_HLEN;
+	return ethernet_bytes(parsed);
 }
 
-/* @length may count a frame check sequence or padding after the ICRC. */
-bool xsc_ud_parse(const void *frame, u32 length, struct xsc_datagram *parsed)
+/* Checks all but the ICRC. Returns its offset, or 0 if the frame is not valid. */
+static u32 parse_headers(const void *frame, u32 length, struct xsc_datagram *parsed)
 {
 	u32 ip_offset = length < VLAN_ETH_HLEN ? 0 : parse_ethernet(frame, parsed);
 	struct xsc_transport *transport = &parsed->transport;
@@ -133,10 +138,10 @@ bool xsc_ud_parse(const void *frame, u32 length, struct xsc_datagram *parsed)
 	u32 offset, udp_length, end;
 
 	if (!ip_offset)
-		return false;
+		return 0;
 	offset = ip_offset + header_bytes(parsed->ipv6);
 	if (length < offset)
-		return false;
+		return 0;
 
 	memcpy(first_header(&headers, parsed->ipv6), frame + ip_offset, offset - ip_offset);
 	udp_length = ntohs(headers.transport.udp.len);
@@ -144,7 +149,7 @@ bool xsc_ud_parse(const void *frame, u32 length, struct xsc_datagram *parsed)
 	if (!parse_transport(&headers.transport, transport) || length < end + XSC_ICRC_BYTES ||
 	    !(parsed->ipv6 ? ipv6_is_valid(&headers.ip.v6, udp_length) :
 			     ipv4_is_valid(&headers.ip.v4, udp_length)))
-		return false;
+		return 0;
 
 	if (transport->with_imm) {
 		memcpy(&transport->imm, frame + offset, sizeof(transport->imm));
@@ -152,6 +157,25 @@ bool xsc_ud_parse(const void *frame, u32 length, struct xsc_datagram *parsed)
 	}
 	parsed->grh = headers.ip;
 	parsed->payload_offset = offset;
-	return invariant_crc(frame + ip_offset, end - ip_offset, parsed->ipv6) ==
+	return end;
+}
+
+/* @length may count a frame check sequence or padding after the ICRC. */
+bool xsc_ud_parse(const void *frame, u32 length, struct xsc_datagram *parsed)
+{
+	u32 end = parse_headers(frame, length, parsed), start;
+
+	if (!end)
+		return false;
+	start = ethernet_bytes(parsed);
+	return invariant_crc(frame + start, end - start, parsed->ipv6) ==
 	       get_unaligned_le32(frame + end);
+}
+
+/* Reads only the headers, so it costs the same for every length. */
+bool xsc_ud_is_for_process(const void *frame, u32 length)
+{
+	struct xsc_datagram parsed;
+
+	return parse_headers(frame, length, &parsed) && parsed.transport.dest_qpn != 1;
 }

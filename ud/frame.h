@@ -79,6 +79,7 @@ struct xsc_datagram {
 };
 
 bool xsc_ud_parse(const void *frame, u32 length, struct xsc_datagram *parsed);
+bool xsc_ud_is_for_process(const void *frame, u32 length);
 u32 xsc_ud_seal(void *frame, u32 ip_offset, u32 end, bool ipv6);
 
 #endif

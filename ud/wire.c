@@ -12,9 +12,10 @@
 /* The card may keep a frame's check sequence. */
 #define XSC_SLOT_BYTES		ALIGN(XSC_MAX_FRAME + ETH_FCS_LEN, 64)
 
-/* The depths that the vendor's drivers give this QP */
 #define XSC_MAX_SEND_SLOTS	128U
-#define XSC_MAX_RECV_SLOTS	512U
+
+/* The card drops a frame that finds none, whoever it is for. So half are kept for MADs. */
+#define XSC_MAX_RECV_SLOTS	1024U
 
 /* In one piece, the rings would be more than a fragmented host can find after a reset. */
 #define XSC_CHUNK_SLOTS		(SZ_128K / XSC_SLOT_BYTES)
@@ -224,10 +225,34 @@ static bool is_running(struct xsc_wire *wire)
 	return wire->state == WIRE_RUNNING;
 }
 
+/* Whether at least @count frames have arrived that are yet to be polled. */
+static bool has_backlog(struct xsc_wire *wire, u32 count)
+{
+	const struct xsc_cq_buffer *cq = &to_xsc_cq(wire->frames)->completions.buffer;
+
+	return xsc_cq_has_entry(cq, xsc_cq_consumed(cq) + count - 1);
+}
+
+/* To drop a datagram unread is far quicker than to check and copy it. */
+static void receive_frame(struct xsc_wire *wire, const struct ib_wc *wc, bool overloaded)
+{
+	u32 length = min(wc->byte_len, XSC_SLOT_BYTES);
+	void *frame = slot_frame(wire, wc->wr_id);
+
+	if (overloaded && xsc_ud_is_for_process(frame, length))
+		xsc_ud_count(wire->port, XSC_COUNTER_ud_rx_overload);
+	else
+		xsc_ud_dispatch(wire->port, frame, length);
+}
+
 /* Returns whether there may be more. */
 static bool receive_batch(struct xsc_wire *wire)
 {
 	int count = xsc_poll_or_arm(wire->frames, XSC_BATCH, wire->arrivals);
+	bool overloaded = has_backlog(wire, wire->recv_slots / 2);
+
+	if (!count)
+		return false;
 
 	for (int i = 0; i < count; i++) {
 		const struct ib_wc *wc = &wire->arrivals[i];
@@ -239,13 +264,15 @@ static bool receive_batch(struct xsc_wire *wire)
 				request_restart(wire, 0);
 			return false;
 		}
-		xsc_ud_dispatch(wire->port, slot_frame(wire, wc->wr_id),
-				min(wc->byte_len, XSC_SLOT_BYTES));
+		receive_frame(wire, wc, overloaded);
 		add_refill(wire, i, wc->wr_id);
 	}
-	if (count)
-		ib_post_recv(wire->raw, wire->refills, NULL);
-	return count;
+	ib_post_recv(wire->raw, wire->refills, NULL);
+
+	/* If the card has filled all the other slots, it may have had none for a while. */
+	if (has_backlog(wire, wire->recv_slots - count))
+		xsc_ud_count(wire->port, XSC_COUNTER_ud_rx_ring_full);
+	return true;
 }
 
 static void receive(struct work_struct *work)
@@ -287,8 +314,14 @@ struct xsc_wire *xsc_wire_create(struct xsc_ud_port *port, struct ib_pd *pd)
 	if (!wire)
 		return ERR_PTR(-ENOMEM);
 
+	/* Busy processes must not keep the ring from being emptied. */
+	wire->wq = alloc_workqueue("xsc_wire", WQ_UNBOUND | WQ_HIGHPRI | WQ_MEM_RECLAIM, 0);
+	if (!wire->wq) {
+		kfree(wire);
+		return ERR_PTR(-ENOMEM);
+	}
+
 	wire->port = port;
-	wire->wq = dev->wq;
 	wire->send_slots = min(XSC_MAX_SEND_SLOTS, depth);
 	wire->recv_slots = min3(XSC_MAX_RECV_SLOTS, depth, xsc_max_cqe(&dev->geometry));
 	spin_lock_init(&wire->lock);
@@ -318,6 +351,7 @@ void xsc_wire_destroy(struct xsc_wire *wire)
 		ib_destroy_cq(wire->frames);
 	if (wire->sent)
 		ib_destroy_cq(wire->sent);
+	destroy_workqueue(wire->wq);
 	for (int i = 0; i < XSC_MAX_CHUNKS; i++)
 		xsc_free_buffer(xsc_ud_dev(wire->port)->xdev, wire->chunks[i]);
 	kfree(wire);

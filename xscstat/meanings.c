@@ -61,6 +61,10 @@ static const struct meaning meanings[] = {
 	{ "ud_rx_no_buffer", "a UD application is short of receives", POST_RECEIVES },
 	{ "ud_rx_too_long", "datagrams are longer than their receives",
 	  "post receives with 40 bytes for the GRH besides the payload" },
+	{ "ud_rx_overload", "datagrams arrive too fast to be delivered",
+	  "slow the senders, or move their bulk data to RC" },
+	{ "ud_rx_ring_full", "a flood of datagrams may delay rdma_cm",
+	  "slow the senders, and leave a CPU free of real-time tasks" },
 	{ "stats_query_errors", "firmware fails, so the figures are stale",
 	  "read the kernel log, and reload the function with devlink if it lasts" },
 };

@@ -136,8 +136,8 @@ test_probe_goes_on_without_counters() {
 	# After three from the Ethernet port, the driver counts these itself.
 	expect_eq "$(from_netlink xscale_0 | sed 1,3d | xargs)" \
 		"$(printf '%s 0\n' stats_query_errors \
-		ud_tx_dropped ud_rx_{malformed,no_qp,bad_qkey,no_buffer,too_long} qp_{bytes,late_samples} |
-		xargs)"
+		ud_tx_dropped ud_rx_{malformed,no_qp,bad_qkey,no_buffer,too_long,overload,ring_full} \
+		qp_{bytes,late_samples} | xargs)"
 	transfer
 }
 

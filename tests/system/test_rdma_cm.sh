@@ -53,6 +53,24 @@ test_bad_frames_are_dropped() {
 	expect_eq "$(counter xscale_0 ud_rx_bad_qkey)" $((bad_qkey + 2))
 }
 
+# A frame that is too long fails the raw queue, and firmware refuses its next two starts.
+test_listener_outlasts_failed_restarts() {
+	local frame
+
+	serve env rping -s -a 192.0.2.1 -C 1
+	wait_for cm_listening
+	model_set xscale_0 long_mad_error=on
+	model_set xscale_0 fault=fail:opcode=0x502:count=2
+	frame=$(PYTHONPATH=$here/helpers python3 -c \
+		'import qp1_frames; print(qp1_frames.build(4, "rtu", {"size": 4400}).hex())' \
+		02:00:00:00:00:01 "$(</sys/class/net/xsc0/address)")
+	xsc-model xscale_0 set inject="$frame"
+	wait_for prints 2 xsc-model xscale_0 get faults
+	in_peer rping -c -a 192.0.2.1 -C 1
+	served
+	expect_match "$(qp1_health diagnose)" 'working.*cannot start its queue'
+}
+
 copier_is_at() {
 	local qp="$1 max_sra=1 max_rra=1"
 

@@ -43,6 +43,13 @@ test_stalled_card() {
 	datagram_stalls waiting_qps_hold_up_nobody
 }
 
+# Without its interrupts the driver looks at the ring only now and then, as on a swamped host.
+test_flood_spares_mads_or_is_counted() {
+	model_set xscale_0 lose_interrupts=1000000
+	python3 "$here/helpers/qp1_flood.py" \
+		"$(in_peer ip -j link show xsc1 | jq -r '.[0].address')" "$(</sys/class/net/xsc0/address)"
+}
+
 test_ud_pingpong() {
 	pingpong ibv_ud_pingpong -c -s 4096
 	pingpong "${unprivileged[@]}" ibv_ud_pingpong -c -e

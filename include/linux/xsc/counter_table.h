@@ -187,6 +187,8 @@ XSC_COUNTER(ud_rx_no_qp, NONE, 0, 0, ALL, PORT)
 XSC_COUNTER(ud_rx_bad_qkey, NONE, 0, 0, ALL, PORT)
 XSC_COUNTER(ud_rx_no_buffer, NONE, 0, 0, ALL, PORT)
 XSC_COUNTER(ud_rx_too_long, NONE, 0, 0, ALL, PORT)
+XSC_COUNTER(ud_rx_overload, NONE, 0, 0, ALL, PORT)
+XSC_COUNTER(ud_rx_ring_full, NONE, 0, 0, ALL, PORT)
 
 /* Kept by xsc_ib, which lists them if firmware counts each QP's bytes */
 XSC_COUNTER(qp_bytes, NONE, 0, 0, ALL, 0)

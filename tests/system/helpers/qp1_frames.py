@@ -91,11 +91,21 @@ def gets_through(wire, version, changes):
     return count("rtu") > trials
 
 
-os.setns(os.open("/run/netns/peer", os.O_RDONLY))
-with socket.socket(socket.AF_PACKET, socket.SOCK_RAW) as wire:
+def open_wire():
+    os.setns(os.open("/run/netns/peer", os.O_RDONLY))
+    wire = socket.socket(socket.AF_PACKET, socket.SOCK_RAW)
     wire.bind(("xsc1", 0))
-    for version in 4, 6:
-        for changes in BAD + (BAD_IN_IPV4 if version == 4 else []):
-            assert not gets_through(wire, version, changes), f"took IPv{version} with {changes}"
-        for changes in GOOD:
-            assert gets_through(wire, version, changes), f"dropped IPv{version} with {changes}"
+    return wire
+
+
+def main():
+    with open_wire() as wire:
+        for version in 4, 6:
+            for changes in BAD + (BAD_IN_IPV4 if version == 4 else []):
+                assert not gets_through(wire, version, changes), f"took IPv{version}: {changes}"
+            for changes in GOOD:
+                assert gets_through(wire, version, changes), f"dropped IPv{version}: {changes}"
+
+
+if __name__ == "__main__":
+    main()
