@@ -22,7 +22,7 @@ static bool gid_matches(const struct ibv_gid_entry *entry, const char *address)
 	return !strcmp(text, address);
 }
 
-static struct ibv_gid_entry find_gid(struct ibv_context *context, const char *address)
+struct ibv_gid_entry find_gid(struct ibv_context *context, const char *address)
 {
 	struct ibv_gid_entry table[64];
 

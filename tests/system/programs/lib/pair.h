@@ -26,6 +26,9 @@ struct device {
 	struct ibv_gid_entry gid;
 };
 
+/* Waits for the GID of an address, or with NULL for the first IPv4 one. */
+struct ibv_gid_entry find_gid(struct ibv_context *context, const char *address);
+
 /* Each is opened on first use. */
 struct device *device_a(void);
 struct device *device_b(void);
