@@ -138,11 +138,27 @@ static void xsc_withdraw_vlans(struct xsc_eth *eth, unsigned int end)
 		xsc_register_vlan(eth, vlan, false);
 }
 
+static int xsc_note_vlan(struct net_device *upper, int vlan, void *bitmap)
+{
+	__set_bit(vlan, bitmap);
+	return 0;
+}
+
+/* The core does not tell a detached interface that a VLAN has gone. */
+static void xsc_forget_deleted_vlans(struct xsc_eth *eth)
+{
+	DECLARE_BITMAP(in_use, VLAN_N_VID) = {};
+
+	vlan_for_each(eth->netdev, xsc_note_vlan, in_use);
+	bitmap_and(eth->vlans, eth->vlans, in_use, VLAN_N_VID);
+}
+
 /* For a port that has just been opened, after a close or after a reset. */
 int xsc_filters_open(struct xsc_eth *eth)
 {
 	unsigned int vlan;
 
+	xsc_forget_deleted_vlans(eth);
 	xsc_forget_addresses(eth);
 	memset(eth->rx_modes, 0, sizeof(eth->rx_modes));
 

@@ -46,13 +46,8 @@ add_pod() {
 		address add 198.18.0.$1/24 dev net1
 		address add 2001:db8:18::$1/64 dev net1 nodad
 	END
-	wait_for has_gid "$1" "2001:0db8:0018:.*:$(printf %04d "$1")"
-}
-
-# has_gid N REGEX: sysfs shows a GID only to its own namespace.
-has_gid() {
-	ip netns exec "pod$1" sh -c "cat /sys/class/infiniband/xscale_$(card_of "$1")/ports/1/gids/* 2>&-" |
-		grep "$2" >/dev/null || ((!PIPESTATUS[1]))
+	wait_for grep -qs "^2001:0db8:0018:.*:$(printf %04d "$1")" \
+		/sys/class/infiniband/"xscale_$card"/ports/1/gids/*
 }
 
 # A namespace goes some time after its name, so the interface is deleted first.
