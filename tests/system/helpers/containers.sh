@@ -71,6 +71,22 @@ pods_talk() {
 	between "$1" "$2" "$prefix" datagrams grh_leads_back_to_the_sender
 }
 
+# three_pods_talk [PARENT_SUFFIX [TYPE...]]: in every way, across the cable and within a card.
+three_pods_talk() {
+	local pod prefix
+
+	for pod in 1 2 101; do
+		add_pod $pod "$@"
+	done
+	for prefix in 198.18.0. 2001:db8:18::; do
+		for pod in 2 101; do
+			pods_talk 1 $pod $prefix
+			between $pod 1 $prefix transfer -o mixed -n 50
+		done
+	done
+	card_has 0 'promiscuous off'
+}
+
 # record CARD: starts a record of the RoCE frames that it sends.
 record() {
 	xsc-model "xscale_$1" set capture=roce
