@@ -38,7 +38,7 @@ test_names_and_values_agree_everywhere() {
 	from_netlink xscale_0 | sort | diff of_port -
 	from_directory $sysfs/xscale_0/hw_counters | sort |
 		diff <(grep -Ev "$ours" of_port) -
-	expect_eq "$(grep -Ec "$ours" of_port)" 13
+	expect_eq "$(grep -Ec "$ours" of_port)" 15
 	expect_match "$(as_user rdma statistic show)" \
 		"rx_write_requests $(counter xscale_1 rx_write_requests) "
 }
