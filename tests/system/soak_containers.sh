@@ -8,6 +8,8 @@
 . "${here:?}/helpers/containers.sh"
 # shellcheck source=tests/system/middleware.sh
 . "$here/middleware.sh"
+# shellcheck source=tests/system/helpers/faults.sh
+. "$here/helpers/faults.sh"
 
 test_macvlan() {
 	three_pods_talk
@@ -61,6 +63,27 @@ test_pods_outlast_a_new_port_address_and_a_restart() {
 	card_lacks 0 'unicast .*'
 	ip link set xsc0 up
 	wait_for in_pod1 ping -qc 1 -W 1 198.18.0.101
+	pods_talk 1 101
+}
+
+test_pods_come_and_go_while_the_card_is_down() {
+	local recoveries
+
+	add_parent_vlan 7
+	add_pod 1 .7
+	add_pod 2 '' vlan id 9
+	add_pod 101 .7
+	recoveries=$(health recover)
+	hold_recovery
+	provoke_failure
+	wait_for prints error health state
+	delete_pod 2
+	in_pod1 ip link set net1 address "$(mac_of 55)"
+	devlink health recover "$card" reporter fw
+	expect_recovery "$recoveries"
+
+	expect_eq "$(xsc-model xscale_0 get filters | grep -E '^(unicast|vlan)' | sort | xargs)" \
+		"unicast $(mac_of 55) vlan 7" 'the filters'
 	pods_talk 1 101
 }
 

@@ -5,6 +5,8 @@
 
 # shellcheck source=tests/system/helpers/containers.sh
 . "${here:?}/helpers/containers.sh"
+# shellcheck source=tests/system/helpers/faults.sh
+. "$here/helpers/faults.sh"
 
 test_macvlan() {
 	add_pod 1
@@ -65,6 +67,17 @@ test_card_runs_out_of_addresses() {
 	delete_pod 1
 	wait_for card_has 0 'promiscuous off'
 	rping_between in_pod2 in_pod101 198.18.0.2
+}
+
+test_pods_outlast_a_reset() {
+	add_pod 1
+	add_pod 2
+	add_pod 101
+	echo 1 >"$function/reset"
+	expect_traffic
+	pods_talk 1 101
+	pods_talk 1 2
+	card_has 0 'promiscuous off'
 }
 
 test_qps_fail_when_their_address_goes() {
