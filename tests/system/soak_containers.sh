@@ -93,14 +93,13 @@ test_pod_is_deleted_under_traffic() {
 	add_pod 1
 	add_pod 2
 	add_pod 101
-	serve in_pod101 rping -s -a 198.18.0.101
-	wait_for cm_listening in_pod101
-	background in_pod1 rping -c -a 198.18.0.101 -v >pings
+	record 0
+	background between 1 101 198.18.0. transfer -n 1G 2>transfer.log
 	client=$!
-	wait_for test -s pings
+	wait_for prints "$(mac_of 1 | tr -d :)" recorded 0 13-24
 	delete_pod 1
-	wait_for test ! -e /proc/$client
-	kill_quietly "$server"
+	expect_failure wait $client
+	expect_match "$(<transfer.log)" '[Ff]lush'
 	pods_talk 2 101
 }
 
@@ -127,7 +126,7 @@ test_firmware_without_extra_addresses() {
 }
 
 test_refused_addition_and_removal_are_repeated() {
-	model_set xscale_0 fault=fail:opcode=0x837:count=2
+	xsc-model xscale_0 set fault=fail:opcode=0x837:count=2
 	add_pod 1
 	wait_for card_has 0 "unicast $(mac_of 1)"
 	wait_for card_has 0 'promiscuous off'

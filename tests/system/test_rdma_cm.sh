@@ -60,7 +60,7 @@ test_listener_outlasts_failed_restarts() {
 	serve env rping -s -a 192.0.2.1 -C 1
 	wait_for cm_listening
 	model_set xscale_0 long_mad_error=on
-	model_set xscale_0 fault=fail:opcode=0x502:count=2
+	xsc-model xscale_0 set fault=fail:opcode=0x502:count=2
 	frame=$(PYTHONPATH=$here/helpers python3 -c \
 		'import qp1_frames; print(qp1_frames.build(4, "rtu", {"size": 4400}).hex())' \
 		02:00:00:00:00:01 "$(</sys/class/net/xsc0/address)")
