@@ -70,6 +70,7 @@ enum {
 	/* From level 7 */
 	XSC_CAP_VF_VECTORS	= 496,
 	XSC_CAP_VF_VECTORS_MIN	= 498,
+	XSC_CAP_VF_VECTORS_MAX	= 500,
 };
 
 #define XSC_CHIP_ADDRESS_BASE	0xa0000000
@@ -175,6 +176,7 @@ static const char *xsc_parse_firmware(const u8 *reply, struct xsc_firmware *fw)
 	if (fw->level >= 7) {
 		fw->vf_vectors_total = xsc_cap16(reply, XSC_CAP_VF_VECTORS);
 		fw->vf_vectors_min = xsc_cap16(reply, XSC_CAP_VF_VECTORS_MIN);
+		fw->vf_vectors_max = xsc_cap16(reply, XSC_CAP_VF_VECTORS_MAX);
 	}
 
 	if ((reply[XSC_CAP_PORTS] & 0xf) > 1)

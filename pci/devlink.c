@@ -119,14 +119,20 @@ int xsc_devlink_register(struct xsc_function *fn)
 	err = devl_params_register(devlink, xsc_params, ARRAY_SIZE(xsc_params));
 	if (err)
 		return err;
+	err = xsc_congestion_register(fn);
+	if (err)
+		goto unregister_params;
 	err = xsc_health_init(fn);
-	if (err) {
-		devl_params_unregister(devlink, xsc_params,
-				       ARRAY_SIZE(xsc_params));
-		return err;
-	}
+	if (err)
+		goto unregister_congestion;
 	devl_register(devlink);
 	return 0;
+
+unregister_congestion:
+	xsc_congestion_unregister(fn);
+unregister_params:
+	devl_params_unregister(devlink, xsc_params, ARRAY_SIZE(xsc_params));
+	return err;
 }
 
 void xsc_devlink_unregister(struct xsc_function *fn)
@@ -136,5 +142,6 @@ void xsc_devlink_unregister(struct xsc_function *fn)
 	guard(devl)(devlink);
 	devl_unregister(devlink);
 	xsc_health_exit(fn);
+	xsc_congestion_unregister(fn);
 	devl_params_unregister(devlink, xsc_params, ARRAY_SIZE(xsc_params));
 }

@@ -11,6 +11,7 @@
 #include <linux/xsc/queues.h>
 
 #include "caps.h"
+#include "congestion.h"
 #include "mailbox.h"
 #include "state.h"
 
@@ -77,6 +78,8 @@ struct xsc_function {
 	struct xsc_eqs eqs;
 	struct xsc_monitor monitor;
 	struct xsc_health health;
+	struct xsc_congestion congestion;
+	u16 *vf_vectors;		/* for each VF, while there are any */
 	struct xsc_stats *stats;
 	struct ida numbers[XSC_OBJECT_KINDS];
 	bool lacks_create_cq_ex;
@@ -146,6 +149,8 @@ void xsc_interrupts_stop(struct xsc_function *fn);
 
 /* sriov.c */
 int xsc_sriov_configure(struct pci_dev *pdev, int count);
+u32 xsc_get_vf_total_msix(struct pci_dev *pdev);
+int xsc_set_vf_msix_count(struct pci_dev *vf_pdev, int count);
 void xsc_disable_vfs(struct xsc_function *fn);
 int xsc_restore_vfs(struct xsc_function *fn);
 

@@ -248,7 +248,9 @@ static void xsc_stop_card(struct xsc_function *fn)
 /* What firmware forgets in a reset, and the auxiliary drivers do not own */
 static int xsc_restore_card(struct xsc_function *fn)
 {
-	return xsc_check_step(fn, "enable the VFs again", xsc_restore_vfs(fn));
+	return xsc_check_step(fn, "enable the VFs again", xsc_restore_vfs(fn)) ?:
+	       xsc_check_step(fn, "restore congestion control",
+			      xsc_restore_congestion(fn));
 }
 
 static int xsc_start(struct xsc_life *life)

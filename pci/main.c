@@ -58,6 +58,7 @@ static void xsc_init_function(struct xsc_function *fn, struct pci_dev *pdev,
 {
 	fn->xdev.chip = chip;
 	fn->xdev.pdev = pdev;
+	fn->xdev.devlink = priv_to_devlink(fn);
 	fn->xdev.generation = chip->generation;
 	fn->xdev.format = xsc_format_of(chip->generation);
 	fn->xdev.gsi_sl = XSC_GSI_SL_AUTO;
@@ -260,6 +261,8 @@ static struct pci_driver xsc_pci_driver = {
 	.shutdown = xsc_shutdown,
 	.driver.pm = pm_sleep_ptr(&xsc_pm_ops),
 	.sriov_configure = xsc_sriov_configure,
+	.sriov_get_vf_total_msix = xsc_get_vf_total_msix,
+	.sriov_set_msix_vec_count = xsc_set_vf_msix_count,
 	.err_handler = &xsc_error_handlers,
 };
 

@@ -44,17 +44,22 @@ struct xsc_vfs_reply {
 	u8 reserved[4];
 };
 
-static int xsc_give_vectors(struct xsc_function *fn, u16 vf)
+static int xsc_give_vectors(struct xsc_function *fn, u16 vf, u16 vectors)
 {
 	struct xsc_vf_vectors_request request = {
 		.header = XSC_REQUEST(XSC_OP_SET_MSIX_VEC_COUNT, 0),
 		.other_function = true,
 		.vport = cpu_to_be16(vf + 1),
-		.vectors = cpu_to_be16(fn->xdev.fw.vf_vectors_min),
+		.vectors = cpu_to_be16(vectors),
 	};
 	struct xsc_vfs_reply reply;
 
 	return fn->xdev.fw.vf_vectors_total ? xsc_call(&fn->xdev, &request, &reply) : 0;
+}
+
+static u16 xsc_vectors_of(struct xsc_function *fn, u16 vf)
+{
+	return fn->vf_vectors[vf] ?: fn->xdev.fw.vf_vectors_min;
 }
 
 static void xsc_withdraw_vfs(struct xsc_function *fn, u16 count)
@@ -86,7 +91,7 @@ static int xsc_announce_vfs(struct xsc_function *fn, u16 count)
 	if (err)
 		return err;
 	for (u16 vf = 0; vf < count; vf++) {
-		err = xsc_give_vectors(fn, vf);
+		err = xsc_give_vectors(fn, vf, xsc_vectors_of(fn, vf));
 		if (err) {
 			xsc_withdraw_vfs(fn, count);
 			return err;
@@ -110,24 +115,35 @@ static int xsc_prepare_vfs(struct xsc_function *fn, int count)
 	if (!fn->card_started)
 		return -ENODEV;
 	if (count > fn->xdev.fw.max_vfs) {
-		dev_err(xsc_dev(fn), "firmware is set up for at most %u VFs\n", fn->xdev.fw.max_vfs);
+		dev_err(xsc_dev(fn), "firmware is set up for at most %u VFs\n",
+			fn->xdev.fw.max_vfs);
 		return -ERANGE;
 	}
 
+	fn->vf_vectors = kzalloc_objs(*fn->vf_vectors, count);
+	if (!fn->vf_vectors)
+		return -ENOMEM;
 	err = xsc_announce_vfs(fn, count);
-	if (!err)
+	if (err)
+		kfree(fn->vf_vectors);
+	else
 		xsc_count_vfs(fn, count);
 	return err;
 }
 
 void xsc_disable_vfs(struct xsc_function *fn)
 {
-	pci_disable_sriov(fn->xdev.pdev);
+	unsigned int count = fn->xdev.vfs;
 
+	pci_disable_sriov(fn->xdev.pdev);
+	if (!count)
+		return;
+
+	/* xsc_eth clears the VFs' settings while firmware still knows them. */
 	guard(devl)(priv_to_devlink(fn));
-	if (fn->xdev.vfs)
-		xsc_withdraw_vfs(fn, fn->xdev.vfs);
 	xsc_count_vfs(fn, 0);
+	xsc_withdraw_vfs(fn, count);
+	kfree(fn->vf_vectors);
 }
 
 int xsc_sriov_configure(struct pci_dev *pdev, int count)
@@ -149,6 +165,52 @@ int xsc_sriov_configure(struct pci_dev *pdev, int count)
 	if (err)
 		xsc_disable_vfs(fn);
 	return err ?: count;
+}
+
+u32 xsc_get_vf_total_msix(struct pci_dev *pdev)
+{
+	struct xsc_function *fn = pci_get_drvdata(pdev);
+
+	return fn->xdev.fw.vf_vectors_total;
+}
+
+static int xsc_resize_vf(struct xsc_function *fn, u16 vf, u32 vectors)
+{
+	struct xsc_firmware *fw = &fn->xdev.fw;
+	u32 total = vectors;
+	int err;
+
+	if (!fw->vf_vectors_total)
+		return -EOPNOTSUPP;
+	if (vectors < fw->vf_vectors_min || vectors > fw->vf_vectors_max) {
+		dev_err(xsc_dev(fn), "a VF has %u to %u vectors\n",
+			fw->vf_vectors_min, fw->vf_vectors_max);
+		return -ERANGE;
+	}
+	for (u16 other = 0; other < fn->xdev.vfs; other++)
+		total += other == vf ? 0 : xsc_vectors_of(fn, other);
+	if (total > fw->vf_vectors_total)
+		return -ENOSPC;
+
+	err = xsc_give_vectors(fn, vf, vectors);
+	if (!err)
+		fn->vf_vectors[vf] = vectors;
+	return err;
+}
+
+/* The core makes sure that the VF has no driver. 0 stands for the default. */
+int xsc_set_vf_msix_count(struct pci_dev *vf_pdev, int count)
+{
+	struct xsc_function *fn = pci_get_drvdata(pci_physfn(vf_pdev));
+	int vf = pci_iov_vf_id(vf_pdev);
+	int err = -ENODEV;
+
+	devl_lock(priv_to_devlink(fn));
+	count = count ?: fn->xdev.fw.vf_vectors_min;
+	if (in_range(vf, 0, fn->xdev.vfs))
+		err = xsc_resize_vf(fn, vf, count);
+	devl_unlock(priv_to_devlink(fn));
+	return err;
 }
 
 /* A restart of the PF leaves its VFs on the bus, but firmware may have forgotten them. */

@@ -64,6 +64,7 @@ struct xsc_firmware {
 	u16 max_vfs;
 	u16 vf_vectors_total;	/* 0 unless VFs draw their vectors from a pool */
 	u16 vf_vectors_min;
+	u16 vf_vectors_max;
 	u16 vector_base;
 	u16 vectors;
 };

@@ -72,6 +72,19 @@ int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
 	xsc_exec(xdev, __in, sizeof(*__in), __out, sizeof(*__out));	\
 })
 
+/*
+ * For the result of giving a setting back after a reset. An error has the
+ * start tried again, which is of no use if firmware refuses the setting itself.
+ */
+static inline int xsc_restored(struct xsc_device *xdev, const char *setting,
+			       int err)
+{
+	if (err != -EOPNOTSUPP && err != -EINVAL && err != -ERANGE)
+		return err;
+	pci_warn(xdev->pdev, "firmware no longer accepts %s\n", setting);
+	return 0;
+}
+
 struct xsc_vport_request {
 	struct xsc_request_header header;
 	__le32 vport;

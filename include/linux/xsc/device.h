@@ -18,6 +18,7 @@ struct net_device;
 
 struct xsc_device {
 	struct pci_dev *pdev;
+	struct devlink *devlink;
 	enum xsc_generation generation;
 	const struct xsc_format *format;
 	const struct xsc_chip *chip;

@@ -31,6 +31,7 @@ enum xsc_counter_list {
 enum xsc_snapshot {
 	XSC_SNAPSHOT_RDMA,	/* all that xsc_ib and debugfs show */
 	XSC_SNAPSHOT_ETH,	/* all that ethtool shows */
+	XSC_SNAPSHOT_DROPS,	/* what the standard statistics take from the card */
 	XSC_SNAPSHOTS
 };
 
