@@ -299,7 +299,11 @@ int xsc_channels_open(struct xsc_eth *eth)
 		xsc_stop_channels(eth, set);
 		xsc_free_channels(eth, set);
 		eth->channels = NULL;
+		return err;
 	}
+	err = xsc_restore_rss(eth);
+	if (err)
+		xsc_channels_close(eth);
 	return err;
 }
 

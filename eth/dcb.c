@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Lossless settings through dcbnl. Firmware keeps them, and is asked each time. */
+/*
+ * Lossless settings through dcbnl. They are read from firmware each time,
+ * since its LLDP agent may change them.
+ */
 #include <net/dcbnl.h>
 
 #include "eth.h"
-#include "fw/qos.h"
 
-#define XSC_DCBX_MODE	(DCB_CAP_DCBX_HOST | DCB_CAP_DCBX_VER_IEEE)
+/* The fastest link that any card has */
+#define XSC_MAX_RATE_KBPS	(SPEED_400000 * 1000ULL)
 
 static struct xsc_device *xsc_device_of_netdev(struct net_device *netdev)
 {
@@ -16,15 +19,58 @@ static struct xsc_device *xsc_device_of_netdev(struct net_device *netdev)
 
 static int xsc_getpfc(struct net_device *netdev, struct ieee_pfc *pfc)
 {
-	pfc->pfc_cap = XSC_PRIORITIES;
-	return xsc_get_pfc(xsc_device_of_netdev(netdev), &pfc->pfc_en);
+	struct xsc_eth *eth = netdev_priv(netdev);
+	int err;
+
+	err = xsc_get_pfc(eth->xdev, &pfc->pfc_en);
+	if (err)
+		return err;
+	pfc->pfc_cap = eth->qos.max_lossless;
+	if (!pfc->pfc_cap &&
+	    !xsc_get_max_lossless(eth->xdev, pfc->pfc_en, &pfc->pfc_cap))
+		eth->qos.max_lossless = pfc->pfc_cap;
+	return 0;
 }
 
 static int xsc_setpfc(struct net_device *netdev, struct ieee_pfc *pfc)
 {
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct xsc_qos qos = eth->qos;
+
 	if (pfc->delay || pfc->mbc)
 		return -EOPNOTSUPP;
-	return xsc_set_pfc(xsc_device_of_netdev(netdev), pfc->pfc_en);
+	qos.lossless = pfc->pfc_en;
+	return xsc_choose_qos(eth, &qos, XSC_QOS_PFC);
+}
+
+static int xsc_getmaxrate(struct net_device *netdev, struct ieee_maxrate *max)
+{
+	u32 rates[XSC_PRIORITIES];
+	int err;
+
+	err = xsc_get_rates(xsc_device_of_netdev(netdev), rates);
+	for (int tc = 0; tc < XSC_PRIORITIES; tc++)
+		max->tc_maxrate[tc] = (u64)rates[tc] * XSC_RATE_UNIT_KBPS;
+	return err;
+}
+
+/* A limit beyond any link would do nothing, and comes of a wrong unit. */
+static int xsc_setmaxrate(struct net_device *netdev, struct ieee_maxrate *max)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct xsc_qos qos = eth->qos;
+
+	for (int tc = 0; tc < XSC_PRIORITIES; tc++) {
+		u64 kbps = max->tc_maxrate[tc];
+
+		if (kbps > XSC_MAX_RATE_KBPS) {
+			netdev_warn(netdev, "a limit of %llu kbit/s exceeds any link: does dcb pass bytes/s?\n",
+				    kbps);
+			return -ERANGE;
+		}
+		qos.rates[tc] = DIV_ROUND_UP_ULL(kbps, XSC_RATE_UNIT_KBPS);
+	}
+	return xsc_choose_qos(eth, &qos, XSC_QOS_RATES);
 }
 
 static int xsc_getets(struct net_device *netdev, struct ieee_ets *ets)
@@ -82,24 +128,25 @@ static int xsc_parse_ets(const struct ieee_ets *ets, struct xsc_scheduler *sched
 
 static int xsc_setets(struct net_device *netdev, struct ieee_ets *ets)
 {
-	struct xsc_device *xdev = xsc_device_of_netdev(netdev);
-	struct xsc_scheduler before, after;
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct xsc_qos qos = eth->qos;
+	struct xsc_scheduler before;
 	int err;
 
 	if (ets->willing)
 		return -EOPNOTSUPP;
-	err = xsc_get_scheduler(xdev, &before);
+	err = xsc_get_scheduler(eth->xdev, &before);
 	if (err)
 		return err;
-	after = before;
-	err = xsc_parse_ets(ets, &after);
+	qos.scheduler = before;
+	err = xsc_parse_ets(ets, &qos.scheduler);
 	if (err)
 		return err;
 
 	/* It takes two commands. */
-	err = xsc_set_scheduler(xdev, &after);
+	err = xsc_choose_qos(eth, &qos, XSC_QOS_SCHEDULER);
 	if (err)
-		xsc_set_scheduler(xdev, &before);
+		xsc_set_scheduler(eth->xdev, &before);
 	return err;
 }
 
@@ -115,10 +162,14 @@ static int xsc_getapptrust(struct net_device *netdev, u8 *selectors, int *count)
 
 static int xsc_setapptrust(struct net_device *netdev, u8 *selectors, int count)
 {
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct xsc_qos qos = eth->qos;
+
 	if (count != 1 ||
 	    (selectors[0] != DCB_APP_SEL_PCP && selectors[0] != IEEE_8021QAZ_APP_SEL_DSCP))
 		return -EOPNOTSUPP;
-	return xsc_set_trust(xsc_device_of_netdev(netdev), selectors[0] == DCB_APP_SEL_PCP);
+	qos.trust_pcp = selectors[0] == DCB_APP_SEL_PCP;
+	return xsc_choose_qos(eth, &qos, XSC_QOS_TRUST);
 }
 
 typedef int xsc_app_edit(struct net_device *netdev, struct dcb_app *app);
@@ -130,6 +181,8 @@ typedef int xsc_app_edit(struct net_device *netdev, struct dcb_app *app);
 static int xsc_edit_app(struct net_device *netdev, struct dcb_app *app, xsc_app_edit *edit,
 			xsc_app_edit *undo)
 {
+	struct xsc_eth *eth = netdev_priv(netdev);
+	u8 priority;
 	int err;
 
 	if (app->selector != IEEE_8021QAZ_APP_SEL_DSCP)
@@ -140,8 +193,8 @@ static int xsc_edit_app(struct net_device *netdev, struct dcb_app *app, xsc_app_
 	err = edit(netdev, app);
 	if (err)
 		return err;
-	err = xsc_map_dscp(xsc_device_of_netdev(netdev), app->protocol,
-			   __fls(dcb_ieee_getapp_mask(netdev, app) | BIT(0)));
+	priority = __fls(dcb_ieee_getapp_mask(netdev, app) | BIT(0));
+	err = xsc_choose_dscp(eth, app->protocol, priority);
 	if (err)
 		undo(netdev, app);
 	return err;
@@ -157,19 +210,37 @@ static int xsc_delapp(struct net_device *netdev, struct dcb_app *app)
 	return xsc_edit_app(netdev, app, dcb_ieee_delapp, dcb_ieee_setapp);
 }
 
+/* The core calls this under a spinlock, so firmware cannot be asked. */
 static u8 xsc_getdcbx(struct net_device *netdev)
 {
-	return XSC_DCBX_MODE;
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	if (eth->qos.host_lldp)
+		return DCB_CAP_DCBX_VER_IEEE | DCB_CAP_DCBX_HOST;
+	return DCB_CAP_DCBX_VER_IEEE | DCB_CAP_DCBX_LLD_MANAGED;
 }
 
 static u8 xsc_setdcbx(struct net_device *netdev, u8 mode)
 {
-	return mode != XSC_DCBX_MODE;
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct xsc_qos qos = eth->qos;
+	int err;
+
+	mode &= ~DCB_CAP_DCBX_VER_IEEE;
+	if (mode != DCB_CAP_DCBX_HOST && mode != DCB_CAP_DCBX_LLD_MANAGED)
+		return 1;
+	qos.host_lldp = mode == DCB_CAP_DCBX_HOST;
+	err = xsc_choose_qos(eth, &qos, XSC_QOS_LLDP);
+	if (err == -EOPNOTSUPP)
+		return qos.host_lldp != eth->qos.host_lldp;
+	return !!err;
 }
 
 static const struct dcbnl_rtnl_ops xsc_dcb_ops = {
 	.ieee_getpfc = xsc_getpfc,
 	.ieee_setpfc = xsc_setpfc,
+	.ieee_getmaxrate = xsc_getmaxrate,
+	.ieee_setmaxrate = xsc_setmaxrate,
 	.ieee_getets = xsc_getets,
 	.ieee_setets = xsc_setets,
 	.ieee_setapp = xsc_setapp,

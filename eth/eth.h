@@ -6,7 +6,13 @@
 #include <linux/netdevice.h>
 #include <linux/u64_stats_sync.h>
 
+#include "drops.h"
 #include "fw/port.h"
+#include "fw/vport.h"
+#include "link.h"
+#include "qos.h"
+#include "rss.h"
+#include "vf.h"
 
 #define XSC_MIN_DEPTH	64
 
@@ -14,7 +20,7 @@
 #define XSC_WORK_LINK		BIT(0)
 #define XSC_WORK_RESTART	BIT(1)
 
-/* What software counts for each channel. The names are in xsc_tally_names. */
+/* What software counts for each channel. */
 enum xsc_tally_item {
 	XSC_RX_PACKETS,
 	XSC_RX_BYTES,
@@ -126,6 +132,10 @@ struct xsc_eth {
 	struct hlist_head addresses;	/* see addresses.c */
 	bool short_of_addresses;
 	DECLARE_BITMAP(vlans, VLAN_N_VID);
+	struct xsc_link_settings link;
+	struct xsc_rss rss;
+	struct xsc_qos qos;
+	struct xsc_drops drops;
 	struct xsc_vf *vfs;
 	unsigned int vf_count;
 	struct xsc_client client;
@@ -189,12 +199,6 @@ int xsc_port_up(struct xsc_eth *eth);
 void xsc_port_down(struct xsc_eth *eth);
 void xsc_port_work(struct net_device *netdev, unsigned long events);
 
-/* vf.c */
-void xsc_sync_vfs(struct xsc_eth *eth);
-int xsc_get_vf_config(struct net_device *netdev, int vf,
-		      struct ifla_vf_info *info);
-int xsc_set_vf_mac(struct net_device *netdev, int vf, u8 *mac);
-
 /* rx.c */
 int xsc_rq_alloc(struct xsc_eth *eth, struct xsc_channel *channel, u32 index, u32 mtu);
 void xsc_rq_free(struct xsc_rq *rq);
@@ -212,7 +216,6 @@ netdev_features_t xsc_features_check(struct sk_buff *skb, struct net_device *net
 				     netdev_features_t features);
 
 /* tally.c */
-extern const char *const xsc_tally_names[XSC_TALLY_ITEMS];
 extern const struct netdev_stat_ops xsc_stat_ops;
 void xsc_tallies_init(struct xsc_eth *eth);
 u64 xsc_total_tally(struct xsc_eth *eth, enum xsc_tally_item item);
@@ -234,8 +237,6 @@ int xsc_get_sset_count(struct net_device *netdev, int set);
 void xsc_get_strings(struct net_device *netdev, u32 set, u8 *names);
 void xsc_get_ethtool_stats(struct net_device *netdev, struct ethtool_stats *stats, u64 *values);
 void xsc_get_eth_mac_stats(struct net_device *netdev, struct ethtool_eth_mac_stats *stats);
-void xsc_get_pauseparam(struct net_device *netdev, struct ethtool_pauseparam *pause);
-void xsc_get_pause_stats(struct net_device *netdev, struct ethtool_pause_stats *stats);
 void xsc_get_link_ext_stats(struct net_device *netdev, struct ethtool_link_ext_stats *stats);
 
 /* ethtool.c */

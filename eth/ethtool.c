@@ -12,23 +12,6 @@ static void xsc_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo *i
 	strscpy(info->bus_info, pci_name(eth->xdev->pdev));
 }
 
-static int xsc_get_link_ksettings(struct net_device *netdev, struct ethtool_link_ksettings *out)
-{
-	struct xsc_eth *eth = netdev_priv(netdev);
-	struct xsc_link link;
-
-	xsc_get_link(eth->xdev, &link);
-	out->base.port = PORT_OTHER;
-	out->base.speed = SPEED_UNKNOWN;
-	out->base.duplex = DUPLEX_UNKNOWN;
-	if (link.up && link.speed) {
-		out->base.speed = link.speed;
-		out->base.duplex = DUPLEX_FULL;
-		out->lanes = link.lanes;
-	}
-	return 0;
-}
-
 static void xsc_get_channels(struct net_device *netdev, struct ethtool_channels *channels)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
@@ -82,7 +65,20 @@ static int xsc_set_ringparam(struct net_device *netdev, struct ethtool_ringparam
 const struct ethtool_ops xsc_ethtool_ops = {
 	.get_drvinfo = xsc_get_drvinfo,
 	.get_link = ethtool_op_get_link,
+	.get_link_ext_state = xsc_get_link_ext_state,
 	.get_link_ksettings = xsc_get_link_ksettings,
+	.set_link_ksettings = xsc_set_link_ksettings,
+	.get_fecparam = xsc_get_fecparam,
+	.set_fecparam = xsc_set_fecparam,
+	.get_module_eeprom_by_page = xsc_get_module_page,
+	.set_phys_id = xsc_set_phys_id,
+	.get_tunable = xsc_get_tunable,
+	.set_tunable = xsc_set_tunable,
+	.get_rxfh_key_size = xsc_get_rxfh_key_size,
+	.get_rxfh = xsc_get_rxfh,
+	.set_rxfh = xsc_set_rxfh,
+	.get_rxfh_fields = xsc_get_rxfh_fields,
+	.set_rxfh_fields = xsc_set_rxfh_fields,
 	.get_ts_info = ethtool_op_get_ts_info,
 	.get_channels = xsc_get_channels,
 	.set_channels = xsc_set_channels,
@@ -93,7 +89,5 @@ const struct ethtool_ops xsc_ethtool_ops = {
 	.get_strings = xsc_get_strings,
 	.get_ethtool_stats = xsc_get_ethtool_stats,
 	.get_eth_mac_stats = xsc_get_eth_mac_stats,
-	.get_pauseparam = xsc_get_pauseparam,
-	.get_pause_stats = xsc_get_pause_stats,
 	.get_link_ext_stats = xsc_get_link_ext_stats,
 };

@@ -4,6 +4,7 @@
 #include <linux/module.h>
 #include <linux/sizes.h>
 
+#include "devlink.h"
 #include "eth.h"
 
 #define XSC_DEFAULT_RX_DEPTH	512
@@ -77,6 +78,11 @@ static const struct net_device_ops xsc_netdev_ops = {
 	.ndo_change_mtu = xsc_change_mtu,
 	.ndo_get_vf_config = xsc_get_vf_config,
 	.ndo_set_vf_mac = xsc_set_vf_mac,
+	.ndo_set_vf_vlan = xsc_set_vf_vlan,
+	.ndo_set_vf_spoofchk = xsc_set_vf_spoofchk,
+	.ndo_set_vf_trust = xsc_set_vf_trust,
+	.ndo_set_vf_rate = xsc_set_vf_rate,
+	.ndo_set_vf_link_state = xsc_set_vf_link_state,
 	.ndo_tx_timeout = xsc_tx_timeout,
 	.ndo_work = xsc_port_work,
 	.ndo_fix_features = xsc_fix_features,
@@ -96,6 +102,7 @@ static void xsc_describe_netdev(struct xsc_eth *eth)
 	netdev->watchdog_timeo = XSC_TX_TIMEOUT;
 	netdev->max_mtu = XSC_MAX_MTU;
 	netdev->priv_flags |= IFF_LIVE_ADDR_CHANGE | IFF_UNICAST_FLT;
+	netdev_sw_irq_coalesce_default_on(netdev);
 
 	netdev->hw_features = xsc_possible_features(eth);
 	netdev->features = netdev->hw_features | NETIF_F_HIGHDMA;
@@ -115,11 +122,17 @@ static int xsc_eth_probe(struct auxiliary_device *adev, const struct auxiliary_d
 	struct xsc_port_caps caps;
 	struct net_device *netdev;
 	struct xsc_eth *eth;
+	int err;
 
 	xsc_get_port_caps(xdev, &caps);
 	netdev = alloc_etherdev_mq(struct_size(eth, tallies, caps.max_channels), caps.max_channels);
 	if (!netdev)
 		return -ENOMEM;
+	err = xsc_add_devlink_port(adev, netdev);
+	if (err) {
+		free_netdev(netdev);
+		return err;
+	}
 
 	eth = netdev_priv(netdev);
 	eth->xdev = xdev;
@@ -132,8 +145,10 @@ static int xsc_eth_probe(struct auxiliary_device *adev, const struct auxiliary_d
 		.tx_depth = caps.max_depth,
 	};
 	xsc_tallies_init(eth);
+	xsc_rss_init(eth);
 	xsc_describe_netdev(eth);
 	auxiliary_set_drvdata(adev, eth);
+	xsc_drops_start(eth);
 	xsc_eth_attach(eth);
 	return 0;
 }
@@ -143,7 +158,8 @@ static void xsc_eth_remove(struct auxiliary_device *adev)
 	struct xsc_eth *eth = auxiliary_get_drvdata(adev);
 
 	xsc_eth_detach(eth);
-	kfree(eth->vfs);
+	xsc_drops_stop(eth);
+	xsc_leave_vfs(eth);
 	free_netdev(eth->netdev);
 }
 

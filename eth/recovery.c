@@ -121,7 +121,8 @@ static void xsc_follow_caps(struct xsc_eth *eth)
 static int xsc_restore_settings(struct xsc_eth *eth)
 {
 	xsc_sync_vfs(eth);
-	return 0;
+	return xsc_restore_vf_settings(eth) ?: xsc_restore_link(eth) ?:
+	       xsc_restore_qos(eth);
 }
 
 static int xsc_reattach_netdev(struct xsc_eth *eth)
@@ -146,7 +147,8 @@ static int xsc_register_netdev(struct xsc_eth *eth)
 	/* A failure may have detached it. */
 	netif_device_attach(eth->netdev);
 	xsc_sync_vfs(eth);
-	return netif_set_real_num_queues(eth->netdev, channels, channels) ?:
+	return xsc_restore_qos(eth) ?:
+	       netif_set_real_num_queues(eth->netdev, channels, channels) ?:
 	       register_netdevice(eth->netdev);
 }
 
@@ -203,6 +205,7 @@ static void xsc_eth_failed(struct xsc_client *client)
 
 static void xsc_eth_link_changed(struct xsc_client *client)
 {
+	xsc_link_has_changed(&xsc_eth_of(client)->link);
 	netdev_work_sched(client->netdev, XSC_WORK_LINK);
 }
 

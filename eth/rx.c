@@ -172,12 +172,15 @@ static void xsc_apply_offloads(struct xsc_channel *channel, struct sk_buff *skb,
 {
 	const struct xsc_parse_header *header = (void *)skb->data;
 	netdev_features_t features = channel->napi.dev->features;
+	struct xsc_eth *eth = netdev_priv(channel->napi.dev);
 	bool recognised = !(header->flags & XSC_PARSE_UNRECOGNISED) &&
 			  xsc_is_whole_tcp_or_udp(skb->data + sizeof(*header),
 						  skb->len - sizeof(*header));
 
 	if (features & NETIF_F_RXHASH && hash)
-		skb_set_hash(skb, hash, recognised ? PKT_HASH_TYPE_L4 : PKT_HASH_TYPE_L3);
+		skb_set_hash(skb, hash,
+			     recognised && xsc_hash_covers_flows(&eth->rss) ?
+			     PKT_HASH_TYPE_L4 : PKT_HASH_TYPE_L3);
 	if (!(features & NETIF_F_RXCSUM) || !recognised)
 		return;
 

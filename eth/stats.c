@@ -5,6 +5,15 @@
 
 #include "eth.h"
 
+/* What software counts beyond the standard statistics */
+static const struct {
+	const char *name;
+	enum xsc_tally_item item;
+} xsc_own_stats[] = {
+	{ "tx_linearized", XSC_TX_LINEARIZED },
+	{ "tx_surplus_completions", XSC_TX_SURPLUS },
+};
+
 int xsc_get_sset_count(struct net_device *netdev, int set)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
@@ -12,7 +21,8 @@ int xsc_get_sset_count(struct net_device *netdev, int set)
 
 	if (set != ETH_SS_STATS)
 		return -EOPNOTSUPP;
-	return XSC_TALLY_ITEMS + xsc_stats_list(eth->xdev, XSC_LIST_ETHTOOL, counters);
+	return ARRAY_SIZE(xsc_own_stats) +
+	       xsc_stats_list(eth->xdev, XSC_LIST_ETHTOOL, counters);
 }
 
 void xsc_get_strings(struct net_device *netdev, u32 set, u8 *names)
@@ -21,8 +31,8 @@ void xsc_get_strings(struct net_device *netdev, u32 set, u8 *names)
 	u8 counters[XSC_COUNTERS];
 	unsigned int count = xsc_stats_list(eth->xdev, XSC_LIST_ETHTOOL, counters);
 
-	for (int item = 0; item < XSC_TALLY_ITEMS; item++)
-		ethtool_puts(&names, xsc_tally_names[item]);
+	for (int i = 0; i < ARRAY_SIZE(xsc_own_stats); i++)
+		ethtool_puts(&names, xsc_own_stats[i].name);
 	for (unsigned int i = 0; i < count; i++)
 		ethtool_puts(&names, xsc_counter_name(counters[i]));
 }
@@ -33,8 +43,8 @@ void xsc_get_ethtool_stats(struct net_device *netdev, struct ethtool_stats *stat
 	u8 counters[XSC_COUNTERS];
 	unsigned int count = xsc_stats_list(eth->xdev, XSC_LIST_ETHTOOL, counters);
 
-	for (int item = 0; item < XSC_TALLY_ITEMS; item++)
-		*values++ = xsc_total_tally(eth, item);
+	for (int i = 0; i < ARRAY_SIZE(xsc_own_stats); i++)
+		*values++ = xsc_total_tally(eth, xsc_own_stats[i].item);
 	xsc_stats_read(eth->xdev, XSC_SNAPSHOT_ETH, XSC_STATS_LIFESPAN, counters, count, values);
 }
 
@@ -67,26 +77,6 @@ void xsc_get_eth_mac_stats(struct net_device *netdev, struct ethtool_eth_mac_sta
 	stats->MulticastFramesReceivedOK = values[2];
 	stats->BroadcastFramesXmittedOK = values[3];
 	stats->BroadcastFramesReceivedOK = values[4];
-}
-
-/* No command sets or reports link-level pause, but ethtool gives its statistics only with this. */
-void xsc_get_pauseparam(struct net_device *netdev, struct ethtool_pauseparam *pause)
-{
-}
-
-void xsc_get_pause_stats(struct net_device *netdev, struct ethtool_pause_stats *stats)
-{
-	static const u8 counters[] = {
-		XSC_COUNTER_tx_pause,
-		XSC_COUNTER_rx_pause,
-		XSC_COUNTER_tx_pause_storm_triggered,
-	};
-	u64 values[ARRAY_SIZE(counters)];
-
-	xsc_read_or_unset(netdev, counters, ARRAY_SIZE(counters), values);
-	stats->tx_pause_frames = values[0];
-	stats->rx_pause_frames = values[1];
-	stats->tx_pause_storm_events = values[2];
 }
 
 void xsc_get_link_ext_stats(struct net_device *netdev, struct ethtool_link_ext_stats *stats)

@@ -4,23 +4,6 @@
 
 #include "eth.h"
 
-const char *const xsc_tally_names[XSC_TALLY_ITEMS] = {
-	[XSC_RX_PACKETS]		= "rx_packets",
-	[XSC_RX_BYTES]			= "rx_bytes",
-	[XSC_RX_MULTICAST]		= "rx_multicast",
-	[XSC_RX_CSUM_UNNECESSARY]	= "rx_csum_unnecessary",
-	[XSC_RX_CSUM_BAD]		= "rx_csum_bad",
-	[XSC_RX_ALLOC_FAIL]		= "rx_alloc_fail",
-	[XSC_RX_ERRORS]			= "rx_errors",
-	[XSC_TX_PACKETS]		= "tx_packets",
-	[XSC_TX_BYTES]			= "tx_bytes",
-	[XSC_TX_TSO]			= "tx_tso",
-	[XSC_TX_LINEARIZED]		= "tx_linearized",
-	[XSC_TX_DROPPED]		= "tx_dropped",
-	[XSC_TX_ERRORS]			= "tx_errors",
-	[XSC_TX_SURPLUS]		= "tx_surplus_completions",
-};
-
 void xsc_tallies_init(struct xsc_eth *eth)
 {
 	for (u32 i = 0; i < eth->caps.max_channels; i++) {
@@ -69,6 +52,7 @@ void xsc_get_stats64(struct net_device *netdev, struct rtnl_link_stats64 *stats)
 	stats->tx_bytes = xsc_total_tally(eth, XSC_TX_BYTES);
 	stats->tx_dropped = xsc_total_tally(eth, XSC_TX_DROPPED);
 	stats->tx_errors = xsc_total_tally(eth, XSC_TX_ERRORS);
+	xsc_add_drops(eth, stats);
 }
 
 static void xsc_sum_rx(struct xsc_eth *eth, u32 first, u32 end, struct netdev_queue_stats_rx *rx)

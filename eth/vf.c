@@ -1,32 +1,110 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* What a PF sets for its VFs. */
+/* What a PF sets for its VFs. Firmware enforces it. */
 #include <linux/etherdevice.h>
 #include <linux/rtnetlink.h>
 
 #include "eth.h"
 
+/* For a switch that firmware has not reported. The core then shows nothing. */
+#define XSC_UNKNOWN	U32_MAX
+
 struct xsc_vf {
-	u8 mac[ETH_ALEN];
+	struct ifla_vf_info info;
+	bool mac_assigned;	/* so that only a trusted VF may change it */
 };
 
-/*
- * Learns a VF's address, or gives it back one that a reset took away. The VF
- * works without.
- */
-static void xsc_sync_vf_mac(struct xsc_eth *eth, u16 vf)
+/* Gives the defaults for whatever firmware does not report. */
+static void xsc_read_vf(struct xsc_device *xdev, u32 vf,
+			struct ifla_vf_info *info)
 {
-	u8 *known = eth->vfs[vf].mac;
-	u8 mac[ETH_ALEN];
-
-	if (xsc_read_vf_mac(eth->xdev, vf, mac))
-		eth_zero_addr(mac);
-	if (is_zero_ether_addr(known))
-		memcpy(known, mac, ETH_ALEN);
-	else if (!ether_addr_equal_unaligned(known, mac))
-		xsc_write_vf_mac(eth->xdev, vf, known);
+	*info = (struct ifla_vf_info){
+		.vf = vf,
+		.vlan_proto = htons(ETH_P_8021Q),
+		.spoofchk = XSC_UNKNOWN,
+		.trusted = XSC_UNKNOWN,
+		.rss_query_en = XSC_UNKNOWN,
+	};
+	xsc_read_vf_context(xdev, info);
+	xsc_read_vf_state(xdev, info);
 }
 
-/* Follows each change in the number of VFs, and each reset. */
+static int xsc_update_vf_vlan(struct xsc_device *xdev,
+			      const struct ifla_vf_info *old,
+			      const struct ifla_vf_info *new)
+{
+	if (!new->vlan && !new->qos)
+		return old->vlan || old->qos ?
+		       xsc_write_vf_vlan(xdev, old, false) : 0;
+	if (new->vlan == old->vlan && new->qos == old->qos &&
+	    new->vlan_proto == old->vlan_proto)
+		return 0;
+	return xsc_write_vf_vlan(xdev, new, true);
+}
+
+/* Sends each difference but the address, even if another of them fails. */
+static int xsc_update_vf(struct xsc_device *xdev,
+			 const struct ifla_vf_info *old,
+			 const struct ifla_vf_info *new)
+{
+	int err = xsc_update_vf_vlan(xdev, old, new);
+
+	if (new->spoofchk != old->spoofchk && new->spoofchk != XSC_UNKNOWN)
+		err = xsc_write_vf_spoofchk(xdev, new) ?: err;
+	if (new->trusted != old->trusted && new->trusted != XSC_UNKNOWN)
+		err = xsc_write_vf_trust(xdev, new) ?: err;
+	if (new->max_tx_rate != old->max_tx_rate)
+		err = xsc_write_vf_rate(xdev, new) ?: err;
+	if (new->linkstate != old->linkstate)
+		err = xsc_write_vf_state(xdev, new) ?: err;
+	return err;
+}
+
+static int xsc_change_vf(struct net_device *netdev,
+			 const struct ifla_vf_info *new)
+{
+	struct xsc_eth *eth = netdev_priv(netdev);
+	struct xsc_vf *vf = &eth->vfs[new->vf];
+	int err;
+
+	err = xsc_update_vf(eth->xdev, &vf->info, new);
+	if (!err)
+		vf->info = *new;
+	return err;
+}
+
+static int xsc_restore_vf(struct xsc_device *xdev, const struct xsc_vf *vf)
+{
+	const struct ifla_vf_info *info = &vf->info;
+	struct ifla_vf_info now;
+	int err;
+
+	xsc_read_vf(xdev, info->vf, &now);
+	err = xsc_update_vf(xdev, &now, info);
+	if (vf->mac_assigned || (is_valid_ether_addr(now.mac) &&
+				 !ether_addr_equal(now.mac, info->mac)))
+		err = xsc_write_vf_mac(xdev, info) ?: err;
+	return xsc_restored(xdev, "a VF's settings", err);
+}
+
+int xsc_restore_vf_settings(struct xsc_eth *eth)
+{
+	int err = 0;
+
+	for (u32 vf = 0; !err && vf < eth->vf_count; vf++)
+		err = xsc_restore_vf(eth->xdev, &eth->vfs[vf]);
+	return err;
+}
+
+/* Firmware might hand on to the next VFs what was meant for these. */
+static void xsc_clear_vfs(struct xsc_eth *eth)
+{
+	struct ifla_vf_info plain = { .spoofchk = XSC_UNKNOWN };
+
+	for (plain.vf = 0; plain.vf < eth->vf_count; plain.vf++)
+		xsc_update_vf(eth->xdev, &eth->vfs[plain.vf].info, &plain);
+}
+
+/* Follows each change in the number of VFs, which is to or from none. */
 void xsc_sync_vfs(struct xsc_eth *eth)
 {
 	unsigned int count;
@@ -34,12 +112,25 @@ void xsc_sync_vfs(struct xsc_eth *eth)
 	ASSERT_RTNL();
 	count = READ_ONCE(eth->xdev->vfs);
 	if (count != eth->vf_count) {
-		kfree(eth->vfs);
-		eth->vfs = kzalloc_objs(*eth->vfs, count);
+		if (netif_device_present(eth->netdev))
+			xsc_clear_vfs(eth);
+		kvfree(eth->vfs);
+		eth->vfs = kvzalloc_objs(*eth->vfs, count);
 		eth->vf_count = eth->vfs ? count : 0;
+		for (u32 vf = 0; vf < eth->vf_count; vf++)
+			xsc_read_vf(eth->xdev, vf, &eth->vfs[vf].info);
 	}
-	for (u16 vf = 0; vf < eth->vf_count; vf++)
-		xsc_sync_vf_mac(eth, vf);
+}
+
+/*
+ * VFs that outlast this driver stay confined. Only their rate limits are
+ * lifted, since the next driver could not find out that there are any.
+ */
+void xsc_leave_vfs(struct xsc_eth *eth)
+{
+	for (u32 vf = 0; vf < eth->vf_count; vf++)
+		xsc_set_vf_rate(eth->netdev, vf, 0, 0);
+	kvfree(eth->vfs);
 }
 
 int xsc_get_vf_config(struct net_device *netdev, int vf,
@@ -49,20 +140,83 @@ int xsc_get_vf_config(struct net_device *netdev, int vf,
 
 	if (vf >= eth->vf_count)
 		return -EINVAL;
-	info->vf = vf;
-	memcpy(info->mac, eth->vfs[vf].mac, ETH_ALEN);
+	*info = eth->vfs[vf].info;
 	return 0;
 }
 
+/* The VF finds it when it next starts. All zeros has it make one up. */
 int xsc_set_vf_mac(struct net_device *netdev, int vf, u8 *mac)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
+	struct ifla_vf_info info;
 	int err;
 
-	if (vf >= eth->vf_count || is_multicast_ether_addr(mac))
+	if (xsc_get_vf_config(netdev, vf, &info) ||
+	    is_multicast_ether_addr(mac))
 		return -EINVAL;
-	err = xsc_write_vf_mac(eth->xdev, vf, mac);
+	memcpy(info.mac, mac, ETH_ALEN);
+	err = xsc_write_vf_mac(eth->xdev, &info);
 	if (!err)
-		memcpy(eth->vfs[vf].mac, mac, ETH_ALEN);
+		eth->vfs[vf] = (struct xsc_vf){ info, .mac_assigned = true };
 	return err;
+}
+
+int xsc_set_vf_vlan(struct net_device *netdev, int vf, u16 vlan, u8 qos,
+		    __be16 protocol)
+{
+	struct ifla_vf_info info;
+
+	if (xsc_get_vf_config(netdev, vf, &info) || vlan >= VLAN_VID_MASK ||
+	    qos > FIELD_MAX(VLAN_PRIO_MASK))
+		return -EINVAL;
+	if (!eth_type_vlan(protocol))
+		return -EPROTONOSUPPORT;
+	info.vlan = vlan;
+	info.qos = qos;
+	info.vlan_proto = protocol;
+	return xsc_change_vf(netdev, &info);
+}
+
+int xsc_set_vf_spoofchk(struct net_device *netdev, int vf, bool on)
+{
+	struct ifla_vf_info info;
+
+	if (xsc_get_vf_config(netdev, vf, &info))
+		return -EINVAL;
+	info.spoofchk = on;
+	return xsc_change_vf(netdev, &info);
+}
+
+int xsc_set_vf_trust(struct net_device *netdev, int vf, bool on)
+{
+	struct ifla_vf_info info;
+
+	if (xsc_get_vf_config(netdev, vf, &info))
+		return -EINVAL;
+	info.trusted = on;
+	return xsc_change_vf(netdev, &info);
+}
+
+int xsc_set_vf_rate(struct net_device *netdev, int vf, int min_rate,
+		    int max_rate)
+{
+	struct ifla_vf_info info;
+
+	if (xsc_get_vf_config(netdev, vf, &info) || max_rate < 0)
+		return -EINVAL;
+	if (min_rate)
+		return -EOPNOTSUPP;
+	info.max_tx_rate = max_rate;
+	return xsc_change_vf(netdev, &info);
+}
+
+int xsc_set_vf_link_state(struct net_device *netdev, int vf, int state)
+{
+	struct ifla_vf_info info;
+
+	if (xsc_get_vf_config(netdev, vf, &info) || state < 0 ||
+	    state >= __IFLA_VF_LINK_STATE_MAX)
+		return -EINVAL;
+	info.linkstate = state;
+	return xsc_change_vf(netdev, &info);
 }

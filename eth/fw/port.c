@@ -9,41 +9,17 @@
 #define XSC_OP_DISABLE_NIC_HCA		0x811
 #define XSC_OP_MODIFY_NIC_HCA		0x812
 #define XSC_OP_MODIFY_RAW_QP		0x81f
-#define XSC_OP_QUERY_NIC_VPORT_CONTEXT	0x820
-#define XSC_OP_MODIFY_NIC_VPORT_CONTEXT	0x821
 #define XSC_OP_SET_MTU			0x1100
 #define XSC_OP_SET_PORT_ADMIN_STATUS	0x1801
 
 #define XSC_FEATURE_NO_OFFLOADS		BIT(6)
 #define XSC_FEATURE_RSS_ANYWAY		BIT(16)
 
-#define XSC_NIC_PARSE_HEADER		BIT(0)
-#define XSC_NIC_RSS			BIT(1)
-#define XSC_NIC_BYPASS			BIT(2)
-#define XSC_NIC_DROP_RULE		BIT(3)
-#define XSC_NIC_ISOLATE			BIT(4)
-#define XSC_NIC_STRIP_VLAN		BIT(5)
-#define XSC_NIC_PORT_OWNER		(XSC_NIC_DROP_RULE | XSC_NIC_ISOLATE)
-
-#define XSC_HASH_TOEPLITZ		1
-#define XSC_HASH_ADDRESSES_AND_PORTS	0x1ff
-
+#define XSC_RSS_UPDATE_KEY		BIT(0)
+#define XSC_RSS_UPDATE_FIELDS		BIT(1)
+#define XSC_RSS_UPDATE_FUNCTION		BIT(2)
 #define XSC_RSS_UPDATE_QUEUES		BIT(3)
 #define XSC_RSS_DROP_FRAMES		BIT(4)
-
-#define XSC_SELECT_PROMISCUOUS		BIT(0)
-#define XSC_SELECT_ALL_MULTICAST	BIT(1)
-#define XSC_SELECT_PERMANENT_MAC	BIT(2)
-#define XSC_SELECT_CURRENT_MAC		BIT(3)
-#define XSC_SELECT_ADDRESS_LIST		BIT(4)
-
-#define XSC_VPORT_PROMISCUOUS		BIT(2)
-#define XSC_VPORT_ALL_MULTICAST		BIT(3)
-#define XSC_VPORT_ALLOWED		BIT(4)
-#define XSC_VPORT_LIST			GENMASK(7, 5)
-
-#define XSC_LIST_OF_VLANS		2
-#define XSC_NO_BOND			0xffff
 
 /* More could span the whole range of the receive doorbell. */
 #define XSC_MAX_RAW_DEPTH		1024
@@ -96,7 +72,10 @@ struct xsc_modify_nic_request {
 	u8 rss;
 	__be16 first_rq;
 	__be16 rq_count;
-	u8 reserved1[58];
+	u8 hash_function;
+	u8 reserved1;
+	__be32 hash_fields;
+	u8 key[XSC_HASH_KEY_LEN];
 };
 
 struct xsc_disable_nic_request {
@@ -117,40 +96,6 @@ struct xsc_mtu_request {
 	u8 reserved;
 };
 
-struct xsc_vport_context {
-	u8 reserved0[44];
-	u8 settings;
-	u8 reserved1[5];
-	__be16 vlan;
-	u8 reserved2;
-	u8 permanent_mac[ETH_ALEN];
-	u8 current_mac[ETH_ALEN];
-	u8 reserved3[7];
-};
-
-struct xsc_query_vport_reply {
-	struct xsc_reply_header header;
-	struct xsc_vport_context context;
-};
-
-struct xsc_vport_context_request {
-	struct xsc_request_header header;
-	__le32 vport;
-	__be16 flags;
-	__be16 mask;
-	__be16 bond;
-	u8 reserved0[3];
-	u8 select;
-	u8 reserved1[2];
-	struct xsc_vport_context context;
-	u8 list[2];		/* only sent with XSC_SELECT_ADDRESS_LIST */
-} __packed;
-
-struct xsc_port_reply {
-	struct xsc_reply_header header;
-	__be32 value;
-};
-
 struct xsc_enable_nic_reply {
 	struct xsc_reply_header header;
 	u8 reserved[2];
@@ -159,7 +104,6 @@ struct xsc_enable_nic_reply {
 static_assert(sizeof(struct xsc_attach_sq_request) == 32);
 static_assert(sizeof(struct xsc_enable_nic_request) == 32);
 static_assert(sizeof(struct xsc_modify_nic_request) == 84);
-static_assert(sizeof(struct xsc_vport_context_request) == 98);
 
 static size_t xsc_description_len(u32 pages)
 {
@@ -171,6 +115,8 @@ void xsc_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps)
 	u32 rq_pages, listable;
 
 	caps->offloads = !(xdev->caps.features & XSC_FEATURE_NO_OFFLOADS);
+	caps->rss = caps->offloads ||
+		    xdev->caps.features & XSC_FEATURE_RSS_ANYWAY;
 	caps->max_depth = min3(XSC_MAX_RAW_DEPTH, xdev->fw.max_raw_depth,
 			       xdev->caps.max_cq_depth / 2);
 	caps->max_gather = min_not_zero(xdev->caps.send_segs - 1, (u32)xdev->chip->max_raw_gather);
@@ -181,9 +127,7 @@ void xsc_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps)
 				XSC_PAGE_SIZE);
 	listable = (xdev->fw.max_request - sizeof(struct xsc_create_rqs_request)) /
 		   xsc_description_len(rq_pages);
-	caps->max_channels = min(xdev->comp_vectors, listable);
-	if (!caps->offloads && !(xdev->caps.features & XSC_FEATURE_RSS_ANYWAY))
-		caps->max_channels = 1;
+	caps->max_channels = caps->rss ? min(xdev->comp_vectors, listable) : 1;
 }
 
 int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32 count,
@@ -239,7 +183,7 @@ int xsc_attach_sq(struct xsc_device *xdev, u32 qpn)
 }
 
 /* On a DPU the port belongs to the card's own processor, and the host's frames go round it. */
-static u16 xsc_role_flags(struct xsc_device *xdev)
+u16 xsc_role_flags(struct xsc_device *xdev)
 {
 	switch (xdev->pdev->device) {
 	case 0x1011:
@@ -289,7 +233,7 @@ int xsc_open_port(struct xsc_device *xdev, const u8 *mac, const struct xsc_rq_ra
 		.hash_function = XSC_HASH_TOEPLITZ,
 		.first_rq = xsc_first_rq(xdev, rqs),
 		.rq_count = cpu_to_be16(rqs->count),
-		.hash_fields = cpu_to_be32(XSC_HASH_ADDRESSES_AND_PORTS),
+		.hash_fields = cpu_to_be32(XSC_HASH_ALL_FIELDS),
 	};
 	struct xsc_enable_nic_reply reply;
 
@@ -312,30 +256,48 @@ void xsc_close_port(struct xsc_device *xdev)
 		xsc_fail(xdev, "firmware will not close the port");
 }
 
-static int xsc_change_rss(struct xsc_device *xdev, u8 change, __be16 first_rq, u16 rq_count)
+static int xsc_change_rss(struct xsc_device *xdev, u8 change,
+			  struct xsc_modify_nic_request *request)
 {
-	struct xsc_modify_nic_request request = {
-		.header = XSC_REQUEST(XSC_OP_MODIFY_NIC_HCA, 0),
-		.flags = cpu_to_be16(XSC_NIC_RSS),
-		.mask = cpu_to_be16(XSC_NIC_RSS),
-		.change = change,
-		.rss = true,
-		.first_rq = first_rq,
-		.rq_count = cpu_to_be16(rq_count),
-	};
 	struct xsc_port_reply reply;
 
-	return xsc_call(xdev, &request, &reply);
+	request->header.opcode = cpu_to_be16(XSC_OP_MODIFY_NIC_HCA);
+	request->flags = cpu_to_be16(XSC_NIC_RSS);
+	request->mask = cpu_to_be16(XSC_NIC_RSS);
+	request->change = change;
+	request->rss = true;
+	return xsc_call(xdev, request, &reply);
 }
 
 int xsc_pause_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
 {
-	return xsc_change_rss(xdev, XSC_RSS_DROP_FRAMES, xsc_first_rq(xdev, rqs), 0);
+	struct xsc_modify_nic_request request = {
+		.first_rq = xsc_first_rq(xdev, rqs),
+	};
+
+	return xsc_change_rss(xdev, XSC_RSS_DROP_FRAMES, &request);
 }
 
 int xsc_resume_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
 {
-	return xsc_change_rss(xdev, XSC_RSS_UPDATE_QUEUES, xsc_first_rq(xdev, rqs), rqs->count);
+	struct xsc_modify_nic_request request = {
+		.first_rq = xsc_first_rq(xdev, rqs),
+		.rq_count = cpu_to_be16(rqs->count),
+	};
+
+	return xsc_change_rss(xdev, XSC_RSS_UPDATE_QUEUES, &request);
+}
+
+int xsc_set_hash(struct xsc_device *xdev, const struct xsc_hash *hash)
+{
+	struct xsc_modify_nic_request request = {
+		.hash_function = hash->function,
+		.hash_fields = cpu_to_be32(hash->fields),
+	};
+
+	memcpy(request.key, hash->key, sizeof(request.key));
+	return xsc_change_rss(xdev, XSC_RSS_UPDATE_KEY | XSC_RSS_UPDATE_FIELDS |
+			      XSC_RSS_UPDATE_FUNCTION, &request);
 }
 
 int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu)
@@ -349,87 +311,4 @@ int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu)
 	struct xsc_reply_header reply;
 
 	return xsc_call(xdev, &request, &reply);
-}
-
-/* A request for a receive rule, which matches an address and a VLAN. */
-static struct xsc_vport_context_request xsc_rule_request(struct xsc_device *xdev, u16 vlan)
-{
-	__be16 owner = cpu_to_be16(xsc_role_flags(xdev) & XSC_NIC_PORT_OWNER);
-
-	return (struct xsc_vport_context_request){
-		.header = XSC_REQUEST(XSC_OP_MODIFY_NIC_VPORT_CONTEXT, 0),
-		.flags = owner,
-		.mask = owner,
-		.select = XSC_SELECT_ADDRESS_LIST,
-		.context.vlan = cpu_to_be16(vlan),
-	};
-}
-
-static int xsc_change_mac(struct xsc_device *xdev, __le32 vport, u8 which, const u8 *mac, u16 vlan)
-{
-	struct xsc_vport_context_request request = xsc_rule_request(xdev, vlan);
-	struct xsc_port_reply reply;
-
-	request.vport = vport;
-	request.flags = cpu_to_be16(xsc_role_flags(xdev));
-	request.mask |= cpu_to_be16(XSC_NIC_BYPASS);
-	request.bond = cpu_to_be16(XSC_NO_BOND);
-	request.select |= which;
-	request.context.settings = XSC_VPORT_ALLOWED;
-	memcpy(which == XSC_SELECT_CURRENT_MAC ? request.context.current_mac :
-						 request.context.permanent_mac, mac, ETH_ALEN);
-	return xsc_call(xdev, &request, &reply);
-}
-
-int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac, u16 vlan)
-{
-	return xsc_change_mac(xdev, 0, XSC_SELECT_CURRENT_MAC, mac, vlan);
-}
-
-int xsc_set_port_vlan(struct xsc_device *xdev, u16 vlan, bool on)
-{
-	struct xsc_vport_context_request request = xsc_rule_request(xdev, vlan);
-	struct xsc_port_reply reply;
-
-	request.context.settings = FIELD_PREP(XSC_VPORT_LIST, XSC_LIST_OF_VLANS) |
-				   (on ? XSC_VPORT_ALLOWED : 0);
-	return xsc_call(xdev, &request, &reply);
-}
-
-int xsc_write_vf_mac(struct xsc_device *xdev, u16 vf, const u8 *mac)
-{
-	return xsc_change_mac(xdev, xsc_other_vport(vf + 1), XSC_SELECT_PERMANENT_MAC, mac, 0);
-}
-
-int xsc_read_vf_mac(struct xsc_device *xdev, u16 vf, u8 *mac)
-{
-	struct xsc_vport_request request = {
-		XSC_REQUEST(XSC_OP_QUERY_NIC_VPORT_CONTEXT, 0), xsc_other_vport(vf + 1)
-	};
-	struct xsc_query_vport_reply reply;
-	int err;
-
-	err = xsc_call(xdev, &request, &reply);
-	memcpy(mac, reply.context.permanent_mac, ETH_ALEN);
-	return err;
-}
-
-int xsc_set_port_mode(struct xsc_device *xdev, enum xsc_rx_mode mode, bool on)
-{
-	static const struct {
-		u8 select;
-		u8 setting;
-	} modes[XSC_RX_MODES] = {
-		[XSC_RX_PROMISCUOUS] = { XSC_SELECT_PROMISCUOUS, XSC_VPORT_PROMISCUOUS },
-		[XSC_RX_ALL_MULTICAST] = { XSC_SELECT_ALL_MULTICAST, XSC_VPORT_ALL_MULTICAST },
-	};
-	struct xsc_vport_context_request request = {
-		.header = XSC_REQUEST(XSC_OP_MODIFY_NIC_VPORT_CONTEXT, 0),
-		.select = modes[mode].select,
-		.context.settings = on ? modes[mode].setting : 0,
-	};
-	struct xsc_port_reply reply;
-
-	return xsc_exec(xdev, &request, offsetof(struct xsc_vport_context_request, list),
-			&reply, sizeof(reply));
 }

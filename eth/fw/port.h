@@ -12,8 +12,31 @@
 /* A header, two VLAN tags and the FCS */
 #define XSC_FRAME_OVERHEAD	(ETH_HLEN + 2 * VLAN_HLEN + ETH_FCS_LEN)
 
+/* The flags of the commands that open the port or change its receive rules */
+#define XSC_NIC_PARSE_HEADER		BIT(0)
+#define XSC_NIC_RSS			BIT(1)
+#define XSC_NIC_BYPASS			BIT(2)
+#define XSC_NIC_DROP_RULE		BIT(3)
+#define XSC_NIC_ISOLATE			BIT(4)
+#define XSC_NIC_STRIP_VLAN		BIT(5)
+#define XSC_NIC_PORT_OWNER		(XSC_NIC_DROP_RULE | XSC_NIC_ISOLATE)
+
+u16 xsc_role_flags(struct xsc_device *xdev);
+
+struct xsc_port_reply {
+	struct xsc_reply_header header;
+	__be32 value;
+};
+
+struct xsc_byte_reply {
+	struct xsc_reply_header header;
+	u8 value;
+	u8 reserved;
+};
+
 struct xsc_port_caps {
 	bool offloads;		/* checksums, TSO, the VLAN filter and the receive hash */
+	bool rss;
 	u32 max_channels;
 	u32 max_depth;		/* WQEs of a queue, whose CQ may be twice as long */
 	u32 max_gather;		/* data segments of a send WQE */
@@ -44,22 +67,31 @@ void xsc_close_port(struct xsc_device *xdev);
 int xsc_pause_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs);
 int xsc_resume_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs);
 
-int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu);
+#define XSC_HASH_KEY_LEN		52
 
-/* A new address is set with VLAN 0, and then again with each VLAN that is registered. */
-int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac, u16 vlan);
-int xsc_set_port_vlan(struct xsc_device *xdev, u16 vlan, bool on);
+#define XSC_HASH_XOR			0
+#define XSC_HASH_TOEPLITZ		1
 
-enum xsc_rx_mode {
-	XSC_RX_PROMISCUOUS,
-	XSC_RX_ALL_MULTICAST,
-	XSC_RX_MODES
+#define XSC_HASH_IPV4_SOURCE		BIT(0)
+#define XSC_HASH_IPV4_PROTOCOL		BIT(1)
+#define XSC_HASH_IPV4_DESTINATION	BIT(2)
+#define XSC_HASH_IPV4_SOURCE_PORT	BIT(3)
+#define XSC_HASH_IPV4_DESTINATION_PORT	BIT(4)
+#define XSC_HASH_IPV6_SOURCE		BIT(5)
+#define XSC_HASH_IPV6_DESTINATION	BIT(6)
+#define XSC_HASH_IPV6_SOURCE_PORT	BIT(7)
+#define XSC_HASH_IPV6_DESTINATION_PORT	BIT(8)
+#define XSC_HASH_ALL_FIELDS		GENMASK(8, 0)
+
+struct xsc_hash {
+	u32 fields;
+	u8 function;
+	u8 key[XSC_HASH_KEY_LEN];
 };
 
-int xsc_set_port_mode(struct xsc_device *xdev, enum xsc_rx_mode mode, bool on);
+/* For an open port. Opening one selects Toeplitz over all fields. */
+int xsc_set_hash(struct xsc_device *xdev, const struct xsc_hash *hash);
 
-/* The address that a VF finds when it next starts. All zeros has it make one up. */
-int xsc_read_vf_mac(struct xsc_device *xdev, u16 vf, u8 *mac);
-int xsc_write_vf_mac(struct xsc_device *xdev, u16 vf, const u8 *mac);
+int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu);
 
 #endif

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Firmware commands for classification, scheduling and priority flow control. */
 #include <linux/iopoll.h>
+#include <linux/unaligned.h>
 
+#include "port.h"
 #include "qos.h"
 
 #define XSC_OP_SET_DSCP_PMT		0x1000
@@ -10,15 +12,26 @@
 #define XSC_OP_GET_TRUST_MODE		0x1003
 #define XSC_OP_SET_PFC			0x1008
 #define XSC_OP_GET_PFC			0x1009
+#define XSC_OP_SET_RATE_LIMIT		0x100a
+#define XSC_OP_GET_RATE_LIMIT		0x100b
 #define XSC_OP_SET_SP			0x100c
 #define XSC_OP_GET_SP			0x100d
 #define XSC_OP_SET_WEIGHT		0x100e
 #define XSC_OP_GET_WEIGHT		0x100f
+#define XSC_OP_SET_WATCHDOG_EN		0x1014
+#define XSC_OP_GET_WATCHDOG_EN		0x1015
+#define XSC_OP_SET_WATCHDOG_PERIOD	0x1016
+#define XSC_OP_GET_WATCHDOG_PERIOD	0x1017
 #define XSC_OP_SET_PFC_DROP_TH		0x1018
 #define XSC_OP_GET_PFC_CFG_STATUS	0x1019
 #define XSC_OP_SET_PFC_NEW		0x101a
 #define XSC_OP_GET_PFC_CFG_STATUS_NEW	0x101b
 #define XSC_OP_SET_PFC_NEW_V1		0x1021
+#define XSC_OP_GET_LLDP_STATUS		0x1500
+#define XSC_OP_SET_LLDP_STATUS		0x1501
+
+#define XSC_LIMIT_A_PRIORITY	1
+#define XSC_LLDP_OWNER		1
 
 /* Statuses that only the newer PFC commands have */
 #define XSC_PFC_REFUSED		8
@@ -56,6 +69,38 @@ struct xsc_two_byte_request {
 	struct xsc_request_header header;
 	u8 first;
 	u8 second;
+};
+
+struct xsc_set_rate_request {
+	struct xsc_request_header header;
+	u8 mac_port;
+	u8 reserved0[7];
+	__be32 rate;
+	__be32 limit;
+	u8 level;
+	u8 priority;
+	u8 reserved1[6];
+};
+
+struct xsc_get_rates_request {
+	struct xsc_request_header header;
+	u8 mac_port;
+	u8 reserved0[43];
+	u8 level;
+	u8 reserved1[3];
+};
+
+struct xsc_get_rates_reply {
+	struct xsc_reply_header header;
+	__be32 rates[XSC_PRIORITIES];
+	u8 unused[8];
+};
+
+struct xsc_lldp_request {
+	struct xsc_request_header header;
+	__be32 host;
+	u8 subject;
+	u8 reserved[3];
 };
 
 static int xsc_qos_call(struct xsc_device *xdev, u16 opcode, const u8 *in, u32 in_len,
@@ -281,4 +326,133 @@ int xsc_set_pfc(struct xsc_device *xdev, u8 lossless)
 	if (err)
 		xsc_step_pfc(xdev, &now, before);
 	return err;
+}
+
+/*
+ * Only the reply to a change has the number, so ask for one that is already in
+ * force. @lossless is the present bitmap.
+ */
+int xsc_get_max_lossless(struct xsc_device *xdev, u8 lossless, u8 *max)
+{
+	u8 change[5] = { ffz(lossless), false, XSC_PFC_DISABLE, lossless };
+	struct xsc_qos_reply reply;
+	int err;
+
+	*max = XSC_PRIORITIES;
+	if (lossless == U8_MAX)
+		return 0;
+	err = xsc_qos_call(xdev, XSC_OP_SET_PFC_NEW, change, sizeof(change),
+			   &reply, sizeof(change));
+	if (!err && in_range(reply.payload[4], 1, XSC_PRIORITIES))
+		*max = reply.payload[4];
+	if (err != -EOPNOTSUPP)
+		return err;
+
+	/* Firmware with neither of the newer commands allows one. */
+	if (xsc_query_pfc_change(xdev) == -EOPNOTSUPP)
+		*max = 1;
+	return 0;
+}
+
+int xsc_get_rates(struct xsc_device *xdev, u32 rates[XSC_PRIORITIES])
+{
+	struct xsc_get_rates_request request = {
+		.header = XSC_REQUEST(XSC_OP_GET_RATE_LIMIT, 0),
+		.mac_port = xdev->caps.mac_port,
+		.level = XSC_LIMIT_A_PRIORITY,
+	};
+	struct xsc_get_rates_reply reply;
+	int err;
+
+	err = xsc_call(xdev, &request, &reply);
+	be32_to_cpu_array(rates, reply.rates, XSC_PRIORITIES);
+	return err;
+}
+
+static int xsc_set_rate(struct xsc_device *xdev, u8 priority, u32 rate)
+{
+	struct xsc_set_rate_request request = {
+		.header = XSC_REQUEST(XSC_OP_SET_RATE_LIMIT, 0),
+		.mac_port = xdev->caps.mac_port,
+		.rate = cpu_to_be32(rate),
+		.limit = cpu_to_be32(priority),
+		.level = XSC_LIMIT_A_PRIORITY,
+		.priority = priority,
+	};
+	struct xsc_reply_header reply;
+
+	return xsc_call(xdev, &request, &reply);
+}
+
+int xsc_set_rates(struct xsc_device *xdev, const u32 rates[XSC_PRIORITIES])
+{
+	u32 before[XSC_PRIORITIES];
+	int err, i;
+
+	err = xsc_get_rates(xdev, before);
+	if (err)
+		return err;
+	for (i = 0; i < XSC_PRIORITIES; i++) {
+		if (rates[i] == before[i])
+			continue;
+		err = xsc_set_rate(xdev, i, rates[i]);
+		if (err)
+			goto put_back;
+	}
+	return 0;
+
+put_back:
+	while (i--)
+		if (rates[i] != before[i])
+			xsc_set_rate(xdev, i, before[i]);
+	return err;
+}
+
+int xsc_get_watchdog(struct xsc_device *xdev, struct xsc_watchdog *watchdog)
+{
+	struct xsc_qos_reply reply;
+	int err;
+
+	err = xsc_qos_get(xdev, XSC_OP_GET_WATCHDOG_EN, &reply, 8);
+	watchdog->on = reply.payload[0];
+	err = err ?: xsc_qos_get(xdev, XSC_OP_GET_WATCHDOG_PERIOD, &reply, 8);
+	watchdog->period_us = clamp(get_unaligned_be32(reply.payload), 1,
+				    XSC_MAX_WATCHDOG_US);
+	return err;
+}
+
+int xsc_set_watchdog(struct xsc_device *xdev,
+		     const struct xsc_watchdog *watchdog)
+{
+	u8 on[8] = { watchdog->on }, period[8] = {};
+	int err = 0;
+
+	put_unaligned_be32(watchdog->period_us, period);
+	if (watchdog->on)
+		err = xsc_qos_set(xdev, XSC_OP_SET_WATCHDOG_PERIOD, period);
+	return err ?: xsc_qos_set(xdev, XSC_OP_SET_WATCHDOG_EN, on);
+}
+
+static int xsc_lldp_call(struct xsc_device *xdev, u16 opcode, bool *host)
+{
+	struct xsc_lldp_request request = {
+		XSC_REQUEST(opcode, 0), cpu_to_be32(*host), XSC_LLDP_OWNER
+	};
+	struct xsc_port_reply reply;
+	int err;
+
+	err = xsc_call(xdev, &request, &reply);
+	*host = reply.value;
+	return err;
+}
+
+int xsc_get_lldp_owner(struct xsc_device *xdev, bool *host)
+{
+	*host = false;
+	return xsc_lldp_call(xdev, XSC_OP_GET_LLDP_STATUS, host);
+}
+
+int xsc_set_lldp_owner(struct xsc_device *xdev, bool host)
+{
+	return xsc_lldp_call(xdev, XSC_OP_SET_LLDP_STATUS, &host);
 }

@@ -21,6 +21,30 @@ int xsc_set_scheduler(struct xsc_device *xdev, const struct xsc_scheduler *sched
 int xsc_get_pfc(struct xsc_device *xdev, u8 *lossless);
 int xsc_set_pfc(struct xsc_device *xdev, u8 lossless);
 
+int xsc_get_max_lossless(struct xsc_device *xdev, u8 lossless, u8 *max);
+
+/* The most that each priority may send, or 0 for no limit */
+#define XSC_RATE_UNIT_KBPS	16
+
+int xsc_get_rates(struct xsc_device *xdev, u32 rates[XSC_PRIORITIES]);
+int xsc_set_rates(struct xsc_device *xdev, const u32 rates[XSC_PRIORITIES]);
+
+/* Stops the port's pause frames once it has sent them for a whole period. */
+struct xsc_watchdog {
+	bool on;
+	u32 period_us;
+};
+
+#define XSC_MAX_WATCHDOG_US	4000000
+
+int xsc_get_watchdog(struct xsc_device *xdev, struct xsc_watchdog *watchdog);
+int xsc_set_watchdog(struct xsc_device *xdev,
+		     const struct xsc_watchdog *watchdog);
+
+/* Whether LLDP is left to the host, and not to firmware's own agent. */
+int xsc_get_lldp_owner(struct xsc_device *xdev, bool *host);
+int xsc_set_lldp_owner(struct xsc_device *xdev, bool host);
+
 /* Whether a frame's priority comes from its VLAN tag, and not from its DSCP. */
 int xsc_get_trust(struct xsc_device *xdev, bool *pcp);
 int xsc_set_trust(struct xsc_device *xdev, bool pcp);

@@ -8,7 +8,7 @@
 
 reader=ethernet_counters
 # The network stack sends frames of its own, at priority 0.
-ignored='^..[tr]x_(packets|bytes|multicast$|csum|roce_|prio0_(packets|bytes)|.*cast_phy)'
+ignored='^..[tr]x_(roce_|prio0_(packets|bytes)|.*cast_phy)'
 
 # standard NAME ETHTOOL_ARGUMENT...: one of the second card's standard statistics
 standard() {
@@ -17,6 +17,20 @@ standard() {
 
 private() {
 	value_of "$1" from_ethtool xsc1 in_peer
+}
+
+# of_link NAME: one of the receive statistics that ip shows for the second card
+of_link() {
+	in_peer ip -j -s -s link show xsc1 | jq ".[0].stats64.rx.$1"
+}
+
+missed_frames_are_shown() {
+	prints $(($(private rx_discards) + $(private rx_out_of_buffer))) of_link missed_errors
+}
+
+test_standard_statistics_are_not_repeated() {
+	expect_failure grep -E '^[rt]x_(packets|bytes|errors|dropped|multicast|csum_\w+|tso) ' \
+		<(from_ethtool xsc0)
 }
 
 test_roce_traffic_and_its_priority() {
@@ -47,7 +61,7 @@ silence_the_stack() {
 }
 
 test_frames_by_destination() {
-	local ignored='^..[tr]x_(packets|bytes|multicast$|prio0_)'
+	local ignored='^..[tr]x_prio0_'
 
 	silence_the_stack
 	expect_rises {A.tx,B.rx}_unicast_phy=1 -- send_frames 1 02:1f:67:00:00:02
@@ -69,6 +83,8 @@ test_fcs_errors() {
 	before=$(receive_errors)
 	expect_rises B.rx_fcs_errors=2 -- with_fault xscale_1 rx_fault=fcs:kind=request:count=2 transfer
 	expect_eq "$(standard FrameCheckSequenceErrors -S xsc1 --all-groups)" "$(private rx_fcs_errors)"
+	wait_for prints "$(private rx_fcs_errors)" of_link crc_errors
+	expect_eq "$(of_link errors)" "$(private rx_fcs_errors)"
 	expect_eq "$(receive_errors)" $((before + 2))
 }
 
@@ -78,14 +94,14 @@ test_discards() {
 	before=$(receive_errors)
 	expect_rises B.rx_discards=2 B.rx_prio0_discards=2 \
 		-- with_fault xscale_1 rx_fault=drop:kind=request:count=2 transfer
+	wait_for missed_frames_are_shown
 	expect_eq "$(receive_errors)" $((before + 2))
 }
 
 test_pause_frames() {
 	expect_rises B.tx_pause=3 A.rx_pause=3 \
 		-- with_fault xscale_1 rx_fault=congest:kind=request:count=3 transfer -n 5
-	expect_eq "$(standard tx_pause_frames -I -a xsc1)" "$(private tx_pause)"
-	expect_eq "$(standard rx_pause_frames -I -a xsc1)" "$(private rx_pause)"
+	expect_match "$(ethtool -a xsc0 2>&1)" 'not supported'
 }
 
 test_pfc_frames() {
@@ -143,8 +159,7 @@ test_hung_firmware_leaves_the_last_values() {
 
 # Every frame that the port took was either delivered or found the ring empty.
 accounted_for() {
-	from_ethtool xsc1 in_peer >now
-	echo $(($(value_of rx_packets cat now) + $(value_of rx_out_of_buffer cat now)))
+	echo $(($(of_link packets) + $(private rx_out_of_buffer)))
 }
 
 test_empty_receive_ring() {
@@ -157,11 +172,11 @@ test_empty_receive_ring() {
 	total=$(accounted_for) dropped=$(private rx_out_of_buffer)
 
 	# After each poll the ring is now left alone for three seconds.
-	defer ip netns exec peer bash -c 'echo 0 | tee /sys/class/net/xsc1/{napi_defer,gro_flush}*'
-	echo 1 | "${sys[@]}" /sys/class/net/xsc1/napi_defer_hard_irqs
+	defer ip netns exec peer bash -c 'echo 20000 >/sys/class/net/xsc1/gro_flush_timeout'
 	echo 3000000000 | "${sys[@]}" /sys/class/net/xsc1/gro_flush_timeout
 	head -c $((500 * 60)) /dev/zero | tr '\0' '\377' >frames
 	socat -u -b 60 OPEN:frames INTERFACE:xsc0
 	wait_for prints $((total + 500)) accounted_for
 	(($(private rx_out_of_buffer) > dropped))
+	wait_for missed_frames_are_shown
 }

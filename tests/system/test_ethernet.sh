@@ -16,23 +16,23 @@ expect_tso_since() {
 		expect_match "$(ethtool -k xsc0)" 'tx-scatter-gather: off.*tcp-segmentation-offload: off'
 		expect_eq "$(statistic env xsc0 tx_linearized)" 0 tx_linearized
 	else
-		(($(statistic env xsc0 tx_tso) > $1))
+		(($(queue_statistic xsc0 tx-hw-gso-packets) > $1))
 	fi
 }
 
 test_tcp_over_ipv4_and_ipv6() {
 	local tso verified
 
-	tso=$(statistic env xsc0 tx_tso)
-	verified=$(statistic in_peer xsc1 rx_csum_unnecessary)
+	tso=$(queue_statistic xsc0 tx-hw-gso-packets)
+	verified=$(in_peer queue_statistic xsc1 rx-csum-unnecessary)
 	copy_both_ways
 	expect_tso_since "$tso"
-	(($(statistic in_peer xsc1 rx_csum_unnecessary) > verified))
+	(($(in_peer queue_statistic xsc1 rx-csum-unnecessary) > verified))
 
-	tso=$(statistic env xsc0 tx_tso)
+	tso=$(queue_statistic xsc0 tx-hw-gso-packets)
 	copy_both_ways '[2001:db8::1]' '[2001:db8::2]'
 	expect_tso_since "$tso"
-	expect_eq "$(statistic in_peer xsc1 rx_csum_bad) $(tcp_checksum_errors)" '0 0' 'bad checksums'
+	expect_eq "$(in_peer queue_statistic xsc1 rx-csum-bad) $(tcp_checksum_errors)" '0 0' 'bad checksums'
 }
 
 # The peer checks in software what each combination puts on the wire.
@@ -42,15 +42,15 @@ test_offloads_off() {
 	defer ethtool -K xsc0 sg on tx on tso on
 	defer in_peer ethtool -K xsc1 rx on
 	in_peer ethtool -K xsc1 rx off
-	verified=$(statistic in_peer xsc1 rx_csum_unnecessary)
+	verified=$(in_peer queue_statistic xsc1 rx-csum-unnecessary)
 	copy_over_tcp env in_peer 192.0.2.2
 	for feature in tso tx sg; do
 		ethtool -K xsc0 $feature off
-		tso=$(statistic env xsc0 tx_tso)
+		tso=$(queue_statistic xsc0 tx-hw-gso-packets)
 		copy_over_tcp env in_peer 192.0.2.2
-		expect_eq "$(statistic env xsc0 tx_tso)" "$tso" tx_tso
+		expect_eq "$(queue_statistic xsc0 tx-hw-gso-packets)" "$tso" 'TSO frames'
 	done
-	expect_eq "$(statistic in_peer xsc1 rx_csum_unnecessary)" "$verified" rx_csum_unnecessary
+	expect_eq "$(in_peer queue_statistic xsc1 rx-csum-unnecessary)" "$verified" 'verified frames'
 	expect_eq "$(tcp_checksum_errors)" 0 TcpInCsumErrors
 }
 
@@ -85,11 +85,11 @@ inject_ipv4() {
 test_bad_checksum_is_not_vouched_for() {
 	local ip=4500002e000040004011b6bbc0000202c0000201 udp=13881388001a1234 bad errors
 
-	bad=$(statistic env xsc0 rx_csum_bad)
+	bad=$(queue_statistic xsc0 rx-csum-bad)
 	errors=$(checksum_errors Udp)
 	inject_ipv4 $ip$udp
 	wait_for prints $((errors + 1)) checksum_errors Udp
-	expect_eq "$(statistic env xsc0 rx_csum_bad)" $((bad + 1)) rx_csum_bad
+	expect_eq "$(queue_statistic xsc0 rx-csum-bad)" $((bad + 1)) 'bad checksums'
 }
 
 test_only_tcp_and_udp_are_vouched_for() {
@@ -101,13 +101,13 @@ test_only_tcp_and_udp_are_vouched_for() {
 	wait_for prints $((errors + 1)) checksum_errors Icmp
 
 	# Nor can the card have checked a datagram that came in fragments.
-	verified=$(statistic env xsc0 rx_csum_unnecessary)
+	verified=$(queue_statistic xsc0 rx-csum-unnecessary)
 	answers 2001:db8::2
 	for host in 192.0.2.1 2001:db8::1; do
 		in_peer bash -c "dd if=/dev/zero bs=20000 count=1 >/dev/udp/$host/9"
 	done
 	answers 192.0.2.2
-	expect_eq "$(statistic env xsc0 rx_csum_unnecessary)" "$verified" rx_csum_unnecessary
+	expect_eq "$(queue_statistic xsc0 rx-csum-unnecessary)" "$verified" 'verified frames'
 }
 
 # ping compares what comes back. Frames up to 256 bytes are copied.
@@ -170,10 +170,6 @@ test_multicast_is_asked_for() {
 	in_peer ping -c 1 -W 5 2001:db8::1
 }
 
-receive_queues() {
-	python3 "$here/helpers/receive_queues.py" "$1"
-}
-
 test_flows_are_spread_over_the_channels() {
 	expect_eq "$(receive_queues 192.0.2.2) $(receive_queues 2001:db8::2)" '2 2' queues
 	defer in_peer ethtool -L xsc1 combined 2
@@ -183,7 +179,7 @@ test_flows_are_spread_over_the_channels() {
 
 queue_totals_are_the_netdevs() {
 	prints "$(link_field env xsc0 '.stats64 | "\(.rx.packets) \(.tx.packets)"')" \
-		python3 "$here/helpers/queue_totals.py" xsc0
+		queue_statistic xsc0 rx-packets tx-packets
 }
 
 test_queue_statistics_outlast_their_channels() {
@@ -222,9 +218,9 @@ test_changes_under_traffic() {
 	changes=$(</sys/class/net/xsc0/carrier_changes)
 	for change in 'ethtool -L xsc0 combined 1' 'ip link set xsc0 mtu 9600' \
 		'ethtool -L xsc0 combined 2' 'ip link set xsc0 mtu 9000'; do
-		packets=$(statistic env xsc0 rx_packets)
+		packets=$(link_field env xsc0 .stats64.rx.packets)
 		$change
-		(($(statistic env xsc0 rx_packets) >= packets))
+		(($(link_field env xsc0 .stats64.rx.packets) >= packets))
 		wait_for answers 192.0.2.2
 	done
 	expect_eq "$(</sys/class/net/xsc0/carrier_changes)" "$changes" carrier_changes
@@ -269,4 +265,28 @@ test_link_state_and_speed() {
 	expect_match "$(ethtool xsc0)" 'Speed: Unknown.*Link detected: no'
 	xsc-model xsc0 set link=up
 	wait_for answers 192.0.2.2
+}
+
+# interrupts_for_pings NANOSECONDS: of the first card, with that time between its polls
+interrupts_for_pings() {
+	local before
+
+	echo "$1" >/sys/class/net/xsc0/gro_flush_timeout
+	before=$(xsc-model xsc0 get interrupts)
+	in_peer ping -q -b -c 60 -i 0.002 -W 0.1 192.0.2.255 &>/dev/null || true
+	echo $(($(xsc-model xsc0 get interrupts) - before))
+}
+
+test_interrupts_are_coalesced() {
+	expect_eq "$(cat /sys/class/net/xsc0/{gro_flush_timeout,napi_defer_hard_irqs} | xargs)" '20000 1'
+	defer sh -c 'echo 20000 >/sys/class/net/xsc0/gro_flush_timeout'
+	(($(interrupts_for_pings 0) > 2 * $(interrupts_for_pings 500000000)))
+	wait_for answers 192.0.2.2
+}
+
+# udev would add a port's name to that of the interface.
+test_devlink_port_leaves_the_name_alone() {
+	expect_eq "$(devlink_port_of xsc0)" physical
+	expect_failure cat /sys/class/net/xsc0/phys_port_name
+	expect_match "$(devlink dev show pci/0000:01:00.0)" 'nested_devlink:.*auxiliary/xsc_pci.eth'
 }

@@ -116,13 +116,13 @@ test_unbind_under_traffic() {
 test_bad_completions_lose_only_their_frames() {
 	local row fault name before
 
-	for row in 'rx_error rx_errors' 'rx_long rx_errors' 'rx_short rx_errors' 'tx_error tx_errors'; do
+	for row in 'rx_error rx.errors' 'rx_long rx.errors' 'rx_short rx.errors' 'tx_error tx.errors'; do
 		read -r fault name <<<"$row"
-		before=$(statistic env xsc0 "$name")
+		before=$(link_field env xsc0 ".stats64.$name")
 		xsc-model xsc0 set "raw_fault=$fault"
 		answers 192.0.2.2 || true
 		wait_for answers 192.0.2.2
-		expect_eq "$(statistic env xsc0 "$name")" $((before + 1)) "$name after $fault"
+		expect_eq "$(link_field env xsc0 ".stats64.$name")" $((before + 1)) "$name after $fault"
 	done
 }
 

@@ -55,6 +55,40 @@ streaming() {
 	[[ $("$1" ss -Htn state established 'sport = :5002') ]]
 }
 
+# expect_refusal REGEX COMMAND...
+expect_refusal() {
+	expect_failure "${@:2}" &>refusal
+	expect_match "$(<refusal)" "$1" "the answer to ${*:2}"
+}
+
+expect_unsupported() {
+	expect_refusal 'not supported' "$@"
+}
+
+# on_card DEVICE REPORT NAME: one line of what the emulated card has been set to
+on_card() {
+	xsc-model "$1" get "$2" | sed -n "s/^$3 //p"
+}
+
+devlink_port_of() {
+	devlink -j port | jq -r ".port[] | select(.netdev == \"$1\") | .flavour"
+}
+
+# rss_key BYTE: 52 of them, as ethtool takes a key
+rss_key() {
+	printf "$1:%.0s" {1..51}
+	echo "$1"
+}
+
+# set_congestion PCI_ADDRESS NAME VALUE
+set_congestion() {
+	devlink dev param set "pci/$1" name "$2" value "$3" cmode runtime
+}
+
+receive_queues() {
+	python3 "${here:?}/helpers/receive_queues.py" "$1"
+}
+
 on_both() {
 	"${@/#NETDEV/xsc0}"
 	in_peer "${@/#NETDEV/xsc1}"
@@ -82,4 +116,12 @@ restore_address_later() {
 restart_later() {
 	defer xsc-network
 	defer ip link set xsc0 down
+}
+
+# expect_paced KBIT_PER_SECOND COMMAND...: which sends 256 KiB. Only too little time is a failure.
+expect_paced() {
+	local start=${EPOCHREALTIME/./}
+
+	"${@:2}"
+	((${EPOCHREALTIME/./} - start > 256 * 8 * 1000000 / $1)) || fail "too fast: ${*:2}"
 }

@@ -6,18 +6,18 @@ import socket
 import sys
 
 SO_INCOMING_NAPI_ID = 56
-FIRST_PORT = 20000
-FLOWS = 32
+# The key is random, so the flows must differ in many bits for it to be sure to part them.
+PORTS = range(1100, 65000, 2003)
 
 address = sys.argv[1]
 family = socket.AF_INET6 if ":" in address else socket.AF_INET
-clients = [socket.socket(family) for _ in range(FLOWS)]
+clients = [socket.socket(family) for _ in PORTS]
 with open("/run/netns/peer") as peer:
     os.setns(peer, os.CLONE_NEWNET)
 server = socket.create_server((address, 5003), family=family)
 
 queues = set()
-for port, client in enumerate(clients, FIRST_PORT):
+for port, client in zip(PORTS, clients):
     client.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     client.bind(("", port))
     client.connect((address, 5003))
