@@ -36,6 +36,7 @@ static int start(struct xsc_cq *cq, const struct ib_cq_init_attr *attr)
 	INIT_LIST_HEAD(&cq->jobs);
 	xsc_ib_init_cq_events(cq);
 	cq->hw.vector = attr->comp_vector;
+	cq->hw.for_user = cq->ibcq.uobject;
 
 	err = xsc_create_cq(xsc_card(cq->ibcq.device), &cq->hw, &cq->memory.pages,
 			    cq->completions.buffer.entries,

@@ -10,39 +10,18 @@
 /* The card has no GID table. */
 #define XSC_GIDS	256
 
-/* No RC QP is numbered 0 or 1. */
-#define XSC_SPECIAL_QPNS	2
-
-struct xsc_object_counts {
-	u32 pds, mrs, cqs, qps;
-};
-
-/* The MAD layer's PD with its key, and its CQ; and the queues of ud/wire.c and ud/copier.c. */
-static const struct xsc_object_counts qp1_share = { .pds = 1, .mrs = 1, .cqs = 4, .qps = 3 };
-
-static u32 left_of(u32 total, u32 taken)
-{
-	return total - min(taken, total);
-}
-
-/* What is left for consumers, once QP1 and the Ethernet port have all that they can take. */
 static void report_counts(struct xsc_device *xdev, struct ib_device_attr *attr)
 {
 	const struct xsc_caps *caps = &xdev->caps;
-	u32 port_queues = xsc_max_port_queues(xdev);
-	struct xsc_object_counts qp1 = {};
 
-	if (caps->features & XSC_FEATURE_RDMA_CM) {
-		qp1 = qp1_share;
+	if (caps->features & XSC_FEATURE_RDMA_CM)
 		attr->max_ah = XSC_MAX_AH;
-	}
 
-	attr->max_pd = left_of(caps->max_pd, qp1.pds);
-	attr->max_mr = min(left_of(caps->max_mr, qp1.mrs), caps->max_mtt);
-	attr->max_cq = left_of(caps->max_cq, qp1.cqs + port_queues);
-	/* The port's send queues may have a range of their own, which is not reported. */
-	attr->max_qp = left_of(caps->max_qp,
-			       caps->raw_qps + XSC_SPECIAL_QPNS + qp1.qps + port_queues);
+	attr->max_pd = xsc_user_limit(xdev, XSC_RESOURCE_PDS);
+	attr->max_mr = min(xsc_user_limit(xdev, XSC_RESOURCE_KEYS),
+			   xsc_user_limit(xdev, XSC_RESOURCE_PAGE_TABLE));
+	attr->max_cq = xsc_user_limit(xdev, XSC_RESOURCE_CQS);
+	attr->max_qp = xsc_user_limit(xdev, XSC_RESOURCE_QPS);
 	attr->max_res_rd_atom = caps->max_reads_as_responder * attr->max_qp;
 }
 

@@ -10,6 +10,7 @@ static void release_pinned(struct xsc_held *held)
 	struct xsc_pinned *pinned = container_of(held, struct xsc_pinned, held);
 	struct ib_device *ibdev = pinned->umem->ibdev;
 
+	xsc_ib_close_window(&pinned->window, pinned->umem);
 	ib_umem_release(pinned->umem);
 	put_device(&ibdev->dev);
 	kfree(pinned);

@@ -3,6 +3,9 @@
 #include "ud/ud.h"
 #include "xsc_ib.h"
 
+/* A region that would take more than this part of what is left of the page table is wasteful. */
+#define XSC_FAIR_FRACTION	16
+
 int xsc_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 {
 	struct xsc_pd *pd = to_xsc_pd(ibpd);
@@ -10,7 +13,8 @@ int xsc_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 	rwlock_init(&pd->lock);
 	xa_init(&pd->regions);
 	xa_init_flags(&pd->ahs, XA_FLAGS_ALLOC1);
-	return ib_no_udata_io(udata) ?: xsc_alloc_pd(&to_xsc_dev(ibpd->device)->keys, &pd->pdn);
+	return ib_no_udata_io(udata) ?:
+	       xsc_alloc_pd(&to_xsc_dev(ibpd->device)->keys, ibpd->uobject, &pd->pdn);
 }
 
 int xsc_ib_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
@@ -23,7 +27,7 @@ int xsc_ib_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 
 	xa_destroy(&pd->regions);
 	xa_destroy(&pd->ahs);
-	xsc_free_pd(&to_xsc_dev(ibpd->device)->keys, pd->pdn);
+	xsc_free_pd(&to_xsc_dev(ibpd->device)->keys, ibpd->uobject, pd->pdn);
 	return 0;
 }
 
@@ -58,6 +62,7 @@ static struct ib_mr *create_mr(struct ib_pd *ibpd, struct xsc_region *region, in
 		return ERR_PTR(-ENOMEM);
 
 	region->pdn = to_xsc_pd(ibpd)->pdn;
+	region->user = ibpd->uobject;
 	region->access = key_access(dev, access);
 	err = xsc_create_key(&dev->keys, region, &mr->key);
 	if (err) {
@@ -85,32 +90,71 @@ struct ib_mr *xsc_ib_get_dma_mr(struct ib_pd *ibpd, int access)
 	return create_mr(ibpd, &(struct xsc_region){ .physical = true }, access, NULL);
 }
 
-static struct ib_mr *map_pinned(struct ib_pd *ibpd, struct xsc_pinned *pinned, u64 iova, int access)
+/* Gives 0 if the card cannot have the memory at @iova. */
+static unsigned long choose_page_size(struct xsc_pinned *pinned, u64 iova)
 {
-	const struct xsc_caps *caps = &xsc_card(ibpd->device)->caps;
+	struct ib_umem *umem = pinned->umem;
+	unsigned long sizes = xsc_card(umem->ibdev)->caps.mr_page_sizes;
+	unsigned long found = ib_umem_find_best_pgsz(umem, sizes, iova);
+	unsigned long wanted;
+
+	/* Pages larger than the region would only waste the IOMMU's addresses. */
+	sizes &= GENMASK(ilog2(umem->length), 0);
+	wanted = sizes ? rounddown_pow_of_two(sizes) : 0;
+	if (found && wanted > found && xsc_ib_open_window(&pinned->window, umem, wanted))
+		return wanted;
+	return found;
+}
+
+static dma_addr_t *list_region(struct xsc_pinned *pinned, unsigned long page_size, u32 count)
+{
+	dma_addr_t *pages;
+
+	if (!pinned->window.linked)
+		return xsc_ib_list_pages(pinned->umem, page_size);
+
+	pages = kvmalloc_objs(*pages, count);
+	for (u32 i = 0; pages && i < count; i++)
+		pages[i] = round_down(xsc_window_start(&pinned->window), page_size) +
+			   (dma_addr_t)i * page_size;
+	return pages;
+}
+
+/* If the process @can_collapse the memory into huge pages, -ENOSPC asks it to. */
+static struct ib_mr *map_pinned(struct ib_pd *ibpd, struct xsc_pinned *pinned, u64 iova, int access,
+				bool can_collapse)
+{
 	struct xsc_region region = { .iova = iova, .length = pinned->umem->length };
-	unsigned long page_size;
+	unsigned long page_size = choose_page_size(pinned, iova);
+	struct xsc_device *xdev = xsc_card(ibpd->device);
 	struct ib_mr *ibmr;
 
-	page_size = ib_umem_find_best_pgsz(pinned->umem, caps->mr_page_sizes, iova);
 	if (!page_size)
 		return ERR_PTR(-EINVAL);
-	if (ib_umem_num_dma_blocks(pinned->umem, page_size) > caps->max_mtt)
-		return ERR_PTR(-ENOMEM);
-
 	region.page_shift = ilog2(page_size);
-	region.page_count = ib_umem_num_dma_blocks(pinned->umem, page_size);
-	region.pages = xsc_ib_list_pages(pinned->umem, page_size);
-	if (!region.pages)
-		return ERR_PTR(-ENOMEM);
+	region.pages.count = ib_umem_num_dma_blocks(pinned->umem, page_size);
 
+	can_collapse &= page_size < XSC_IB_HUGE_PAGE && !pinned->window.linked;
+	if (can_collapse &&
+	    region.pages.count > xsc_user_room(xdev, XSC_RESOURCE_PAGE_TABLE) / XSC_FAIR_FRACTION)
+		return ERR_PTR(-ENOSPC);
+
+	region.pages.list = list_region(pinned, page_size, region.pages.count);
+	if (!region.pages.list)
+		return ERR_PTR(-ENOMEM);
 	ibmr = create_mr(ibpd, &region, access, pinned);
-	kvfree(region.pages);
+	kvfree(region.pages.list);
+
+	/* Firmware may lack a run of entries that is long enough. */
+	if (can_collapse && ibmr == ERR_PTR(-ENOMEM) &&
+	    xsc_user_room(xdev, XSC_RESOURCE_KEYS))
+		return ERR_PTR(-ENOSPC);
 	return ibmr;
 }
 
 /* Takes over @umem, which may be an error pointer. */
-static struct ib_mr *register_umem(struct ib_pd *ibpd, struct ib_umem *umem, u64 iova, int access)
+static struct ib_mr *register_umem(struct ib_pd *ibpd, struct ib_umem *umem, u64 iova, int access,
+				   bool can_collapse)
 {
 	struct xsc_pinned *pinned = xsc_ib_hold(umem);
 	struct ib_mr *ibmr;
@@ -118,7 +162,7 @@ static struct ib_mr *register_umem(struct ib_pd *ibpd, struct ib_umem *umem, u64
 	if (IS_ERR(pinned))
 		return ERR_CAST(pinned);
 
-	ibmr = map_pinned(ibpd, pinned, iova, access);
+	ibmr = map_pinned(ibpd, pinned, iova, access, can_collapse);
 	if (IS_ERR(ibmr))
 		xsc_ib_unpin(pinned);
 	return ibmr;
@@ -133,19 +177,37 @@ static int check_region(struct ib_pd *ibpd, u64 iova, u64 length, int access, st
 	return 0;
 }
 
+/* The request is optional. */
+static int read_request(struct ib_udata *udata, struct xsc_ib_reg_mr *req)
+{
+	int err = udata && udata->inlen ? ib_copy_validate_udata_in(udata, *req, reserved) : 0;
+
+	if (err)
+		return err;
+	if (req->reserved)
+		return -EINVAL;
+	if (req->flags & ~(XSC_IB_MR_CAN_COLLAPSE | XSC_IB_MR_GATHER_ENDS))
+		return -EOPNOTSUPP;
+	return ib_respond_empty_udata(udata);
+}
+
 struct ib_mr *xsc_ib_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
 				 struct ib_dmah *dmah, struct ib_udata *udata)
 {
-	int err = check_region(ibpd, iova, length, access, dmah) ?: ib_no_udata_io(udata);
+	struct xsc_ib_reg_mr req = {};
 	struct ib_mr *ibmr;
+	int err;
 
+	err = check_region(ibpd, iova, length, access, dmah) ?: read_request(udata, &req);
 	if (err)
 		return ERR_PTR(err);
 	if (!length)
 		return create_mr(ibpd, &(struct xsc_region){ .iova = iova }, access, NULL);
 
+	if (req.flags & XSC_IB_MR_GATHER_ENDS)
+		xsc_ib_gather_ends(start, length);
 	ibmr = register_umem(ibpd, ib_umem_get_va(ibpd->device, start, length, access), iova,
-			     access);
+			     access, req.flags & XSC_IB_MR_CAN_COLLAPSE);
 	if (IS_ERR(ibmr))
 		return ibmr;
 
@@ -170,7 +232,7 @@ struct ib_mr *xsc_ib_reg_user_mr_dmabuf(struct ib_pd *ibpd, u64 offset, u64 leng
 	dmabuf = ib_umem_dmabuf_get_pinned(ibpd->device, offset, length, fd, access);
 	if (IS_ERR(dmabuf))
 		return ERR_CAST(dmabuf);
-	return register_umem(ibpd, &dmabuf->umem, iova, access);
+	return register_umem(ibpd, &dmabuf->umem, iova, access, false);
 }
 
 int xsc_ib_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)

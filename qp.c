@@ -181,9 +181,12 @@ static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struc
 		.recv_cqn = qp->rq.cq->hw.cqn,
 		.pages = qp->memory.pages,
 	};
-	err = xsc_create_qp(dev->xdev, &desc, &qp->queues.qpn);
+	err = xsc_charge(dev->xdev, XSC_RESOURCE_QPS, 1, qp->ibqp.uobject);
 	if (err)
 		goto err_release;
+	err = xsc_create_qp(dev->xdev, &desc, &qp->queues.qpn);
+	if (err)
+		goto err_uncharge;
 
 	qp->ibqp.qp_num = qp->queues.qpn;
 	qp->queues.host.qp = &qp->ibqp;
@@ -194,6 +197,8 @@ static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struc
 
 err_destroy:
 	xsc_destroy_qp(dev->xdev, qp->queues.qpn);
+err_uncharge:
+	xsc_uncharge(dev->xdev, XSC_RESOURCE_QPS, 1, qp->ibqp.uobject);
 err_release:
 	release_queues(qp);
 	return err;
@@ -282,6 +287,7 @@ int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 	}
 	unpublish(qp);
 	xsc_destroy_qp(dev->xdev, qp->queues.qpn);
+	xsc_uncharge(dev->xdev, XSC_RESOURCE_QPS, 1, ibqp->uobject);
 	if (qp->assist)
 		xsc_ib_assist_destroy(qp->assist);
 	release_queues(qp);

@@ -4,6 +4,7 @@
 
 #include <linux/xsc/device.h>
 #include <linux/xsc/queues.h>
+#include <linux/xsc/resources.h>
 #include <rdma/ib_umem.h>
 #include <rdma/ib_verbs.h>
 #include <rdma/uverbs_ioctl.h>
@@ -12,6 +13,7 @@
 #include "doorbell.h"
 #include "fw/keys.h"
 #include "fw/qp.h"
+#include "large_pages.h"
 #include "queue/queue.h"
 #include "usage.h"
 
@@ -77,6 +79,7 @@ struct xsc_pd {
 /* User memory that the card is given. */
 struct xsc_pinned {
 	struct ib_umem *umem;
+	struct xsc_window window;
 	struct xsc_held held;
 };
 

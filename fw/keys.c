@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* Firmware commands for protection domains and memory keys. */
 #include <linux/random.h>
+#include <linux/xsc/resources.h>
 
 #include "keys.h"
 
@@ -60,16 +61,25 @@ static const struct xsc_reserve_ops xsc_pd_ops = {
 	.reusable = true,
 };
 
-int xsc_alloc_pd(struct xsc_keys *keys, u32 *pdn)
+int xsc_alloc_pd(struct xsc_keys *keys, bool user, u32 *pdn)
 {
+	int err;
+
 	if (xsc_has_failed(keys->xdev))
 		return -ENODEV;
-	return xsc_reserve_take(&keys->pds, pdn);
+	err = xsc_charge(keys->xdev, XSC_RESOURCE_PDS, 1, user);
+	if (err)
+		return err;
+	err = xsc_reserve_take(&keys->pds, pdn);
+	if (err)
+		xsc_uncharge(keys->xdev, XSC_RESOURCE_PDS, 1, user);
+	return err;
 }
 
-void xsc_free_pd(struct xsc_keys *keys, u32 pdn)
+void xsc_free_pd(struct xsc_keys *keys, bool user, u32 pdn)
 {
 	xsc_reserve_give(&keys->pds, pdn);
+	xsc_uncharge(keys->xdev, XSC_RESOURCE_PDS, 1, user);
 }
 
 static int xsc_get_key(struct xsc_device *xdev, u32 *key)
@@ -128,7 +138,7 @@ static int xsc_set_mpt(struct xsc_device *xdev, const struct xsc_region *region,
 	int err;
 
 	if (!region->physical) {
-		request.page_count = cpu_to_be32(region->page_count);
+		request.page_count = cpu_to_be32(region->pages.count);
 		request.length_low = cpu_to_be32(lower_32_bits(region->length));
 		request.length_high = cpu_to_be32(upper_32_bits(region->length));
 		request.page_mode = xsc_page_mode(xdev, region->page_shift);
@@ -139,37 +149,58 @@ static int xsc_set_mpt(struct xsc_device *xdev, const struct xsc_region *region,
 	return err;
 }
 
+static int xsc_charge_key(struct xsc_device *xdev, const struct xsc_key *key)
+{
+	int err = xsc_charge(xdev, XSC_RESOURCE_KEYS, 1, key->user);
+
+	if (err)
+		return err;
+	err = xsc_charge(xdev, XSC_RESOURCE_PAGE_TABLE, key->page_count, key->user);
+	if (err)
+		xsc_uncharge(xdev, XSC_RESOURCE_KEYS, 1, key->user);
+	return err;
+}
+
+static void xsc_uncharge_key(struct xsc_device *xdev, const struct xsc_key *key)
+{
+	xsc_uncharge(xdev, XSC_RESOURCE_PAGE_TABLE, key->page_count, key->user);
+	xsc_uncharge(xdev, XSC_RESOURCE_KEYS, 1, key->user);
+}
+
 int xsc_create_key(struct xsc_keys *keys, const struct xsc_region *region, struct xsc_key *key)
 {
 	struct xsc_device *xdev = keys->xdev;
-	struct xsc_pages pages = {
-		.list = region->pages,
-		.count = region->physical ? 0 : region->page_count,
-	};
 	u32 first_mtt;
 	int err;
 
-	if (pages.count > xdev->caps.max_mtt)
-		return -ENOMEM;
 	*key = (struct xsc_key){
 		.pdn = region->pdn,
+		.page_count = region->pages.count,
+		.user = region->user,
 		.physical = region->physical,
-		.has_pages = pages.count,
 	};
-	err = xsc_reserve_take(&keys->indices, &key->value);
-	if (err || (!key->physical && !key->has_pages))
+	err = xsc_charge_key(xdev, key);
+	if (err)
 		return err;
+	err = xsc_reserve_take(&keys->indices, &key->value);
+	if (err)
+		goto err_uncharge;
+	if (!key->physical && !key->page_count)
+		return 0;
 
 	err = xsc_set_mpt(xdev, region, key->value, &first_mtt);
-	if (err) {
-		xsc_reserve_give(&keys->indices, key->value);
-		return err;
-	}
-
-	if (key->has_pages)
-		err = xsc_write_pages(xdev, XSC_OP_SET_MTT, first_mtt, &pages);
+	if (err)
+		goto err_give;
+	if (key->page_count)
+		err = xsc_write_pages(xdev, XSC_OP_SET_MTT, first_mtt, &region->pages);
 	if (err)
 		xsc_destroy_key(keys, key);
+	return err;
+
+err_give:
+	xsc_reserve_give(&keys->indices, key->value);
+err_uncharge:
+	xsc_uncharge_key(xdev, key);
 	return err;
 }
 
@@ -184,7 +215,7 @@ static void xsc_give_a_page(struct xsc_device *xdev, const struct xsc_key *key)
 		.pdn = key->pdn,
 		.length = 1,
 		.page_shift = XSC_PAGE_SHIFT,
-		.page_count = 1,
+		.pages.count = 1,
 	};
 	u32 first_mtt;
 
@@ -197,9 +228,11 @@ void xsc_destroy_key(struct xsc_keys *keys, const struct xsc_key *key)
 
 	if (key->physical)
 		xsc_give_a_page(xdev, key);
-	if (key->physical || key->has_pages)
-		xsc_release_object(xdev, XSC_OP_DEREG_MR, key->value >> xdev->chip->key_index_shift);
+	if (key->physical || key->page_count)
+		xsc_release_object(xdev, XSC_OP_DEREG_MR,
+				   key->value >> xdev->chip->key_index_shift);
 	xsc_reserve_give(&keys->indices, key->value);
+	xsc_uncharge_key(xdev, key);
 }
 
 /* A reserve that cannot be filled only makes its callers wait. */

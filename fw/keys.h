@@ -21,8 +21,8 @@ void xsc_keys_start(struct xsc_keys *keys, struct xsc_device *xdev);
 void xsc_keys_stop(struct xsc_keys *keys);
 
 /* Never gives PD 0, whose physical keys the card may accept from any QP. */
-int xsc_alloc_pd(struct xsc_keys *keys, u32 *pdn);
-void xsc_free_pd(struct xsc_keys *keys, u32 pdn);
+int xsc_alloc_pd(struct xsc_keys *keys, bool user, u32 *pdn);
+void xsc_free_pd(struct xsc_keys *keys, bool user, u32 pdn);
 
 /* Bits of xsc_region.access. Local reading is always allowed. */
 #define XSC_KEY_LOCAL_WRITE	BIT(1)
@@ -32,20 +32,21 @@ void xsc_free_pd(struct xsc_keys *keys, u32 pdn);
 
 struct xsc_region {
 	u32 pdn;
+	bool user;
 	u8 access;
 	bool physical;		/* addresses are DMA addresses, and the rest is unused */
 	u64 iova;
 	u64 length;
 	unsigned int page_shift;
-	u32 page_count;
-	const dma_addr_t *pages;
+	struct xsc_pages pages;	/* listed, and of that size */
 };
 
 struct xsc_key {
 	u32 value;		/* its low byte is random */
 	u32 pdn;
+	u32 page_count;
+	bool user;
 	bool physical;
-	bool has_pages;
 };
 
 /* A full table gives -ENOMEM. The key of a region with no pages reaches nothing. */

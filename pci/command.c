@@ -71,6 +71,8 @@ int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
 	while (!xsc_has_failed(xdev)) {
 		err = xsc_mailbox_exec(fn->mailbox, request, request_len, reply,
 				       reply_len);
+		if (err == -ENOMEM)
+			xsc_log_shortage(fn, reply);
 		if (err != -EBUSY || time_after(jiffies, deadline))
 			return err;
 		msleep(pause);

@@ -100,15 +100,14 @@ static bool xsc_release_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
 static void xsc_uncount_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
 {
 	if (!cq->for_port)
-		atomic_dec(&fn->eqs.rdma_cqs);
+		xsc_uncharge(&fn->xdev, XSC_RESOURCE_CQS, 1, cq->for_user);
 }
 
 /* The port makes its CQs anew at every change, and must find them still to be had. */
 static bool xsc_count_cq(struct xsc_function *fn, struct xsc_hw_cq *cq)
 {
-	u32 total = fn->xdev.caps.max_cq, kept = min(xsc_max_port_queues(&fn->xdev), total);
-
-	return cq->for_port || atomic_add_unless(&fn->eqs.rdma_cqs, 1, total - kept);
+	return cq->for_port ||
+	       !xsc_charge(&fn->xdev, XSC_RESOURCE_CQS, 1, cq->for_user);
 }
 
 int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xsc_pages *pages,

@@ -141,6 +141,7 @@ void xsc_devlink_unregister(struct xsc_function *fn)
 
 	guard(devl)(devlink);
 	devl_unregister(devlink);
+	xsc_resources_exit(fn);
 	xsc_health_exit(fn);
 	xsc_congestion_unregister(fn);
 	devl_params_unregister(devlink, xsc_params, ARRAY_SIZE(xsc_params));

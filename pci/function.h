@@ -13,6 +13,7 @@
 #include "caps.h"
 #include "congestion.h"
 #include "mailbox.h"
+#include "resources.h"
 #include "state.h"
 
 /* MSI-X entries. Those of the completion EQs follow. */
@@ -28,7 +29,6 @@ struct xsc_eqs {
 	struct xsc_vector *vectors;	/* the asynchronous, then the others */
 	unsigned int count;
 	u32 doorbell;
-	atomic_t rdma_cqs;
 };
 
 struct xsc_monitor {
@@ -80,6 +80,7 @@ struct xsc_function {
 	struct xsc_health health;
 	struct xsc_congestion congestion;
 	u16 *vf_vectors;		/* for each VF, while there are any */
+	struct xsc_resources resources;
 	struct xsc_stats *stats;
 	struct ida numbers[XSC_OBJECT_KINDS];
 	bool lacks_create_cq_ex;

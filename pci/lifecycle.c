@@ -259,7 +259,8 @@ static int xsc_start(struct xsc_life *life)
 	int err;
 
 	if (!fn->card_started) {
-		err = xsc_start_card(fn) ?: xsc_restore_card(fn);
+		err = xsc_start_card(fn) ?: xsc_resources_renew(fn) ?:
+		      xsc_restore_card(fn);
 		if (err) {
 			xsc_stop_card(fn);
 			return err;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Zeroed memory for objects and for their buffers. */
+/* Zeroed memory for objects and for their buffers, and huge pages for regions. */
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -7,6 +7,8 @@
 
 /* What an application's allocator is told that it is asked for */
 #define XSC_BUFFER_RESOURCE	((uint64_t)RDMA_DRIVER_XSC << 32)
+
+#define XSC_COLLAPSE_TRIES	3
 
 /*
  * Not from the heap. The kernel writes to the status in a CQ or QP, and while the
@@ -68,4 +70,35 @@ void xsc_free_buffer(struct xsc_buffer *buffer)
 {
 	ibv_dofork_range(buffer->memory, buffer->bytes);
 	release(buffer);
+}
+
+/* A page that the kernel is busy with gives EAGAIN, but so does one that is pinned. */
+static bool collapse_range(uintptr_t start, uintptr_t end)
+{
+	for (int tries = 0; tries < XSC_COLLAPSE_TRIES; tries++) {
+		if (!madvise((void *)start, end - start, MADV_COLLAPSE))
+			return true;
+		if (errno != EAGAIN)
+			break;
+	}
+	return false;
+}
+
+/*
+ * Returns whether all but the ends is in huge pages now. An end can be collapsed only
+ * with its neighbours, and so only if they belong to the same mapping.
+ */
+bool xsc_collapse(void *addr, size_t length)
+{
+	uintptr_t start = (uintptr_t)addr, end = start + length;
+	uintptr_t inner_start = align(start, XSC_IB_HUGE_PAGE);
+	uintptr_t inner_end = align_down(end, XSC_IB_HUGE_PAGE);
+
+	if (inner_start < inner_end && !collapse_range(inner_start, inner_end))
+		return false;
+	if (start != inner_start)
+		collapse_range(inner_start - XSC_IB_HUGE_PAGE, inner_start);
+	if (end != inner_end && inner_start <= inner_end)
+		collapse_range(inner_end, inner_end + XSC_IB_HUGE_PAGE);
+	return true;
 }

@@ -2,6 +2,11 @@
 /* Protection, thread and parent domains, and memory regions. */
 #include "assist/assist.h"
 
+DECLARE_DRV_CMD(xsc_reg_mr_cmd, IB_USER_VERBS_CMD_REG_MR, xsc_ib_reg_mr, empty);
+
+/* A shorter region would save too few entries of the page table to be worth a huge page. */
+#define XSC_LEAST_TO_COLLAPSE	(256 << 10)
+
 /* Ends a constructor: returns @object, or frees it and sets errno. */
 static void *keep_unless(int err, void *object)
 {
@@ -127,17 +132,30 @@ static struct ibv_mr *keep_mr_unless(int err, struct xsc_mr *mr)
 	return keep_unless(err, mr);
 }
 
+static int ask_for_mr(struct ibv_pd *pd, struct xsc_mr *mr, int access, u32 flags)
+{
+	struct xsc_reg_mr_cmd cmd = { .flags = flags };
+	struct ib_uverbs_reg_mr_resp resp;
+
+	return ibv_cmd_reg_mr(pd, mr->memory, mr->length, mr->iova, access, &mr->vmr, &cmd.ibv_cmd,
+			      flags ? sizeof(cmd) : sizeof(cmd.ibv_cmd), &resp, sizeof(resp));
+}
+
 struct ibv_mr *xsc_reg_mr(struct ibv_pd *pd, void *addr, size_t length, uint64_t iova, int access)
 {
 	struct xsc_mr *mr = new_mr(pd, length, iova, access);
-	struct ib_uverbs_reg_mr_resp resp;
-	struct ibv_reg_mr cmd;
+	bool can_collapse = length >= XSC_LEAST_TO_COLLAPSE &&
+			    !((iova - (uintptr_t)addr) % XSC_IB_HUGE_PAGE);
+	int err;
 
 	if (!mr)
 		return NULL;
 	mr->memory = addr;
-	return keep_mr_unless(ibv_cmd_reg_mr(pd, addr, length, iova, access, &mr->vmr, &cmd,
-					     sizeof(cmd), &resp, sizeof(resp)), mr);
+	err = ask_for_mr(pd, mr, access, can_collapse ? XSC_IB_MR_CAN_COLLAPSE : 0);
+	if (can_collapse && err == ENOSPC)
+		err = ask_for_mr(pd, mr, access,
+				 xsc_collapse(addr, length) ? XSC_IB_MR_GATHER_ENDS : 0);
+	return keep_mr_unless(err, mr);
 }
 
 struct ibv_mr *xsc_reg_dmabuf_mr(struct ibv_pd *pd, uint64_t offset, size_t length, uint64_t iova,

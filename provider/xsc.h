@@ -256,6 +256,7 @@ void *xsc_alloc_object(size_t bytes);
 void xsc_free_object(void *object, size_t bytes);
 int xsc_alloc_buffer(struct xsc_buffer *buffer, struct ibv_pd *pd, size_t bytes);
 void xsc_free_buffer(struct xsc_buffer *buffer);
+bool xsc_collapse(void *addr, size_t length);
 
 /* pd.c */
 struct ibv_pd *xsc_alloc_pd(struct ibv_context *context);

@@ -3,13 +3,11 @@
 #
 # The numbers of objects that the device reports, on a card that has few.
 
-# shellcheck source=tests/system/helpers/faults.sh
-. "$here/helpers/faults.sh"
+# shellcheck source=tests/system/helpers/memory.sh
+. "$here/helpers/memory.sh"
 
-# 64 of each. The QPs are 96, of which the last 32 numbers are for raw queues.
 test_each_count_can_be_reached() {
-	with_firmware cap_patch=372:4:96+68:2:64+62:2:95+376:4:64+380:4:64+45:1:6 \
-		qp_limit=64 cq_limit=64 pd_limit=64 key_limit=63
+	with_firmware "${few_objects[@]}"
 	use_every_channel
 	counts
 }

@@ -18,6 +18,7 @@ struct xsc_hw_cq {
 	struct xsc_eq *eq;
 	bool abandoned;		/* an abandoned QP may still complete on it */
 	bool for_port;		/* comes from the share that is kept for the Ethernet port */
+	bool for_user;
 	void (*complete)(struct xsc_hw_cq *cq, bool interrupted);
 	void (*error)(struct xsc_hw_cq *cq);
 };

@@ -90,6 +90,18 @@ struct xsc_ib_cq_status {
 	__u32 events_read;	/* from the completion channel, by the process */
 };
 
+#define XSC_IB_HUGE_PAGE	(2UL << 20)
+
+/* Refuse with ENOSPC if small pages would take much of the card's page table. */
+#define XSC_IB_MR_CAN_COLLAPSE	(1 << 0)
+/* All is in huge pages now but the two ends, which the kernel is to move. */
+#define XSC_IB_MR_GATHER_ENDS	(1 << 1)
+
+struct xsc_ib_reg_mr {
+	__u32 flags;
+	__u32 reserved;
+};
+
 /* A buffer starts on a page, and its queues' sizes are powers of two. A status is in one page. */
 struct xsc_ib_create_cq {
 	__aligned_u64 buffer;

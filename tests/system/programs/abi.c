@@ -187,6 +187,19 @@ static void private_fields_are_checked(void)
 	check_spoilt(CREATE_QP, qp, sq_status, qp.driver.rq_status + PAGE - 4, EINVAL);
 }
 
+static void unknown_region_flags_are_refused(void)
+{
+	struct {
+		struct ib_uverbs_reg_mr core;
+		struct xsc_ib_reg_mr driver;
+	} mr = {};
+
+	reg_mr(&mr.core);
+	check_spoilt(REG_MR, mr, flags, XSC_IB_MR_CAN_COLLAPSE | XSC_IB_MR_GATHER_ENDS, 0);
+	check_spoilt(REG_MR, mr, flags, XSC_IB_MR_GATHER_ENDS << 1, EOPNOTSUPP);
+	check_spoilt(REG_MR, mr, reserved, 1, EINVAL);
+}
+
 static void unknown_doorbells_are_refused(void)
 {
 	static const u32 commands[] = { XSC_IB_RING_SEND - 1, XSC_IB_RING_CQ(XSC_ARM_COUNT), ~0U };
@@ -205,6 +218,7 @@ int main(int argc, char **argv)
 		CASE(reply_lengths),
 		CASE(reserved_fields_of_replies_are_zero),
 		CASE(private_fields_are_checked),
+		CASE(unknown_region_flags_are_refused),
 		CASE(unknown_doorbells_are_refused),
 	};
 

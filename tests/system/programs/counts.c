@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* An application that has the device to itself can make as many objects as the device reports. */
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 #include "lib/work.h"
 
@@ -75,6 +78,7 @@ static void qps(void)
 	make_many(make_qp, device_a()->limits.max_qp - 1);
 	pair = new_pair((struct options) {});
 	check_traffic(&pair);
+	check_refused(make_qp(), ENOMEM);
 }
 
 static void srqs(void)
@@ -113,6 +117,24 @@ static void ethernet_keeps_its_share(void)
 	check_equal(system("ip link set xsc0 up"), 0);
 }
 
+/* Takes all that it can get, says so, and goes on asking until it is killed. */
+static void hoard(void)
+{
+	static void *(*const makers[])(void) = { make_pd, make_region, make_cq, make_qp };
+
+	shared_cq = new_cq(device_a(), 1);
+	for (bool first = true;; first = false) {
+		for_each(make, makers) {
+			while ((*make)())
+				;
+			check_equal(errno, ENOMEM);
+		}
+		if (first)
+			dprintf(STDOUT_FILENO, "full\n");
+		usleep(20000);
+	}
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
@@ -124,5 +146,7 @@ int main(int argc, char **argv)
 		CASE(ethernet_keeps_its_share),
 	};
 
+	if (argv[1] && !strcmp(argv[1], "hoard"))
+		hoard();
 	return run_cases(cases, ARRAY_SIZE(cases), argv);
 }
