@@ -154,20 +154,29 @@ static void connection_cost(void)
 		     connection_round_trips, 11);
 }
 
-static void registration(void)
+static double registration_round_trips(void)
 {
 	void *memory = mmap(NULL, 512 * MIB, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS,
 			    -1, 0);
 	struct device *device = device_a();
-	u64 before;
+	struct ibv_mr *mr;
+	u64 before, trips;
 
 	check(memory != MAP_FAILED);
 	before = slow_firmware();
 	/* An address that is off by a page rules out the card's larger pages. */
-	must(ibv_reg_mr_iova(device->pd, memory, 512 * MIB, (uintptr_t)memory + 4 * KIB,
-			     IBV_ACCESS_LOCAL_WRITE));
-	report("round trips to register 512 MiB of 4 KiB pages", rise_of("round_trips", before),
-	       10);
+	mr = must(ibv_reg_mr_iova(device->pd, memory, 512 * MIB, (uintptr_t)memory + 4 * KIB,
+				  IBV_ACCESS_LOCAL_WRITE));
+	trips = rise_of("round_trips", before);
+	restore_firmware();
+	check(!ibv_dereg_mr(mr) && !munmap(memory, 512 * MIB));
+	return trips;
+}
+
+/* One sets the key up, and 128 commands with its pages take five, 31 at a time. */
+static void registration(void)
+{
+	report_least("round trips to register 512 MiB of 4 KiB pages", registration_round_trips, 6);
 }
 
 static double query_port_commands(void)
