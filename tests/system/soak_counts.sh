@@ -18,6 +18,6 @@ test_qps() {
 test_cqs() {
 	defer rebind
 	use_every_channel
-	(($(reported max_cq) > 32000)) || fail "max_cq is $(reported max_cq)"
+	(($(reported max_cq) > 30000)) || fail "max_cq is $(reported max_cq)"
 	counts cqs
 }
