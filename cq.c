@@ -24,7 +24,8 @@ static void stop(struct xsc_cq *cq)
 {
 	disable_work_sync(&cq->wake_work);
 	disable_work_sync(&cq->error_work);
-	xsc_destroy_cq(xsc_card(cq->ibcq.device), &cq->hw);
+	if (!xsc_destroy_cq(xsc_card(cq->ibcq.device), &cq->hw))
+		xsc_ib_abandon_queue(&cq->memory);
 }
 
 /* Releases the CQ's memory on failure. */

@@ -27,7 +27,7 @@ int xsc_ib_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 
 	xa_destroy(&pd->regions);
 	xa_destroy(&pd->ahs);
-	xsc_free_pd(&to_xsc_dev(ibpd->device)->keys, ibpd->uobject, pd->pdn);
+	xsc_free_pd(&to_xsc_dev(ibpd->device)->keys, ibpd->uobject, pd->pdn, pd->abandoned);
 	return 0;
 }
 
@@ -244,7 +244,8 @@ int xsc_ib_dereg_mr(struct ib_mr *ibmr, struct ib_udata *udata)
 		return err;
 
 	xsc_ud_remove_region(mr);
-	xsc_destroy_key(&to_xsc_dev(ibmr->device)->keys, &mr->key);
+	if (!xsc_destroy_key(&to_xsc_dev(ibmr->device)->keys, &mr->key))
+		xsc_ib_abandon_mr(mr);
 	if (mr->pinned)
 		xsc_ib_unpin(mr->pinned);
 	kfree(mr);

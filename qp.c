@@ -154,6 +154,12 @@ static void release_queues(struct xsc_qp *qp)
 	kvfree(qp->records);
 }
 
+static void destroy_on_card(struct xsc_qp *qp)
+{
+	if (!qp->abandoned && !xsc_destroy_qp(xsc_card(qp->ibqp.device), qp->queues.qpn))
+		xsc_ib_abandon_qp(qp);
+}
+
 static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
 	struct xsc_ib_dev *dev = to_xsc_dev(qp->ibqp.device);
@@ -196,7 +202,7 @@ static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struc
 	return 0;
 
 err_destroy:
-	xsc_destroy_qp(dev->xdev, qp->queues.qpn);
+	destroy_on_card(qp);
 err_uncharge:
 	xsc_uncharge(dev->xdev, XSC_RESOURCE_QPS, 1, qp->ibqp.uobject);
 err_release:
@@ -286,7 +292,7 @@ int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 		return 0;
 	}
 	unpublish(qp);
-	xsc_destroy_qp(dev->xdev, qp->queues.qpn);
+	destroy_on_card(qp);
 	xsc_uncharge(dev->xdev, XSC_RESOURCE_QPS, 1, ibqp->uobject);
 	if (qp->assist)
 		xsc_ib_assist_destroy(qp->assist);

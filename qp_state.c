@@ -63,16 +63,18 @@ static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp
 	if (qp->gsi || qp->ud)
 		return 0;
 	if (to != IB_QPS_RESET && to != IB_QPS_ERR)
-		return xsc_modify_qp(xdev, qp->queues.qpn, transition(from, to), context,
-				     set_access);
+		return qp->abandoned ? -EIO : xsc_modify_qp(xdev, qp->queues.qpn,
+							    transition(from, to), context,
+							    set_access);
 	if (from == to)
 		return 0;
 	if (to == IB_QPS_RESET)
 		xsc_ib_stop_usage(qp);
-	if (to == IB_QPS_ERR)
-		xsc_stop_qp_in_error(xdev, qp->queues.qpn, &qp->context);
-	else
-		xsc_stop_qp(xdev, qp->queues.qpn, XSC_QP_TO_RESET, NULL);
+	if (qp->abandoned)
+		return 0;
+	if (to == IB_QPS_ERR ? !xsc_stop_qp_in_error(xdev, qp->queues.qpn, &qp->context) :
+			       !xsc_stop_qp(xdev, qp->queues.qpn, XSC_QP_TO_RESET, NULL))
+		xsc_ib_qp_will_not_stop(qp);
 	return 0;
 }
 

@@ -69,6 +69,7 @@ struct xsc_ucontext {
 struct xsc_pd {
 	struct ib_pd ibpd;
 	u32 pdn;
+	bool abandoned;
 
 	/* What a UD request can name. An entry stays while the lock is held for reading. */
 	rwlock_t lock;
@@ -160,6 +161,7 @@ struct xsc_qp {
 	struct ib_qp_attr attr;
 	struct xsc_qp_context context;
 	bool signal_all;
+	bool abandoned;
 	bool internal;			/* the driver's own, whose address no other host sees */
 	struct hlist_node source_node;	/* see gids.c */
 
@@ -211,6 +213,12 @@ static inline struct xsc_device *xsc_card(struct ib_device *ibdev)
 {
 	return to_xsc_dev(ibdev)->xdev;
 }
+
+/* abandon.c */
+void xsc_ib_abandon_queue(struct xsc_queue_memory *memory);
+void xsc_ib_abandon_qp(struct xsc_qp *qp);
+void xsc_ib_qp_will_not_stop(struct xsc_qp *qp);
+void xsc_ib_abandon_mr(struct xsc_mr *mr);
 
 /* ah.c */
 void xsc_ib_port_mac(struct ib_device *ibdev, u8 *mac);

@@ -2,10 +2,8 @@
 
 obj-$(CONFIG_XSC_ETH) += xsc_eth.o
 
-xsc_eth-y += main.o channels.o filters.o rx.o tx.o tally.o stats.o ethtool.o
-xsc_eth-y += recovery.o vf.o fw/port.o
-xsc_eth-y += addresses.o fw/unicast.o
-xsc_eth-$(CONFIG_DCB) += dcb.o fw/qos.o
-xsc_eth-y += recovery.o devlink.o drops.o link.o qos.o rss.o vf.o
-xsc_eth-y += fw/link.o fw/port.o fw/qos.o fw/vport.o
+xsc_eth-y += main.o recovery.o channels.o rx.o tx.o filters.o addresses.o
+xsc_eth-y += ethtool.o link.o rss.o qos.o vf.o devlink.o
+xsc_eth-y += tally.o stats.o drops.o
+xsc_eth-y += fw/link.o fw/port.o fw/qos.o fw/unicast.o fw/vport.o
 xsc_eth-$(CONFIG_DCB) += dcb.o

@@ -76,9 +76,10 @@ int xsc_alloc_pd(struct xsc_keys *keys, bool user, u32 *pdn)
 	return err;
 }
 
-void xsc_free_pd(struct xsc_keys *keys, bool user, u32 pdn)
+void xsc_free_pd(struct xsc_keys *keys, bool user, u32 pdn, bool abandoned)
 {
-	xsc_reserve_give(&keys->pds, pdn);
+	if (!abandoned)
+		xsc_reserve_give(&keys->pds, pdn);
 	xsc_uncharge(keys->xdev, XSC_RESOURCE_PDS, 1, user);
 }
 
@@ -178,6 +179,7 @@ int xsc_create_key(struct xsc_keys *keys, const struct xsc_region *region, struc
 		.page_count = region->pages.count,
 		.user = region->user,
 		.physical = region->physical,
+		.remote = region->access & ~XSC_KEY_LOCAL_WRITE,
 	};
 	err = xsc_charge_key(xdev, key);
 	if (err)
@@ -193,8 +195,9 @@ int xsc_create_key(struct xsc_keys *keys, const struct xsc_region *region, struc
 		goto err_give;
 	if (key->page_count)
 		err = xsc_write_pages(xdev, XSC_OP_SET_MTT, first_mtt, &region->pages);
-	if (err)
-		xsc_destroy_key(keys, key);
+	/* Its entries in the page table may still be another region's. */
+	if (err && !xsc_destroy_key(keys, key))
+		xsc_fail(xdev, "firmware will not undo a registration");
 	return err;
 
 err_give:
@@ -222,17 +225,20 @@ static void xsc_give_a_page(struct xsc_device *xdev, const struct xsc_key *key)
 	xsc_set_mpt(xdev, &region, key->value, &first_mtt);
 }
 
-void xsc_destroy_key(struct xsc_keys *keys, const struct xsc_key *key)
+bool xsc_destroy_key(struct xsc_keys *keys, const struct xsc_key *key)
 {
 	struct xsc_device *xdev = keys->xdev;
+	u32 index = key->value >> xdev->chip->key_index_shift;
+	bool destroyed = true;
 
 	if (key->physical)
 		xsc_give_a_page(xdev, key);
 	if (key->physical || key->page_count)
-		xsc_release_object(xdev, XSC_OP_DEREG_MR,
-				   key->value >> xdev->chip->key_index_shift);
-	xsc_reserve_give(&keys->indices, key->value);
+		destroyed = xsc_release_object(xdev, XSC_OP_DEREG_MR, index);
+	if (destroyed)
+		xsc_reserve_give(&keys->indices, key->value);
 	xsc_uncharge_key(xdev, key);
+	return destroyed;
 }
 
 /* A reserve that cannot be filled only makes its callers wait. */

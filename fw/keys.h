@@ -1,9 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/*
- * Firmware commands for protection domains and memory keys. All may sleep.
- * Those that return nothing cannot fail: if firmware refuses, they stop the
- * card's DMA and have it reset.
- */
+/* Firmware commands for protection domains and memory keys. All may sleep. */
 #ifndef XSC_KEYS_H
 #define XSC_KEYS_H
 
@@ -22,7 +18,7 @@ void xsc_keys_stop(struct xsc_keys *keys);
 
 /* Never gives PD 0, whose physical keys the card may accept from any QP. */
 int xsc_alloc_pd(struct xsc_keys *keys, bool user, u32 *pdn);
-void xsc_free_pd(struct xsc_keys *keys, bool user, u32 pdn);
+void xsc_free_pd(struct xsc_keys *keys, bool user, u32 pdn, bool abandoned);
 
 /* Bits of xsc_region.access. Local reading is always allowed. */
 #define XSC_KEY_LOCAL_WRITE	BIT(1)
@@ -47,10 +43,13 @@ struct xsc_key {
 	u32 page_count;
 	bool user;
 	bool physical;
+	bool remote;
 };
 
 /* A full table gives -ENOMEM. The key of a region with no pages reaches nothing. */
 int xsc_create_key(struct xsc_keys *keys, const struct xsc_region *region, struct xsc_key *key);
-void xsc_destroy_key(struct xsc_keys *keys, const struct xsc_key *key);
+
+/* Returns false if the key stays valid until the next reset. */
+bool xsc_destroy_key(struct xsc_keys *keys, const struct xsc_key *key);
 
 #endif

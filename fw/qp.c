@@ -51,12 +51,12 @@ int xsc_modify_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition trans
 	return xsc_transition_qp(xdev, qpn, transition, &raw, set_access);
 }
 
-void xsc_stop_qp_in_error(struct xsc_device *xdev, u32 qpn, const struct xsc_qp_context *context)
+bool xsc_stop_qp_in_error(struct xsc_device *xdev, u32 qpn, const struct xsc_qp_context *context)
 {
 	struct xsc_raw_qp_context raw = {};
 
 	xsc_encode_context(xdev, &raw, context);
-	xsc_stop_qp(xdev, qpn, XSC_QP_TO_ERROR, &raw);
+	return xsc_stop_qp(xdev, qpn, XSC_QP_TO_ERROR, &raw);
 }
 
 int xsc_query_qp_psns(struct xsc_device *xdev, u32 qpn, u32 *send_psn, u32 *recv_psn)

@@ -41,7 +41,7 @@ int xsc_modify_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition trans
 		  const struct xsc_qp_context *context, bool set_access);
 
 /* As xsc_stop_qp(), given the QP's last context. */
-void xsc_stop_qp_in_error(struct xsc_device *xdev, u32 qpn, const struct xsc_qp_context *context);
+bool xsc_stop_qp_in_error(struct xsc_device *xdev, u32 qpn, const struct xsc_qp_context *context);
 int xsc_query_qp_psns(struct xsc_device *xdev, u32 qpn, u32 *send_psn, u32 *recv_psn);
 
 #endif

@@ -72,6 +72,15 @@ test_command_that_runs_after_the_recovery() {
 	expect_match "$(diagnosis)" 'ran a command late'
 }
 
+test_each_refused_destruction() {
+	local opcode
+
+	for opcode in 0x401 0x205 0x50a:count=2; do
+		expect_abandoned $opcode churn_and_expect_held_memory
+	done
+	expect_abandoned 0x202 churn 1
+}
+
 test_hang_that_a_reset_does_not_cure() {
 	local before resets
 

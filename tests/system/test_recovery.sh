@@ -240,6 +240,11 @@ test_memory_is_held_until_firmware_has_reset() {
 	expect_recovery "$before"
 }
 
+test_object_that_firmware_keeps_is_abandoned() {
+	expect_abandoned 0x501 churn_and_expect_held_memory
+	expect_abandoned 0x205 faults undead_region_is_out_of_reach
+}
+
 test_recovery_by_hand() {
 	local before
 

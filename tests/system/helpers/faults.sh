@@ -254,3 +254,32 @@ is_listening() {
 channels() {
 	ethtool -l xsc0 | awk '/^Combined/ { count = $2 } END { print count }'
 }
+
+# expect_abandoned FAULT COMMAND...: and that no other user notices.
+expect_abandoned() {
+	local errors resets
+
+	errors=$(health error)
+	resets=$(resets)
+	start_bystander
+	xsc-model $address set "fault=fail:opcode=$1"
+	"${@:2}"
+	wait_for has_abandoned
+	expect_traffic
+	kill -0 "$bystander"
+
+	devlink dev reload $card
+	expect_bystander_told
+	expect_match "$(diagnosis)" 'held_buffers: 0 abandoned_objects: 0'
+	expect_eq "$(health error) $(resets)" "$errors $resets" "failures and PCIe resets"
+	expect_traffic
+}
+
+has_abandoned() {
+	[[ $(diagnosis) == *'abandoned_objects: '[1-9]* ]]
+}
+
+churn_and_expect_held_memory() {
+	churn 1
+	expect_match "$(diagnosis)" 'held_buffers: [1-9]'
+}

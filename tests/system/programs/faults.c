@@ -415,6 +415,19 @@ static void more_cqs_than_events(void)
 	expect_wakeup(cq);
 }
 
+/* Expects firmware to refuse the next DEREG_MR. */
+static void undead_region_is_out_of_reach(void)
+{
+	struct pair pair = new_pair((struct options){});
+	static char buffer[64];
+	struct ibv_mr *mr = ibv_reg_mr(pair.a.qp->pd, buffer, sizeof(buffer),
+				       IBV_ACCESS_LOCAL_WRITE | IBV_ACCESS_REMOTE_WRITE);
+
+	check(mr);
+	check_equal(ibv_dereg_mr(mr), 0);
+	check_equal(state_of(&pair.a), IBV_QPS_ERR);
+}
+
 static void *create_and_destroy_qp(void *argument)
 {
 	struct ibv_cq *cq = argument;
@@ -462,6 +475,7 @@ int main(int argc, char **argv)
 		CASE(pages_are_written_together),
 		CASE(more_cqs_than_events),
 		CASE(hundreds_create_qps),
+		CASE(undead_region_is_out_of_reach),
 	};
 
 	return run_cases(cases, ARRAY_SIZE(cases), argv);

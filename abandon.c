@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+/*
+ * Objects that firmware refuses to destroy, or to stop. Each stays on the card until the
+ * next reset, and keeps from other users all that it could still reach.
+ */
+#include "xsc_ib.h"
+
+void xsc_ib_abandon_queue(struct xsc_queue_memory *memory)
+{
+	if (memory->buffer)
+		memory->buffer->held.abandoned = true;
+	else
+		memory->pinned->held.abandoned = true;
+}
+
+void xsc_ib_abandon_qp(struct xsc_qp *qp)
+{
+	qp->abandoned = true;
+	qp->sq.cq->hw.abandoned = true;
+	qp->rq.cq->hw.abandoned = true;
+	to_xsc_pd(qp->ibqp.pd)->abandoned = true;
+	xsc_ib_abandon_queue(&qp->memory);
+}
+
+/* A process's QP reaches only what the process has registered, but the kernel's any memory. */
+void xsc_ib_qp_will_not_stop(struct xsc_qp *qp)
+{
+	struct xsc_device *xdev = xsc_card(qp->ibqp.device);
+
+	if (!qp->ibqp.uobject) {
+		xsc_fail(xdev, "firmware will not stop a QP");
+		return;
+	}
+	xsc_abandon_object(xdev, "to stop QP", qp->queues.qpn);
+	xsc_ib_abandon_qp(qp);
+	xsc_ib_raise_qp_event(qp, XSC_REPORT_FATAL);
+}
+
+/* The owner takes the key for dead, so no peer may be left with a way to use it. */
+void xsc_ib_abandon_mr(struct xsc_mr *mr)
+{
+	struct xsc_ib_dev *dev = to_xsc_dev(mr->ibmr.device);
+	unsigned long qpn;
+	struct xsc_qp *qp;
+
+	to_xsc_pd(mr->ibmr.pd)->abandoned = true;
+	if (mr->pinned)
+		mr->pinned->held.abandoned = true;
+	if (!mr->key.remote)
+		return;
+
+	xa_lock_irq(&dev->qps);
+	xa_for_each(&dev->qps, qpn, qp)
+		if (qp->ibqp.pd == mr->ibmr.pd)
+			xsc_ib_fail_qp(qp, XSC_REPORT_FATAL);
+	xa_unlock_irq(&dev->qps);
+}
