@@ -16,14 +16,14 @@ has_sent_since() {
 	(($(counter xscale_0 rdma_tx_payload_bytes) - $1 > 4 << 20))
 }
 
-# connections DEVICE: the numbers of the QPs that rdma_cm has connected.
+# The numbers of the targets' QPs that are connected
 connections() {
-	rdma -j resource show qp link "$1/1" |
+	rdma -j resource show qp link xscale_0/1 |
 		jq '.[] | select(.comm == "rdma_cm" and .state == "RTS") | .lqpn'
 }
 
 has_lost_one_of() {
-	[[ $(comm -23 <(sort <<<"$2") <(connections "$1" | sort)) ]]
+	[[ $(comm -23 <(sort <<<"$1") <(connections | sort)) ]]
 }
 
 start_load() {
@@ -31,8 +31,8 @@ start_load() {
 
 	before=$(counter xscale_0 rdma_tx_payload_bytes)
 	fio --filename="$disk" --ioengine=libaio --direct=1 --rw=randrw --time_based --runtime=1h \
-		--thread --output=load.log --name=small --bs=4k --iodepth=64 \
-		--name=large --bs=1m --iodepth=16 2>/dev/null &
+		--thread --output=load.log --name=small --bs=4k --iodepth="${depth:-64}" \
+		--name=large --bs=1m --iodepth="${depth:-16}" 2>/dev/null &
 	load=$!
 	defer stop_load
 	wait_for has_sent_since "$before"
@@ -58,7 +58,7 @@ disconnect() {
 	start_load
 	"$1_disconnect"
 	stop_load
-	wait_for prints '' connections xscale_0
+	wait_for prints '' connections
 	"$1_connect"
 	verify_disk
 }
@@ -66,10 +66,11 @@ disconnect() {
 pull_the_cable() {
 	local before
 
-	before=$(connections rxe0)
+	before=$(connections)
+	[[ $before ]] || fail "nothing is connected"
 	start_load
 	model_set xscale_0 link=down
-	wait_for has_lost_one_of rxe0 "$before"
+	wait_for has_lost_one_of "$before"
 	xsc-model xscale_0 set link=up
 	expect_service
 }
@@ -117,7 +118,8 @@ test_srp_outlasts_faults() {
 		srp_export
 		srp_connect
 		disconnect srp
-		pull_the_cable
+		# On soft-RoCE it retries for ever, and so takes 5 s to abort each command.
+		depth=4 pull_the_cable
 		reload_card
 		srp_disconnect
 	)
