@@ -52,8 +52,8 @@ static int call(struct ibv_context *context, u16 object, u16 method, u32 handle)
 	}
 }
 
-static __attribute__((noinline, cold)) int ring_first(struct xsc_context *ctx, unsigned long command,
-						       unsigned long number)
+static __attribute__((noinline, cold)) int ring_first(struct xsc_context *ctx,
+						      unsigned long command, unsigned long number)
 {
 	return syscall(SYS_ioctl, (long)xsc_find_doorbell_file(ctx), command, number);
 }
