@@ -60,13 +60,13 @@ void wide_requests(void)
 	CHECK(wait_completed(&a.send, 5) && !memcmp(a.slots, a.slots[WIDE], WIDE_BYTES));
 
 	/* A short message leaves the rest of a wide receive alone. */
-	memset(b.slots, 0, WIDE_BYTES);
+	memset(b.slots, 0xa5, WIDE_BYTES);
 	lower[1].length = 1;
 	CHECK(!receive_sges(2, sink, WIDE) && !send_sges(5, IB_WR_SEND, 0, lower, 2));
 	CHECK(wait_completed(&a.send, 6) && wait_completed(&b.receive, 3));
 	CHECK(received[2].wc.byte_len == SLOT + 1 && b.slots[WIDE - 2][0] == a.slots[WIDE - 2][0]);
-	CHECK(!memchr_inv(b.slots, 0, (WIDE - 2) * SLOT));
-	CHECK(!memchr_inv(&b.slots[WIDE - 2][1], 0, SLOT - 1));
+	CHECK(!memchr_inv(b.slots, 0xa5, (WIDE - 2) * SLOT));
+	CHECK(!memchr_inv(&b.slots[WIDE - 2][1], 0xa5, SLOT - 1));
 
 	check_completions(&a.send, 6, IB_WC_SUCCESS);
 	check_completions(&b.receive, 3, IB_WC_SUCCESS);
