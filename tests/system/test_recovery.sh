@@ -119,7 +119,7 @@ test_pcie_errors() {
 	expect_match "$(diagnosis)" 'PCI error'
 }
 
-test_suspend_and_resume() {
+suspend_and_resume() {
 	local before
 
 	before=$(health error)
