@@ -18,6 +18,7 @@ static void open_context(const struct card *card, void *response)
 	context->qp_tab_size = 1 << 18;
 	context->max_send_wqebb = 1 << 15;
 	context->max_recv_wr = 1 << 15;
+	context->max_srq_recv_wr = 1 << 15;
 	context->max_sq_desc_sz = 1024;
 	context->max_rq_desc_sz = 512;
 	context->bf_reg_size = 512;
@@ -59,6 +60,7 @@ static void create_qp(struct card_qp *qp, const struct ibv_qp_cap *cap, const vo
 	size_t rq_bytes = cmd->rq_wqe_count << cmd->rq_wqe_shift;
 
 	qp->tag = cmd->uidx;
+	qp->rq_wqe_bytes = 1 << cmd->rq_wqe_shift;
 	qp->rq = (struct ring){ pointer_to(cmd->buf_addr), cmd->rq_wqe_count };
 	qp->sq = (struct ring){ qp->rq.base + rq_bytes, cmd->sq_wqe_count };
 }
@@ -89,10 +91,34 @@ static void take_send(struct card_qp *qp)
 		});
 }
 
+static void create_srq(struct ring *srq, const void *request)
+{
+	srq->base = pointer_to(((const struct mlx5_ib_create_srq *)request)->buf_addr);
+}
+
+/* Its WQEs have one SGE, and form a list. The ring's count is the next one's index. */
+static void take_shared_receive(struct card_qp *qp)
+{
+	struct {
+		struct mlx5_wqe_srq_next_seg link;
+		struct mlx5_wqe_data_seg seg;
+	} *wqes = qp->srq->base, *wqe = &wqes[qp->srq->count];
+
+	complete(qp, (struct mlx5_cqe64){
+		.op_own = MLX5_CQE_RESP_SEND << 4,
+		.byte_cnt = wqe->seg.byte_count,
+		.wqe_counter = htobe16(qp->srq->count),
+	});
+	qp->srq->count = be16toh(wqe->link.next_wqe_index);
+}
+
 static void take_receive(struct card_qp *qp)
 {
-	struct mlx5_wqe_data_seg *seg = next_slot(&qp->rq, sizeof(*seg));
+	struct mlx5_wqe_data_seg *seg;
 
+	if (qp->srq)
+		return take_shared_receive(qp);
+	seg = next_slot(&qp->rq, qp->rq_wqe_bytes);
 	complete(qp, (struct mlx5_cqe64){
 		.op_own = MLX5_CQE_RESP_SEND << 4,
 		.byte_cnt = seg->byte_count,
@@ -102,5 +128,5 @@ static void take_receive(struct card_qp *qp)
 
 const struct card mlx5_card = {
 	"mlx5", "mlx5", 0, open_context, create_cq, create_qp, allocate_page,
-	take_send, take_receive
+	take_send, take_receive, create_srq
 };

@@ -36,24 +36,28 @@ static void create_qp(struct card_qp *qp, const struct ibv_qp_cap *cap, const vo
 	/* The kernel opens the queues later, as the QP's state advances. */
 	rq->capacity = cmd->rq_wqes;
 	sq->capacity = cmd->sq_wqes * send_segs;
+	qp->status = sq;
 	qp->rq = (struct ring){ segs, cmd->rq_wqes };
 	qp->sq = (struct ring){ segs + cmd->rq_wqes, cmd->sq_wqes };
 }
 
 static void complete(struct card_qp *qp, u32 side, u8 opcode, u32 id, u32 length)
 {
-	*(struct xsc_cqe *)next_slot(qp->cq, sizeof(struct xsc_cqe)) = (struct xsc_cqe){
+	struct ring *cq = side ? qp->recv_cq : qp->cq;
+
+	*(struct xsc_cqe *)next_slot(cq, sizeof(struct xsc_cqe)) = (struct xsc_cqe){
 		.info = htole32(side | FIELD_PREP(XSC_CQE_QPN, qp->number) |
 				(format->diamond_cqe ? 0 : opcode)),
 		.length = htole32(length),
 		.id = htole16(id),
 		.diamond_info = htole32(opcode | FIELD_PREP(XSC_CQE_WIDE_ID, id)),
-		.owner = on_odd_lap(qp->cq) ? XSC_CQE_OWNER : 0,
+		.owner = on_odd_lap(cq) ? XSC_CQE_OWNER : 0,
 	};
-	qp->cq->count++;
+	cq->count++;
 }
 
-static void take_send(struct card_qp *qp)
+/* Returns whether it was signalled. */
+static bool take_wqe(struct card_qp *qp)
 {
 	struct xsc_ctrl_seg *ctrl = next_slot(&qp->sq, send_segs * sizeof(struct xsc_seg));
 	u32 op = le32toh(ctrl->op), flags = le32toh(ctrl->flags);
@@ -63,6 +67,16 @@ static void take_send(struct card_qp *qp)
 	qp->sq.count++;
 	if (flags & XSC_CTRL_SIGNALED)
 		complete(qp, 0, FIELD_GET(XSC_CTRL_OPCODE, op), id, 0);
+	return flags & XSC_CTRL_SIGNALED;
+}
+
+/* The pieces of a request are not signalled, but for the last. So all may go in the first calls. */
+static void take_send(struct card_qp *qp)
+{
+	const struct xsc_ib_wq_status *status = qp->status;
+
+	while (qp->sq.count * send_segs != status->head && !take_wqe(qp))
+		continue;
 }
 
 static void take_receive(struct card_qp *qp)

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #
-# Makes two tables from callgrind's profiles and the "time" lines of fastpath.
+# Makes tables from callgrind's profiles and the "time" lines of fastpath.
 
 function remember(name) {
 	if (!(name in known))
@@ -14,16 +14,18 @@ function peer(figures, name,    a, b) {
 	return a && (!b || a < b) ? a : b
 }
 
-function table(title, figures, goal,    i, c, name, worst, value) {
-	printf "\n%-30s", title
+function table(title, figures, goal, variations,    i, c, name, worst, value) {
+	printf "\n%-32s", title
 	for (c = 1; c <= 5; c++)
 		printf "%13s", cards[c]
 	printf "   worst/best peer (goal: at most %.1f)\n", goal
 
 	for (i = 1; i <= cases; i++) {
 		name = order[i]
+		if (variation[name] != variations)
+			continue
 		worst = 0
-		printf "%-30s", name
+		printf "%-32s", name
 		for (c = 1; c <= 5; c++) {
 			value = figures[cards[c], name]
 			printf "%13s", value ? sprintf("%.1f", value) : "-"
@@ -43,9 +45,11 @@ BEGIN {
 }
 
 /^desc: Trigger:/ {
-	requests = split($0, field, "|") == 4 ? field[4] : 0
-	if (requests)
+	requests = split($0, field, "|") == 5 ? field[4] : 0
+	if (requests) {
 		remember(field[3])
+		variation[field[3]] = field[5] + 0
+	}
 	key = field[2] SUBSEP field[3]
 }
 
@@ -68,8 +72,10 @@ END {
 		instructions[cards[c], both] = instructions[post] + instructions[poll]
 		nanoseconds[cards[c], both] = nanoseconds[post] + nanoseconds[poll]
 	}
-	table("Instructions per request", instructions, 0.5)
-	table("Nanoseconds, with no card", nanoseconds, 1)
+	table("Instructions per request", instructions, 0.5, 0)
+	table("Instructions, variations", instructions, 1, 1)
+	table("Nanoseconds, with no card", nanoseconds, 1, 0)
+	table("Nanoseconds, variations", nanoseconds, 1, 1)
 	printf "post+poll xsc=%.0f best-peer=%.0f\n", instructions["andes", both],
 	       peer(instructions, both)
 }

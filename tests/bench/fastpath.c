@@ -19,11 +19,14 @@
 #define LIST		16
 #define MANY_QPS	1000
 #define MESSAGE_BYTES	4096
+#define LONG_BYTES	65536
 #define INLINE_BYTES	32
+#define MAX_SGES	8
+#define LARGE_CQ	262144
 #define COUNTED_ROUNDS	64
 #define TIMED_ROUNDS	4000
 
-enum work { WRITES, INLINE_SENDS, RECEIVES, NO_WORK };
+enum work { WRITES, SENDS, INLINE_SENDS, RECEIVES, SHARED_RECEIVES, COPIES, NO_WORK };
 enum phase { POST, POLL };
 
 static const struct scenario {
@@ -32,8 +35,13 @@ static const struct scenario {
 	enum work work;
 	unsigned int batch;		/* requests per call */
 	bool extended;			/* ibv_wr_*() and ibv_start_poll() */
-	/* These are variations, measured on our own provider only. */
-	bool many_qps, two_sges, selective, thread_domain;
+	/* The rest are variations, which erdma is spared. */
+	bool many_qps, selective, thread_domain, large_cq;
+	bool wide;			/* the QP takes more than any request asks for */
+	bool after_wide;		/* such a QP has come and gone on the CQ */
+	bool beside_wide;		/* or is still there, and idle */
+	unsigned int sges;
+	unsigned int bytes;		/* of each SGE */
 } scenarios[] = {
 	{ "post_send, 1 WRITE", POST, WRITES, 1 },
 	{ "post_send, list of 16", POST, WRITES, LIST },
@@ -51,20 +59,41 @@ static const struct scenario {
 	{ "poll_cq, 1000 QPs", POLL, WRITES, 1, .many_qps = true },
 	{ "post_send, 1 in 16 signalled", POST, WRITES, 1, .selective = true },
 	{ "poll_cq, 1 in 16 signalled", POLL, WRITES, 1, .selective = true },
-	{ "post_send, 2 SGEs", POST, WRITES, 1, .two_sges = true },
 	{ "post_send, thread domain", POST, WRITES, 1, .thread_domain = true },
 	{ "poll_cq, thread domain", POLL, WRITES, 1, .thread_domain = true },
+	{ "post_send, 2 SGEs", POST, WRITES, 1, .sges = 2 },
+	{ "post_send, 64 bytes inline", POST, INLINE_SENDS, 1, .bytes = 64 },
+	{ "post_send, 220 bytes inline", POST, INLINE_SENDS, 1, .bytes = 220 },
+	{ "post_send, SEND of 3 SGEs", POST, SENDS, 1, .sges = 3, .bytes = 40 },
+	{ "post_send, WRITE of 8 SGEs", POST, WRITES, 1, .sges = 8 },
+	{ "assisted post_send, 1 WRITE", POST, WRITES, 1, .wide = true },
+	{ "assisted post_send, list of 16", POST, WRITES, LIST, .wide = true },
+	{ "assisted ibv_wr_*, 1 WRITE", POST, WRITES, 1, true, .wide = true },
+	{ "assisted post_recv", POST, RECEIVES, 1, .wide = true },
+	{ "assisted poll_cq, 1 send", POLL, WRITES, 1, .wide = true },
+	{ "assisted poll_cq, 16 sends", POLL, WRITES, LIST, .wide = true },
+	{ "assisted poll_cq, 1 receive", POLL, RECEIVES, 1, .wide = true },
+	{ "assisted poll_cq, empty", POLL, NO_WORK, 1, .wide = true },
+	{ "poll_cq, very large CQ", POLL, WRITES, 1, .large_cq = true },
+	{ "poll_cq, beside an assisted QP", POLL, WRITES, 1, .beside_wide = true },
+	{ "poll_cq, after an assisted QP", POLL, WRITES, 1, .after_wide = true },
+	{ "SRQ, poll 64 bytes and post", POLL, SHARED_RECEIVES, 1, .bytes = 64 },
+	{ "SRQ, 16 such at a time", POLL, SHARED_RECEIVES, LIST, .bytes = 64 },
+	{ "SRQ, 64 KiB", POLL, SHARED_RECEIVES, 1, .bytes = LONG_BYTES },
+	{ "memcpy, 64 KiB", POLL, COPIES, 1, .bytes = LONG_BYTES },
 };
 
 static const struct card *card;
 static const struct scenario *scenario;
 static struct ibv_cq *cq;
+static struct ibv_srq *srq;
+static struct ibv_mr *region;
 static struct ibv_qp *qps[MANY_QPS];
 static struct card_qp *card_qps[MANY_QPS];
 static unsigned int qp_count, first_qp;
 
-static char payload[MESSAGE_BYTES];
-static struct ibv_sge sges[2];
+static _Alignas(4096) char payload[2 * LONG_BYTES];
+static struct ibv_sge sges[MAX_SGES];
 static struct ibv_send_wr sends[DEPTH];
 static struct ibv_recv_wr receives[DEPTH];
 static struct ibv_wc completions[DEPTH];
@@ -80,18 +109,48 @@ static unsigned int signal_every(void)
 	return scenario->selective ? LIST : 1;
 }
 
+static unsigned int sge_count(void)
+{
+	return scenario->sges ?: 1;
+}
+
+/* So few that the card's queue holds them all, even as a WQE for each SGE */
+static unsigned int round_length(void)
+{
+	return DEPTH / (scenario->work == WRITES ? sge_count() : 1);
+}
+
+static unsigned int sge_bytes(void)
+{
+	return scenario->bytes ?: scenario->work == INLINE_SENDS ? INLINE_BYTES : MESSAGE_BYTES;
+}
+
 static bool create_cq(struct ibv_pd *pd)
 {
-	struct ibv_cq_init_attr_ex attr = { .cqe = DEPTH, .parent_domain = pd };
+	struct ibv_cq_init_attr_ex attr = { .parent_domain = pd };
 
+	attr.cqe = scenario->large_cq ? LARGE_CQ : DEPTH;
 	if (scenario->thread_domain)
 		attr.comp_mask = IBV_CQ_INIT_ATTR_MASK_PD;
 	if (scenario->extended || scenario->thread_domain)
 		cq = ibv_cq_ex_to_cq(ibv_create_cq_ex(pd->context, &attr));
 	else
-		cq = ibv_create_cq(pd->context, DEPTH, NULL, NULL, 0);
+		cq = ibv_create_cq(pd->context, attr.cqe, NULL, NULL, 0);
 	require(cq || errno == EOPNOTSUPP);
 	return cq;
+}
+
+static struct ibv_qp *create_qp(struct ibv_qp_init_attr_ex attr, bool wide)
+{
+	struct ibv_qp *qp;
+
+	attr.cap = (struct ibv_qp_cap){ DEPTH, DEPTH, wide ? 4 : sge_count(), wide ? 4 : 1,
+					scenario->work == INLINE_SENDS ? sge_bytes() : INLINE_BYTES };
+	qp = ibv_create_qp_ex(attr.pd->context, &attr);
+	require(qp);
+	for (struct ibv_qp_attr to = {}; ++to.qp_state <= IBV_QPS_RTS;)
+		require(!ibv_modify_qp(qp, &to, IBV_QP_STATE));
+	return qp;
 }
 
 /* Returns false if the provider lacks what the scenario needs. */
@@ -110,8 +169,7 @@ static bool create_queues(struct ibv_pd *pd)
 					     &(struct ibv_parent_domain_init_attr){ pd, td });
 		require(td && pd);
 	}
-	/* The other chips need assistance for that, and the stand-in has no events. */
-	if ((scenario->two_sges && card != &andes_card) || !create_cq(pd))
+	if (!create_cq(pd))
 		return false;
 
 	attr.pd = pd;
@@ -120,15 +178,22 @@ static bool create_queues(struct ibv_pd *pd)
 	if (scenario->extended)
 		attr.comp_mask |= IBV_QP_INIT_ATTR_SEND_OPS_FLAGS;
 
+	if (scenario->work == SHARED_RECEIVES) {
+		srq = ibv_create_srq(pd, &(struct ibv_srq_init_attr){ .attr = { DEPTH, 1 } });
+		require(srq);
+		attr.srq = srq;
+		/* An SRQ with one QP is a special case. */
+		create_qp(attr, false);
+	}
+	if (scenario->beside_wide)
+		create_qp(attr, true);
+	if (scenario->after_wide)
+		require(!ibv_destroy_qp(create_qp(attr, true)));
+
 	qp_count = scenario->many_qps ? MANY_QPS : 1;
 	for (unsigned int i = 0; i < qp_count; i++) {
-		attr.cap = (struct ibv_qp_cap){ DEPTH, DEPTH, 1 + scenario->two_sges, 1,
-						INLINE_BYTES };
-		qps[i] = ibv_create_qp_ex(pd->context, &attr);
-		require(qps[i]);
+		qps[i] = create_qp(attr, scenario->wide);
 		card_qps[i] = newest_qp();
-		for (struct ibv_qp_attr to = {}; ++to.qp_state <= IBV_QPS_RTS;)
-			require(!ibv_modify_qp(qps[i], &to, IBV_QP_STATE));
 	}
 	return true;
 }
@@ -137,16 +202,17 @@ static void prepare_requests(void)
 {
 	bool inlined = scenario->work == INLINE_SENDS;
 
-	sges[0] = (struct ibv_sge){ (uintptr_t)payload, inlined ? INLINE_BYTES : MESSAGE_BYTES, 7 };
-	sges[1] = sges[0];
+	for (unsigned int i = 0; i < sge_count(); i++)
+		sges[i] = (struct ibv_sge){ (uintptr_t)payload + i * MESSAGE_BYTES, sge_bytes(),
+					    region->lkey };
 	for (unsigned int i = 0; i < DEPTH; i++) {
 		receives[i] = (struct ibv_recv_wr){ .wr_id = i, .sg_list = sges, .num_sge = 1 };
 		sends[i] = (struct ibv_send_wr){
 			.wr_id = i,
 			.next = (i + 1) % scenario->batch ? &sends[i + 1] : NULL,
 			.sg_list = sges,
-			.num_sge = 1 + scenario->two_sges,
-			.opcode = inlined ? IBV_WR_SEND : IBV_WR_RDMA_WRITE,
+			.num_sge = sge_count(),
+			.opcode = scenario->work == WRITES ? IBV_WR_RDMA_WRITE : IBV_WR_SEND,
 			.send_flags = (inlined ? IBV_SEND_INLINE : 0) |
 				      ((i + 1) % signal_every() ? 0 : IBV_SEND_SIGNALED),
 			.wr.rdma = { .remote_addr = 1UL << 40, .rkey = 9 },
@@ -171,7 +237,7 @@ static void post_round(void)
 	struct ibv_send_wr *bad_send;
 	struct ibv_recv_wr *bad_receive;
 
-	for (unsigned int i = 0; i < DEPTH && scenario->work != NO_WORK; i += scenario->batch) {
+	for (unsigned int i = 0; i < round_length() && scenario->work != NO_WORK; i += scenario->batch) {
 		struct ibv_qp *qp = qps[turn(i)];
 
 		if (scenario->work == RECEIVES)
@@ -199,7 +265,7 @@ static void poll_round(void)
 {
 	int waiting = scenario->work == NO_WORK ? 0 : scenario->batch;
 
-	for (unsigned int i = 0; i < DEPTH / signal_every(); i += scenario->batch) {
+	for (unsigned int i = 0; i < round_length() / signal_every(); i += scenario->batch) {
 		if (scenario->extended)
 			poll_extended((struct ibv_cq_ex *)cq, &completions[i]);
 		else
@@ -209,16 +275,17 @@ static void poll_round(void)
 
 static void check_round(void)
 {
-	static const enum ibv_wc_opcode opcodes[] = { IBV_WC_RDMA_WRITE, IBV_WC_SEND, IBV_WC_RECV };
+	static const enum ibv_wc_opcode opcodes[] = { IBV_WC_RDMA_WRITE, IBV_WC_SEND, IBV_WC_SEND,
+						      IBV_WC_RECV, IBV_WC_RECV };
 
-	for (unsigned int i = 0; i < DEPTH / signal_every() && scenario->work != NO_WORK; i++) {
+	for (unsigned int i = 0; i < round_length() / signal_every() && scenario->work != NO_WORK; i++) {
 		struct ibv_wc *wc = &completions[i];
 
 		require(wc->status == IBV_WC_SUCCESS && wc->wr_id == (i + 1) * signal_every() - 1);
 		if (!scenario->extended) {
 			require(wc->opcode == opcodes[scenario->work]);
 			require(wc->qp_num == qps[turn(i)]->qp_num);
-			require(scenario->work != RECEIVES || wc->byte_len == MESSAGE_BYTES);
+			require(wc->opcode != IBV_WC_RECV || wc->byte_len == sge_bytes());
 		}
 		wc->status = IBV_WC_GENERAL_ERR;
 	}
@@ -241,11 +308,57 @@ static double run_phase(enum phase phase, void (*round)(void))
 	return (end.tv_sec - start.tv_sec) * 1e9 + (end.tv_nsec - start.tv_nsec);
 }
 
+static unsigned int first_shared;
+
+static void post_shared(unsigned int first, unsigned int count)
+{
+	struct ibv_recv_wr *bad;
+
+	for (unsigned int i = first; i < first + count; i++)
+		receives[i].next = i + 1 < first + count ? &receives[i + 1] : NULL;
+	require(!ibv_post_srq_recv(srq, &receives[first], &bad));
+}
+
+static void poll_and_post_shared(void)
+{
+	require(ibv_poll_cq(cq, scenario->batch, &completions[first_shared]) == scenario->batch);
+	post_shared(first_shared, scenario->batch);
+}
+
+/* Each batch arrives only once the last has been handled. */
+static double run_shared_round(void)
+{
+	double ns = 0;
+
+	for (first_shared = 0; first_shared < DEPTH; first_shared += scenario->batch) {
+		for (unsigned int i = 0; i < scenario->batch; i++)
+			card->receive(card_qps[0]);
+		ns += run_phase(POLL, poll_and_post_shared);
+	}
+	check_round();
+	return ns;
+}
+
+/* From as many buffers in turn as a QP of an SRQ has */
+static void copy_round(void)
+{
+	static _Alignas(4096) char buffers[32][LONG_BYTES];
+
+	for (unsigned int i = 0; i < DEPTH; i++)
+		memcpy(payload, buffers[i % 32], sge_bytes());
+}
+
 static double run_round(void)
 {
-	double ns = run_phase(POST, post_round);
+	double ns;
 
-	for (unsigned int i = 0; i < DEPTH && scenario->work != NO_WORK; i++)
+	if (scenario->work == SHARED_RECEIVES)
+		return run_shared_round();
+	if (scenario->work == COPIES)
+		return run_phase(POLL, copy_round);
+
+	ns = run_phase(POST, post_round);
+	for (unsigned int i = 0; i < round_length() && scenario->work != NO_WORK; i++)
 		(scenario->work == RECEIVES ? card->receive : card->send)(card_qps[turn(i)]);
 	ns += run_phase(POLL, poll_round);
 	check_round();
@@ -253,14 +366,26 @@ static double run_round(void)
 	return ns;
 }
 
+static bool is_variation(void)
+{
+	return scenario->many_qps || scenario->selective || scenario->thread_domain ||
+	       scenario->large_cq || scenario->wide || scenario->after_wide ||
+	       scenario->beside_wide || scenario->sges || scenario->bytes;
+}
+
 static void run_scenario(void)
 {
-	unsigned int measured = scenario->measured == POLL ? DEPTH / signal_every() : DEPTH;
+	unsigned int measured = scenario->measured == POLL ? round_length() / signal_every() :
+							     round_length();
 	int rounds = RUNNING_ON_VALGRIND ? COUNTED_ROUNDS : TIMED_ROUNDS;
 	double best;
-	char label[80];
+	char label[100];
 
+	if (sge_bytes() == LONG_BYTES)
+		rounds /= 32;
 	prepare_requests();
+	if (scenario->work == SHARED_RECEIVES)
+		post_shared(0, DEPTH);
 	best = run_round();
 	CALLGRIND_ZERO_STATS;
 	for (int i = 0; i < rounds; i++) {
@@ -269,16 +394,11 @@ static void run_scenario(void)
 		best = ns < best ? ns : best;
 	}
 
-	snprintf(label, sizeof(label), "|%s|%s|%u", card->name, scenario->name, rounds * measured);
+	snprintf(label, sizeof(label), "|%s|%s|%u|%d", card->name, scenario->name,
+		 rounds * measured, is_variation());
 	CALLGRIND_DUMP_STATS_AT(label);
 	if (!RUNNING_ON_VALGRIND)
 		printf("time|%s|%s|%.2f\n", card->name, scenario->name, best / measured);
-}
-
-static bool is_variation(void)
-{
-	return scenario->many_qps || scenario->two_sges || scenario->selective ||
-	       scenario->thread_domain;
 }
 
 int main(int argc, char **argv)
@@ -297,10 +417,12 @@ int main(int argc, char **argv)
 	require(context);
 	pd = ibv_alloc_pd(context);
 	require(pd);
+	region = ibv_reg_mr(pd, payload, sizeof(payload), IBV_ACCESS_LOCAL_WRITE);
+	require(region);
 
 	for (size_t i = 0; i < sizeof(scenarios) / sizeof(*scenarios); i++) {
 		scenario = &scenarios[i];
-		if ((!is_variation() || !strcmp(card->provider, "xsc")) && create_queues(pd))
+		if ((!is_variation() || card != &erdma_card) && create_queues(pd))
 			run_scenario();
 	}
 	return 0;

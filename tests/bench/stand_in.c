@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -14,11 +15,13 @@
 
 #define DOORBELL_BYTES	(16 << 20)
 #define MAX_DEPTH	32768
+#define MAX_CQS		256
 
 static const struct verbs_device_ops *provider;
 static const struct card *card;
 static struct card_qp *last_qp;
-static struct ring *last_cq;
+static struct ring cqs[MAX_CQS];	/* by handle */
+static struct ring *last_srq;
 static int doorbells;
 
 struct card_qp *newest_qp(void)
@@ -50,6 +53,14 @@ void *result(struct ib_uverbs_ioctl_hdr *command, unsigned int id)
 	return buffer_of(command, id, true);
 }
 
+static __u64 *handle(struct ib_uverbs_ioctl_hdr *command, unsigned int id)
+{
+	for (int i = 0; i < command->num_attrs; i++)
+		if (command->attrs[i].attr_id == id)
+			return &command->attrs[i].data;
+	return NULL;
+}
+
 static void put_u32(struct ib_uverbs_ioctl_hdr *command, unsigned int id, uint32_t value)
 {
 	*(uint32_t *)result(command, id) = value;
@@ -57,8 +68,9 @@ static void put_u32(struct ib_uverbs_ioctl_hdr *command, unsigned int id, uint32
 
 static bool device_method(struct ib_uverbs_ioctl_hdr *command, void *response)
 {
-	struct ib_uverbs_query_device_resp *limits;
-	uint32_t *verb;
+	static uint32_t keys;
+	uint8_t verb;
+	void *reply;
 
 	if (command->method_id == UVERBS_METHOD_GET_CONTEXT) {
 		put_u32(command, UVERBS_ATTR_GET_CONTEXT_NUM_COMP_VECTORS, 1);
@@ -69,12 +81,19 @@ static bool device_method(struct ib_uverbs_ioctl_hdr *command, void *response)
 	if (command->method_id != UVERBS_METHOD_INVOKE_WRITE)
 		return false;
 
-	/* The old commands all succeed with an answer of zeros, but for the limits. */
-	verb = argument(command, UVERBS_ATTR_WRITE_CMD);
-	limits = result(command, UVERBS_ATTR_CORE_OUT);
-	if (limits && (uint8_t)*verb == IB_USER_VERBS_CMD_QUERY_DEVICE) {
-		limits->max_cqe = MAX_DEPTH;
+	/* The old commands all succeed, and most with an answer of zeros. */
+	verb = *(uint32_t *)argument(command, UVERBS_ATTR_WRITE_CMD);
+	reply = result(command, UVERBS_ATTR_CORE_OUT);
+	if (reply && verb == IB_USER_VERBS_CMD_QUERY_DEVICE) {
+		struct ib_uverbs_query_device_resp *limits = reply;
+
+		limits->max_cqe = 1 << 22;
 		limits->max_qp_wr = MAX_DEPTH;
+	} else if (verb == IB_USER_VERBS_CMD_REG_MR) {
+		((struct ib_uverbs_reg_mr_resp *)reply)->lkey = ++keys << 8;
+	} else if (verb == IB_USER_VERBS_CMD_CREATE_COMP_CHANNEL) {
+		/* No event ever comes. */
+		((struct ib_uverbs_create_comp_channel_resp *)reply)->fd = eventfd(0, 0);
 	}
 	return true;
 }
@@ -82,10 +101,22 @@ static bool device_method(struct ib_uverbs_ioctl_hdr *command, void *response)
 static void create_cq(struct ib_uverbs_ioctl_hdr *command, const void *request, void *response)
 {
 	uint32_t *depth = argument(command, UVERBS_ATTR_CREATE_CQ_CQE);
+	static unsigned int count;
 
-	last_cq = calloc(1, sizeof(*last_cq));
+	require(count < MAX_CQS);
+	*handle(command, UVERBS_ATTR_CREATE_CQ_HANDLE) = count;
 	put_u32(command, UVERBS_ATTR_CREATE_CQ_RESP_CQE, *depth);
-	card->create_cq(last_cq, *depth, request, response);
+	card->create_cq(&cqs[count++], *depth, request, response);
+}
+
+static void create_srq(struct ib_uverbs_ioctl_hdr *command, const void *request)
+{
+	put_u32(command, UVERBS_ATTR_CREATE_SRQ_RESP_MAX_WR,
+		*(uint32_t *)argument(command, UVERBS_ATTR_CREATE_SRQ_MAX_WR));
+	put_u32(command, UVERBS_ATTR_CREATE_SRQ_RESP_MAX_SGE, 1);
+	last_srq = calloc(1, sizeof(*last_srq));
+	if (card->create_srq)
+		card->create_srq(last_srq, request);
 }
 
 static void create_qp(struct ib_uverbs_ioctl_hdr *command, const void *request, void *response)
@@ -94,7 +125,12 @@ static void create_qp(struct ib_uverbs_ioctl_hdr *command, const void *request, 
 	unsigned int number = last_qp ? last_qp->number + 1 : 2;
 
 	last_qp = calloc(1, sizeof(*last_qp));
-	*last_qp = (struct card_qp){ .number = number, .cq = last_cq };
+	*last_qp = (struct card_qp){
+		.number = number,
+		.cq = &cqs[*handle(command, UVERBS_ATTR_CREATE_QP_SEND_CQ_HANDLE)],
+		.recv_cq = &cqs[*handle(command, UVERBS_ATTR_CREATE_QP_RECV_CQ_HANDLE)],
+		.srq = handle(command, UVERBS_ATTR_CREATE_QP_SRQ_HANDLE) ? last_srq : NULL,
+	};
 	put_u32(command, UVERBS_ATTR_CREATE_QP_RESP_QP_NUM, number);
 	card->create_qp(last_qp, cap, request, response);
 }
@@ -116,8 +152,13 @@ static bool answer(struct ib_uverbs_ioctl_hdr *command)
 	else if (command->object_id == UVERBS_OBJECT_QP &&
 		 command->method_id == UVERBS_METHOD_QP_CREATE)
 		create_qp(command, request, response);
+	else if (command->object_id == UVERBS_OBJECT_SRQ)
+		create_srq(command, request);
+	else if (command->object_id == UVERBS_OBJECT_QP)
+		result(command, UVERBS_ATTR_DESTROY_QP_RESP);
 	else
-		return command->object_id == UVERBS_OBJECT_ASYNC_EVENT;
+		return command->object_id == UVERBS_OBJECT_ASYNC_EVENT ||
+		       command->object_id == UVERBS_OBJECT_MR;
 	return true;
 }
 

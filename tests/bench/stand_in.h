@@ -27,9 +27,13 @@ struct ring {
 struct card_qp {
 	unsigned int number;
 	unsigned int tag;
+	unsigned int rq_wqe_bytes;
+	void *status;
 	struct ring sq;
 	struct ring rq;
 	struct ring *cq;
+	struct ring *recv_cq;
+	struct ring *srq;
 };
 
 /* "request" and "response" are the driver's own parts of a command. */
@@ -42,16 +46,17 @@ struct card {
 	void (*create_qp)(struct card_qp *qp, const struct ibv_qp_cap *cap, const void *request,
 			  void *response);
 	bool (*own_method)(struct ib_uverbs_ioctl_hdr *command);
-	/* Each takes the next WQE, and completes it if it asks for that. */
+	/* Each takes the next request, and completes it if it asks for that. */
 	void (*send)(struct card_qp *qp);
 	void (*receive)(struct card_qp *qp);
+	void (*create_srq)(struct ring *srq, const void *request);	/* if the card has them */
 };
 
 extern const struct card andes_card, diamond_card, diamond_next_card, erdma_card, mlx5_card;
 
 struct ibv_context *open_card(const struct card *card, const char *directory);
 
-/* What the card knows of the QP that was created last. Its CQ is the last created too. */
+/* What the card knows of the QP that was created last. */
 struct card_qp *newest_qp(void);
 
 void *argument(struct ib_uverbs_ioctl_hdr *command, unsigned int id);
