@@ -60,7 +60,6 @@ struct ibv_cq_ex *xsc_create_cq_ex(struct ibv_context *context, struct ibv_cq_in
 		goto err_free;
 
 	xsc_cq_init(&cq->completions, &ctx->geometry, cq->buffer.memory, entries, capacity);
-	pthread_mutex_init(&cq->mutex, NULL);
 	list_head_init(&cq->sources);
 	cq->completions.host.table = ctx->table;
 	cq->completions.lock.unshared = flags & IBV_CREATE_CQ_ATTR_SINGLE_THREADED ||

@@ -6,26 +6,90 @@
 #define to_xsc_cq_ex(ptr)	container_of(ptr, struct xsc_cq, vcq.cq_ex)
 
 /* For what the inlined shortcut leaves. Most often that follows unsignalled requests. */
-static __always_inline int poll_further(struct xsc_cq *cq, int count, struct ibv_wc *wc)
+static __always_inline int poll_buffer(struct xsc_cq *cq, int count, struct ibv_wc *wc)
 {
 	int found = 0;
 
 	if (xsc_poll_shortcuts(&cq->completions, count, wc, &found))
-		found += xsc_poll_all(cq, count - found, wc + found);
+		found += xsc_poll(&cq->completions, count - found, wc + found);
 	return found;
 }
 
-/* Entered with the lock held. @left of the @count completions are still wanted, from @wc on. */
-static __attribute__((noinline)) int poll_rest(struct xsc_cq *cq, int count, struct ibv_wc *wc,
-					       int left)
+static __always_inline int poll_sources(struct xsc_cq *cq, int count, struct ibv_wc *wc)
 {
-	left -= poll_further(cq, left, wc);
+	struct xsc_source *source;
+	int found = 0;
+
+	xsc_mutex_lock(&cq->mutex);
+	if (unlikely(list_empty(&cq->sources)))
+		xsc_reopen_shortcut(cq);
+	list_for_each(&cq->sources, source, node) {
+		found += source->poll(source, count - found, wc + found);
+		if (found == count) {
+			xsc_take_turns(&cq->sources, &source->node);
+			break;
+		}
+	}
+	xsc_mutex_unlock(&cq->mutex);
+	return found;
+}
+
+/* The card's buffer and the sources take turns at coming first. */
+static __attribute__((noinline)) int poll_both(struct xsc_cq *cq, int count, struct ibv_wc *wc)
+{
+	int found = 0;
+
+	cq->sources_first = !cq->sources_first;
+	if (cq->sources_first)
+		found = poll_sources(cq, count, wc);
+	found += poll_buffer(cq, count - found, wc + found);
+	if (!cq->sources_first && found < count)
+		found += poll_sources(cq, count - found, wc + found);
+	return found;
+}
+
+static __always_inline int poll_with_sources(struct xsc_cq *cq, int count, struct ibv_wc *wc)
+{
+	struct xsc_completions *completions = &cq->completions;
+
+	if (xsc_cqe_is_new(completions->next, completions->owner) ||
+	    READ_ONCE(completions->status.flush_list) != XSC_HOST_HAS_MORE)
+		return poll_both(cq, count, wc);
+	return poll_sources(cq, count, wc);
+}
+
+static __always_inline bool has_sources(struct xsc_cq *cq)
+{
+	return READ_ONCE(cq->completions.shortcut_closed);
+}
+
+/* Entered with the lock held. @left of the @count completions are still wanted, from @wc on. */
+static __attribute__((noinline)) int poll_rest_of_buffer(struct xsc_cq *cq, int count,
+							 struct ibv_wc *wc, int left)
+{
+	left -= poll_buffer(cq, left, wc);
 	xsc_unlock(&cq->completions.lock);
 	return count - left;
 }
 
+static __attribute__((noinline)) int poll_rest_with_sources(struct xsc_cq *cq, int count,
+							    struct ibv_wc *wc, int left)
+{
+	left -= poll_with_sources(cq, left, wc);
+	xsc_unlock(&cq->completions.lock);
+	return count - left;
+}
+
+static __always_inline int poll_rest(struct xsc_cq *cq, int count, struct ibv_wc *wc, int left)
+{
+	return has_sources(cq) ? poll_rest_with_sources(cq, count, wc, left) :
+				 poll_rest_of_buffer(cq, count, wc, left);
+}
+
 static __attribute__((noinline)) int poll_in_full(struct xsc_cq *cq, int count, struct ibv_wc *wc)
 {
+	if (count <= 0)
+		return 0;
 	xsc_lock(&cq->completions.lock);
 	return poll_rest(cq, count, wc, count);
 }
@@ -66,7 +130,8 @@ static __always_inline int end_step(struct xsc_cq *cq, bool found, bool starting
 
 static __attribute__((noinline)) int step_in_full(struct xsc_cq *cq, bool starting)
 {
-	return end_step(cq, poll_further(cq, 1, &cq->current), starting);
+	return end_step(cq, has_sources(cq) ? poll_with_sources(cq, 1, &cq->current) :
+					      poll_buffer(cq, 1, &cq->current), starting);
 }
 
 static __always_inline int step(const struct xsc_format *format, struct xsc_cq *cq, bool starting)

@@ -8,7 +8,7 @@
 
 /*
  * The verbs belong to the context, not to the QP. A queue that software serves keeps
- * its lock taken for good, so that only a caller who finds it taken need ask why.
+ * its lock taken for good, so that a shortcut need ask why only if it finds it taken.
  */
 void xsc_divert_sends(struct xsc_qp *qp, xsc_post_send_fn *post)
 {
@@ -51,15 +51,19 @@ static __always_inline int post_sends(const struct xsc_format *format, struct ib
 	const struct ibv_send_wr *wr = first;
 	int err;
 
-	if (unlikely(!xsc_trylock(&queues->sq.lock))) {
-		if (to_xsc_qp(ibqp)->post_send)
-			return to_xsc_qp(ibqp)->post_send(ibqp, first, bad_wr);
-		xsc_lock(&queues->sq.lock);
-	}
+	xsc_lock(&queues->sq.lock);
 	err = xsc_post_sends(format, queues, &wr);
 	if (unlikely(err))
 		return post_the_rest(to_xsc_qp(ibqp), first, bad_wr, wr);
 	return end_list(format, &queues->sq, XSC_DB_SEND, first, 0);
+}
+
+static __always_inline int divert_or(struct ibv_qp *qp, struct ibv_send_wr *wr,
+				     struct ibv_send_wr **bad_wr, xsc_post_send_fn *post)
+{
+	if (unlikely(to_xsc_qp(qp)->post_send))
+		return to_xsc_qp(qp)->post_send(qp, wr, bad_wr);
+	return post(qp, wr, bad_wr);
 }
 
 static __always_inline int post_one_send(const struct xsc_format *format, struct ibv_qp *ibqp,
@@ -71,7 +75,7 @@ static __always_inline int post_one_send(const struct xsc_format *format, struct
 	u32 head;
 
 	if (unlikely(!xsc_trylock(&sq->lock)))
-		return otherwise(ibqp, wr, bad_wr);
+		return divert_or(ibqp, wr, bad_wr, otherwise);
 
 	head = sq->status.head;
 	if (likely(xsc_wq_has_room(sq, head) &&
@@ -90,9 +94,10 @@ static __always_inline int post_send(const struct xsc_format *format, struct ibv
 				     xsc_post_send_fn *one_inline, xsc_post_send_fn *list)
 {
 	if (!wr || wr->next || wr->num_sge != 1)
-		return list(qp, wr, bad_wr);
+		return divert_or(qp, wr, bad_wr, list);
 	if (wr->send_flags & IBV_SEND_INLINE)
-		return (xsc_is_inline(wr) ? one_inline : list)(qp, wr, bad_wr);
+		return xsc_is_inline(wr) ? one_inline(qp, wr, bad_wr) :
+					   divert_or(qp, wr, bad_wr, list);
 	return post_one_send(format, qp, wr, bad_wr, false, list);
 }
 
@@ -128,7 +133,7 @@ static __always_inline int post_one_recv(const struct xsc_format *format, struct
 		return otherwise(ibqp, wr, bad_wr);
 	length = sge->length;
 	if (unlikely((int)length <= 0 || !xsc_trylock(&rq->lock)))
-		return otherwise(ibqp, wr, bad_wr);
+		return (qp->post_recv ?: otherwise)(ibqp, wr, bad_wr);
 
 	head = rq->status.head;
 	if (unlikely(!xsc_wq_has_room(rq, head))) {

@@ -25,7 +25,7 @@ static int check_attr(const struct xsc_context *ctx, const struct ibv_qp_init_at
 	     !check_comp_mask(attr->send_ops_flags, send_ops)))
 		return EOPNOTSUPP;
 	if (!(attr->comp_mask & IBV_QP_INIT_ATTR_PD) || !attr->pd || !attr->send_cq ||
-	    !attr->recv_cq)
+	    !attr->recv_cq || attr->pd->context != &ctx->vctx.context)
 		return EINVAL;
 	return 0;
 }
@@ -49,21 +49,29 @@ static void set_visible(struct xsc_qp *qp, bool visible)
 	smp_store_release(&ctx->table[qp->queues.qpn], visible ? &qp->queues : NULL);
 }
 
-static int create_in_kernel(struct ibv_context *context, struct xsc_qp *qp,
-			    const struct xsc_qp_shape *shape, struct ibv_qp_init_attr_ex *attr)
+/* @qp has its buffer, in which the RQ comes first. */
+int xsc_create_qp_in_kernel(struct xsc_qp *qp, struct ibv_qp_init_attr_ex *attr, void *rq_status,
+			    void *sq_status, u32 rq_wqes, u32 sq_wqes)
 {
-	struct xsc_queues *queues = &qp->queues;
 	struct xsc_create_qp_cmd_resp resp;
 	struct xsc_create_qp_cmd cmd = {};
-	int err;
 
 	cmd.buffer = (uintptr_t)qp->buffer.memory;
-	cmd.rq_status = (uintptr_t)&queues->rq.status;
-	cmd.sq_status = (uintptr_t)&queues->sq.status;
-	cmd.rq_wqes = shape->rq_wqes;
-	cmd.sq_wqes = shape->sq_wqes;
-	err = ibv_cmd_create_qp_ex(context, &qp->vqp, attr, &cmd.ibv_cmd, sizeof(cmd),
-				   &resp.ibv_resp, sizeof(resp));
+	cmd.rq_status = (uintptr_t)rq_status;
+	cmd.sq_status = (uintptr_t)sq_status;
+	cmd.rq_wqes = rq_wqes;
+	cmd.sq_wqes = sq_wqes;
+	return ibv_cmd_create_qp_ex(attr->pd->context, &qp->vqp, attr, &cmd.ibv_cmd, sizeof(cmd),
+				    &resp.ibv_resp, sizeof(resp));
+}
+
+static int start_rc_qp(struct xsc_qp *qp, const struct xsc_qp_shape *shape,
+		       struct ibv_qp_init_attr_ex *attr)
+{
+	struct xsc_queues *queues = &qp->queues;
+	int err = xsc_create_qp_in_kernel(qp, attr, &queues->rq.status, &queues->sq.status,
+					  shape->rq_wqes, shape->sq_wqes);
+
 	if (err)
 		return err;
 
@@ -76,27 +84,16 @@ static int create_in_kernel(struct ibv_context *context, struct xsc_qp *qp,
 	return 0;
 }
 
-struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *user_attr)
+static struct xsc_qp *create_rc_qp(struct ibv_qp_init_attr_ex *attr)
 {
-	struct xsc_context *ctx = to_xsc_context(context);
-	struct ibv_qp_init_attr_ex attr = {};
+	struct xsc_context *ctx = to_xsc_context(attr->pd->context);
 	struct xsc_assistance plan;
 	struct xsc_qp_shape shape;
 	struct xsc_qp *qp;
 	size_t bytes;
 	int err;
 
-	err = check_attr(ctx, user_attr);
-	if (err)
-		return xsc_refuse(err);
-
-	if (user_attr->qp_type == IBV_QPT_UD)
-		return xsc_create_ud_qp(context, user_attr);
-
-	/* An older application's structure is shorter than ours. */
-	memcpy(&attr, user_attr, offsetofend(struct ibv_qp_init_attr_ex, pd));
-	attr.comp_mask = IBV_QP_INIT_ATTR_PD;
-	err = xsc_plan_assistance(&plan, &attr, &shape);
+	err = xsc_plan_assistance(&plan, attr, &shape);
 	if (err)
 		return xsc_refuse(err);
 
@@ -108,21 +105,17 @@ struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_
 	}
 	qp->bytes = bytes;
 	qp->assistance = plan;
-	err = xsc_alloc_buffer(&qp->buffer, attr.pd, xsc_qp_buffer_bytes(&shape));
+	err = xsc_alloc_buffer(&qp->buffer, attr->pd, xsc_qp_buffer_bytes(&shape));
 	if (err)
 		goto err_free;
 
 	qp->vqp.qp_ex = plan.sq ? xsc_assisted_wr_ops : xsc_wr_ops[ctx->geometry.generation];
-	xsc_queues_init(&qp->queues, &ctx->geometry, &shape, &attr.cap, attr.sq_sig_all,
+	xsc_queues_init(&qp->queues, &ctx->geometry, &shape, &attr->cap, attr->sq_sig_all || plan.sq,
 			qp->buffer.memory, qp->records);
-	err = create_in_kernel(context, qp, &shape, &attr);
+	err = start_rc_qp(qp, &shape, attr);
 	if (err)
 		goto err_free_buffer;
-
-	if (user_attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
-		qp->vqp.comp_mask |= VERBS_QP_EX;
-	user_attr->cap = plan.cap;
-	return &qp->vqp.qp;
+	return qp;
 
 err_free_buffer:
 	xsc_free_buffer(&qp->buffer);
@@ -131,6 +124,28 @@ err_free:
 err_end_assistance:
 	xsc_end_assistance(&plan);
 	return xsc_refuse(err);
+}
+
+struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *user_attr)
+{
+	int err = check_attr(to_xsc_context(context), user_attr);
+	struct ibv_qp_init_attr_ex attr = {};
+	struct xsc_qp *qp;
+
+	if (err)
+		return xsc_refuse(err);
+
+	/* An older application's structure is shorter than ours. */
+	memcpy(&attr, user_attr, offsetofend(struct ibv_qp_init_attr_ex, pd));
+	attr.comp_mask = IBV_QP_INIT_ATTR_PD;
+	qp = attr.qp_type == IBV_QPT_UD ? xsc_create_ud_qp(&attr) : create_rc_qp(&attr);
+	if (!qp)
+		return NULL;
+
+	if (user_attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
+		qp->vqp.comp_mask |= VERBS_QP_EX;
+	user_attr->cap = qp->assistance.cap;
+	return &qp->vqp.qp;
 }
 
 struct ibv_qp *xsc_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr)

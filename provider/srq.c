@@ -25,7 +25,6 @@ struct ibv_srq *xsc_create_srq(struct ibv_pd *pd, struct ibv_srq_init_attr *init
 	srq->depth = fitted.attr.max_wr;
 	srq->max_sge = fitted.attr.max_sge;
 	srq->entry_bytes = entry_bytes;
-	pthread_mutex_init(&srq->mutex, NULL);
 	list_head_init(&srq->unused);
 	list_head_init(&srq->requests);
 	list_head_init(&srq->messages);
@@ -51,11 +50,11 @@ int xsc_modify_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr, int mask)
 	if (mask & IBV_SRQ_LIMIT && attr->srq_limit > srq->depth)
 		return EINVAL;
 
-	pthread_mutex_lock(&srq->mutex);
+	xsc_mutex_lock(&srq->mutex);
 	err = ibv_cmd_modify_srq(ibsrq, attr, mask, &cmd, sizeof(cmd));
 	if (!err && mask & IBV_SRQ_LIMIT)
 		srq->limit = attr->srq_limit;
-	pthread_mutex_unlock(&srq->mutex);
+	xsc_mutex_unlock(&srq->mutex);
 	return err;
 }
 
@@ -63,9 +62,9 @@ int xsc_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr)
 {
 	struct xsc_srq *srq = to_xsc_srq(ibsrq);
 
-	pthread_mutex_lock(&srq->mutex);
+	xsc_mutex_lock(&srq->mutex);
 	*attr = (struct ibv_srq_attr){ srq->depth, srq->max_sge, srq->limit };
-	pthread_mutex_unlock(&srq->mutex);
+	xsc_mutex_unlock(&srq->mutex);
 	return 0;
 }
 

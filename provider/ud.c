@@ -79,16 +79,16 @@ static bool arm_wq(struct xsc_source *source, enum xsc_arm arm)
 
 static void attach(struct xsc_ud_wq *wq)
 {
-	pthread_mutex_lock(&wq->cq->mutex);
+	xsc_mutex_lock(&wq->cq->mutex);
 	xsc_add_source(wq->cq, &wq->source);
-	pthread_mutex_unlock(&wq->cq->mutex);
+	xsc_mutex_unlock(&wq->cq->mutex);
 }
 
 static void detach(struct xsc_ud_wq *wq)
 {
-	pthread_mutex_lock(&wq->cq->mutex);
+	xsc_mutex_lock(&wq->cq->mutex);
 	xsc_remove_source(&wq->source);
-	pthread_mutex_unlock(&wq->cq->mutex);
+	xsc_mutex_unlock(&wq->cq->mutex);
 }
 
 static void start_wq(struct xsc_ud_qp *ud, struct xsc_ud_wq *wq, struct ibv_cq *cq, void *wqes)
@@ -102,26 +102,10 @@ static void start_wq(struct xsc_ud_qp *ud, struct xsc_ud_wq *wq, struct ibv_cq *
 	attach(wq);
 }
 
-static int create_in_kernel(struct ibv_context *context, struct xsc_ud_qp *ud,
-			    struct ibv_qp_init_attr_ex *attr)
-{
-	struct xsc_create_qp_cmd_resp resp;
-	struct xsc_create_qp_cmd cmd = {};
-
-	cmd.buffer = (uintptr_t)ud->qp.buffer.memory;
-	cmd.rq_status = (uintptr_t)&ud->rq.status;
-	cmd.sq_status = (uintptr_t)&ud->sq.status;
-	cmd.rq_wqes = ud->rq.ring.depth;
-	cmd.sq_wqes = ud->sq.ring.depth;
-	return ibv_cmd_create_qp_ex(context, &ud->qp.vqp, attr, &cmd.ibv_cmd, sizeof(cmd),
-				    &resp.ibv_resp, sizeof(resp));
-}
-
-/* The caller has checked all of @user_attr but the capacities. */
-struct ibv_qp *xsc_create_ud_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *user_attr)
+/* The caller has checked all of @attr but the capacities. */
+struct xsc_qp *xsc_create_ud_qp(struct ibv_qp_init_attr_ex *attr)
 {
 	struct xsc_ud_qp *ud = xsc_alloc_object(sizeof(*ud));
-	struct ibv_qp_init_attr_ex attr = {};
 	struct xsc_buffer *buffer;
 	size_t rq_bytes;
 	int err;
@@ -129,35 +113,30 @@ struct ibv_qp *xsc_create_ud_qp(struct ibv_context *context, struct ibv_qp_init_
 	if (!ud)
 		return NULL;
 
-	/* An older application's structure is shorter than ours. */
-	memcpy(&attr, user_attr, offsetofend(struct ibv_qp_init_attr_ex, pd));
-	attr.comp_mask = IBV_QP_INIT_ATTR_PD;
-	err = xsc_fit_ud(&attr.cap, &ud->rq.ring, &ud->sq.ring) ?:
-	      xsc_need_doorbell_file(to_xsc_context(context));
+	err = xsc_fit_ud(&attr->cap, &ud->rq.ring, &ud->sq.ring) ?:
+	      xsc_need_doorbell_file(to_xsc_context(attr->pd->context));
 	if (err)
 		goto err_free;
 
 	buffer = &ud->qp.buffer;
 	rq_bytes = xsc_ud_ring_bytes(&ud->rq.ring);
-	err = xsc_alloc_buffer(buffer, attr.pd, rq_bytes + xsc_ud_ring_bytes(&ud->sq.ring));
+	err = xsc_alloc_buffer(buffer, attr->pd, rq_bytes + xsc_ud_ring_bytes(&ud->sq.ring));
 	if (err)
 		goto err_free;
 
 	ud->qp.vqp.qp_ex = xsc_ud_wr_ops;
-	err = create_in_kernel(context, ud, &attr);
+	err = xsc_create_qp_in_kernel(&ud->qp, attr, &ud->rq.status, &ud->sq.status,
+				      ud->rq.ring.depth, ud->sq.ring.depth);
 	if (err)
 		goto err_free_buffer;
 
-	ud->qp.assistance.cap = attr.cap;
-	ud->send_flags = attr.sq_sig_all ? XSC_IB_UD_SIGNALED : 0;
+	ud->qp.assistance.cap = attr->cap;
+	ud->send_flags = attr->sq_sig_all ? XSC_IB_UD_SIGNALED : 0;
 	xsc_divert_sends(&ud->qp, xsc_ud_post_send);
 	xsc_divert_recvs(&ud->qp, xsc_ud_post_recv);
-	start_wq(ud, &ud->sq, attr.send_cq, buffer->memory + rq_bytes);
-	start_wq(ud, &ud->rq, attr.recv_cq, buffer->memory);
-	if (user_attr->comp_mask & IBV_QP_INIT_ATTR_SEND_OPS_FLAGS)
-		ud->qp.vqp.comp_mask |= VERBS_QP_EX;
-	user_attr->cap = attr.cap;
-	return &ud->qp.vqp.qp;
+	start_wq(ud, &ud->sq, attr->send_cq, buffer->memory + rq_bytes);
+	start_wq(ud, &ud->rq, attr->recv_cq, buffer->memory);
+	return &ud->qp;
 
 err_free_buffer:
 	xsc_free_buffer(buffer);
@@ -171,10 +150,10 @@ static void reset(struct xsc_ud_wq *wq)
 	u32 done = READ_ONCE(wq->status.done);
 
 	xsc_lock(&wq->lock);
-	pthread_mutex_lock(&wq->cq->mutex);
+	xsc_mutex_lock(&wq->cq->mutex);
 	WRITE_ONCE(wq->status.head, done);
 	WRITE_ONCE(wq->tail, done);
-	pthread_mutex_unlock(&wq->cq->mutex);
+	xsc_mutex_unlock(&wq->cq->mutex);
 	xsc_unlock(&wq->lock);
 }
 

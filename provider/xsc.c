@@ -101,7 +101,6 @@ static struct verbs_context *alloc_context(struct ibv_device *device, int cmd_fd
 	xsc_init_doorbell_files(ctx);
 	pthread_mutex_init(&ctx->helper.life_mutex, NULL);
 	pthread_mutex_init(&ctx->helper.mutex, NULL);
-	pthread_rwlock_init(&ctx->regions.lock, NULL);
 	err = ibv_cmd_get_context(&ctx->vctx, &cmd, sizeof(cmd), &resp.ibv_resp, sizeof(resp));
 	ctx->geometry = resp.geometry;
 	if (!err && ctx->geometry.generation >= XSC_GENERATIONS)

@@ -8,6 +8,7 @@
 #include <kernel-abi/xsc-abi.h>
 #include <util/mmio.h>
 
+#include "mutex.h"
 #include "queue/post.h"
 
 DECLARE_DRV_CMD(xsc_alloc_context, IB_USER_VERBS_CMD_GET_CONTEXT, empty,
@@ -29,7 +30,8 @@ DECLARE_DRV_CMD(xsc_create_qp_cmd, IB_USER_VERBS_CMD_CREATE_QP, xsc_ib_create_qp
 #define XSC_SEATS		(1 + 64)
 
 struct xsc_regions {
-	pthread_rwlock_t lock;
+	atomic_uint readers;		/* and XSC_REGIONS_CHANGING */
+	struct xsc_mutex writer;
 	atomic_uint dmabufs;
 	struct xsc_mr *buckets[1 << XSC_REGION_HASH_BITS];
 };
@@ -115,7 +117,7 @@ struct xsc_cq {
 	bool rationed;			/* its buffer takes only queues that cannot overrun it */
 
 	/* Nests inside the lock of the CQ or of a work queue, and is never held across verbs. */
-	pthread_mutex_t mutex;
+	struct xsc_mutex mutex;
 	struct list_head sources;
 	struct xsc_assistant *assistant;
 	u32 unclaimed;			/* of a rationed CQ's buffer */
@@ -290,15 +292,26 @@ void xsc_divert_recvs(struct xsc_qp *qp, xsc_post_recv_fn *post);
 /* qp.c */
 struct ibv_qp *xsc_create_qp(struct ibv_pd *pd, struct ibv_qp_init_attr *attr);
 struct ibv_qp *xsc_create_qp_ex(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
+int xsc_create_qp_in_kernel(struct xsc_qp *qp, struct ibv_qp_init_attr_ex *attr, void *rq_status,
+			    void *sq_status, u32 rq_wqes, u32 sq_wqes);
 int xsc_modify_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask);
 int xsc_query_qp(struct ibv_qp *ibqp, struct ibv_qp_attr *attr, int mask,
 		 struct ibv_qp_init_attr *init);
 int xsc_destroy_qp(struct ibv_qp *ibqp);
 
+/* Whoever has filled the caller's array goes last, so that it cannot starve those behind it. */
+static __always_inline void xsc_take_turns(struct list_head *list, struct list_node *node)
+{
+	if (node->next != &list->n) {
+		list_del(node);
+		list_add_tail(list, node);
+	}
+}
+
 /* source.c */
 void xsc_add_source(struct xsc_cq *cq, struct xsc_source *source);
 void xsc_remove_source(struct xsc_source *source);
-int xsc_poll_all(struct xsc_cq *cq, int count, struct ibv_wc *wc);
+void xsc_reopen_shortcut(struct xsc_cq *cq);
 void xsc_arm_sources(struct xsc_cq *cq, enum xsc_arm arm);
 
 /* srq.c */
@@ -308,7 +321,7 @@ int xsc_query_srq(struct ibv_srq *ibsrq, struct ibv_srq_attr *attr);
 int xsc_destroy_srq(struct ibv_srq *ibsrq);
 
 /* ud.c */
-struct ibv_qp *xsc_create_ud_qp(struct ibv_context *context, struct ibv_qp_init_attr_ex *attr);
+struct xsc_qp *xsc_create_ud_qp(struct ibv_qp_init_attr_ex *attr);
 void xsc_reset_ud_qp(struct ibv_qp *ibqp);
 int xsc_destroy_ud_qp(struct ibv_qp *ibqp);
 

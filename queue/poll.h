@@ -49,11 +49,24 @@ static __always_inline bool xsc_cqe_is_outstanding(const struct xsc_format *form
 	return skipped < (u16)(xsc_read_head(wq) - tail) && !(skipped & (wq->stride - 1));
 }
 
+/* A quicker loop than the one below, for WQEs that keep their flags. It gives up at a wrap. */
+static __always_inline bool xsc_all_are_unsignalled(const struct xsc_wq *sq, u32 from, u32 to)
+{
+	const struct xsc_seg *wqe = xsc_wqe(sq, from), *end = xsc_wqe(sq, to);
+	__le32 flags = 0;
+
+	for (; wqe < end; wqe += sq->stride)
+		flags |= ((const struct xsc_ctrl_seg *)wqe)->flags;
+	return wqe == end && !(le32_to_cpu(flags) & XSC_CTRL_SIGNALED);
+}
+
 /* The oldest request that is owed a completion, given one for the outstanding @index. */
 static __always_inline u16 xsc_first_owed(const struct xsc_wq *sq, u16 index)
 {
 	u32 owed = sq->status.tail, end = owed + (u16)(index - owed);
 
+	if (!XSC_DRAIN_MARKERS && xsc_all_are_unsignalled(sq, owed, end))
+		return end;
 	while (owed != end && !xsc_is_signalled(sq, owed))
 		owed += sq->stride;
 	return owed;
@@ -106,6 +119,7 @@ enum xsc_shortcut {
  * The poller's shortcut, for an empty CQ and for a success that needs nothing else
  * done. It makes no call, so that a loop around it needs no stack frame. That also
  * takes @may_skip off: a CQE that passes over other requests needs a look at each.
+ * With it on, the host is left to look for completions of its own.
  * @next is the loop's copy of the CQ's.
  */
 static __always_inline enum xsc_shortcut xsc_poll_from(const struct xsc_format *format,
@@ -113,16 +127,18 @@ static __always_inline enum xsc_shortcut xsc_poll_from(const struct xsc_format *
 						       struct xsc_cqe **next, bool may_skip,
 						       struct verbs_wc *wc)
 {
+	u32 closing = may_skip ? ~(u32)XSC_HOST_HAS_MORE : U32_MAX;
 	struct xsc_cqe *cqe = *next;
 	struct xsc_queues *queues;
 	u32 info;
 
 	if (!xsc_cqe_is_new(cqe, cq->owner))
-		return READ_ONCE(cq->status.flush_list) ? XSC_SHORTCUT_CLOSED : XSC_SHORTCUT_EMPTY;
+		return READ_ONCE(cq->status.flush_list) & closing ? XSC_SHORTCUT_CLOSED :
+								    XSC_SHORTCUT_EMPTY;
 
 	info = le32_to_cpu(cqe->info);
 	/* The barrier after the owner bit orders the read of the flush list too. */
-	if (unlikely(data_race(cq->status.flush_list) | (info & format->error_flag) ||
+	if (unlikely((data_race(cq->status.flush_list) & closing) | (info & format->error_flag) ||
 		     cqe == cq->last))
 		return XSC_SHORTCUT_CLOSED;
 	queues = xsc_host_find(&cq->host, FIELD_GET(XSC_CQE_QPN, info));

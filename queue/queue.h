@@ -112,7 +112,7 @@ struct xsc_completions {
 	struct xsc_cq_host host;
 	const struct xsc_format *format;
 	u32 interval;
-	bool shortcut_closed;		/* for good: the host has completions of its own */
+	bool shortcut_closed;		/* the host may have completions of its own */
 
 	/* The card must never see the index go back. The poller holds this to start an interval. */
 	struct xsc_lock doorbell_lock;

@@ -14,20 +14,7 @@
 #ifndef XSC_ASSIST_H
 #define XSC_ASSIST_H
 
-#include "xsc.h"
-
-/* Registered memory that is taken and given back in the same order. */
-struct xsc_staging {
-	struct ibv_pd *pd;
-	struct xsc_arena *arena;
-	bool limited;		/* the kernel has refused more than the least */
-};
-
-struct xsc_stage {
-	struct xsc_arena *arena;
-	u64 end;
-	struct ibv_sge sge;
-};
+#include "staging.h"
 
 enum xsc_route {
 	XSC_DIRECT,
@@ -91,6 +78,7 @@ struct xsc_assisted {
 	u32 fed;
 	u32 posted;
 	bool failed;
+	bool backlogged;		/* the card lacks some that are posted */
 	bool paused;			/* the kernel is resetting the card's queue */
 	struct xsc_staging staging;
 	u64 staged_bytes;		/* that the entries not yet completed need */
@@ -112,8 +100,15 @@ struct xsc_assistant {
 	struct xsc_source source;
 	struct xsc_cq *cq;
 	struct list_head rings;
+	struct list_head to_feed;
 	u32 claimed;
-	atomic_bool polled;		/* since the helper last looked */
+	atomic_uint impatient;		/* queues that cannot wait for the next poll */
+	u32 taken;			/* CQEs from the rings, ever */
+
+	/* Since the helper last looked */
+	atomic_bool polled;
+	atomic_bool was_impatient;
+	atomic_bool dozing;		/* it will look again only after a long time */
 
 	struct xsc_lock ready_lock;
 	struct list_head ready;
@@ -122,12 +117,13 @@ struct xsc_assistant {
 
 	/* Under the helper's mutex */
 	struct list_node helper_node;
+	u32 taken_before;		/* its last look */
 	bool leaving;
 };
 
 struct xsc_srq {
 	struct verbs_srq vsrq;
-	pthread_mutex_t mutex;
+	struct xsc_mutex mutex;
 	u32 depth;
 	u32 max_sge;
 	u32 limit;
@@ -169,12 +165,6 @@ static inline void *xsc_staged(const struct xsc_entry *entry)
 	return (void *)(uintptr_t)entry->stage.sge.addr;
 }
 
-/* Whole cache lines, so that the card and the CPU never write the same one. */
-static inline u64 xsc_stage_bytes(u32 length)
-{
-	return align(length, 64);
-}
-
 /* Far outside any region, so that the card is sure to refuse it. */
 static inline struct ibv_sge xsc_forbidden_sge(struct ibv_sge sge)
 {
@@ -197,12 +187,59 @@ static inline u64 xsc_drop_empty_sges(struct ibv_sge *kept, u32 *kept_count,
 	return length;
 }
 
+static __always_inline void xsc_copy_sges(struct xsc_entry *entry, const struct ibv_sge *sges,
+					  u32 count)
+{
+	u32 kept;
+	u64 length = xsc_drop_empty_sges(entry->sges, &kept, sges, count);
+
+	entry->wr.sg_list = entry->sges;
+	entry->wr.num_sge = kept;
+	entry->length = min_t(u64, length, XSC_MAX_MESSAGE);
+}
+
+/*
+ * A poster holds the queue's lock, and the CQ's mutex for each step. It fills the next entry,
+ * and either gives it to the card at once, or appends it and in the end commits or retracts.
+ */
+static __always_inline int xsc_next_entry(struct xsc_assisted *wq, struct xsc_entry **entry)
+{
+	if (unlikely(!xsc_wq_capacity(wq->card)))
+		return EINVAL;
+	if (unlikely(wq->appended - wq->retired == wq->depth))
+		return ENOMEM;
+
+	*entry = xsc_entry_at(wq, wq->appended);
+	(*entry)->wq = wq;
+	(*entry)->sequence = wq->appended;
+	return 0;
+}
+
+/* Whether a new request may go to the card at once, if that has room. */
+static __always_inline bool xsc_is_clear(const struct xsc_assisted *wq)
+{
+	return wq->fed == wq->appended && !wq->failed && !wq->paused;
+}
+
+static __always_inline bool xsc_card_takes_a_buffer(const struct xsc_assisted *wq)
+{
+	return !wq->failed && !wq->paused && xsc_wq_has_room(wq->card, wq->card->status.head);
+}
+
+/* The caller announces them. */
+static __always_inline void xsc_give_buffer(struct xsc_assisted *wq, struct xsc_entry *entry,
+					    const struct ibv_sge *sges, u32 count)
+{
+	xsc_write_recv(wq->card->queues->format, wq->card, (uintptr_t)entry, sges, count);
+	wq->fed++;
+}
+
 /* assistant.c */
 int xsc_join_ring(struct xsc_assisted *wq, struct xsc_cq *cq, u32 wqes);
 void xsc_leave_ring(struct xsc_assisted *wq);
 int xsc_dismiss_assistant(struct xsc_cq *cq);
 void xsc_make_progress(struct xsc_assistant *assistant);
-bool xsc_serve(struct xsc_assistant *assistant);
+void xsc_arm_rings(struct xsc_assistant *assistant);
 void xsc_make_ready(struct xsc_assisted *wq, struct xsc_entry *entry);
 struct xsc_entry *xsc_take_back_newest(struct xsc_assisted *wq);
 
@@ -210,6 +247,7 @@ struct xsc_entry *xsc_take_back_newest(struct xsc_assisted *wq);
 int xsc_hold_helper(struct xsc_context *ctx);
 void xsc_release_helper(struct xsc_context *ctx);
 void xsc_stop_helper(struct xsc_context *ctx);
+void xsc_count_impatient(struct xsc_assistant *assistant, bool impatient);
 void xsc_helper_forget(struct xsc_context *ctx, struct xsc_assistant *assistant);
 
 /* plan.c */
@@ -225,34 +263,35 @@ void xsc_destroy_assisted(struct xsc_assisted *wq);
 void xsc_pause_assisted(struct xsc_assisted *wq, bool paused);
 void xsc_catch_up(struct xsc_assisted *wq);
 void xsc_reset_assisted(struct xsc_assisted *wq);
-void xsc_copy_sges(struct xsc_entry *entry, const struct ibv_sge *sges, u32 count);
-int xsc_next_entry(struct xsc_assisted *wq, struct xsc_entry **entry);
 int xsc_append(struct xsc_assisted *wq, struct xsc_entry *entry, u64 most_staged);
 void xsc_retract(struct xsc_assisted *wq);
 void xsc_commit(struct xsc_assisted *wq);
 void xsc_set_software_status(struct xsc_assisted *wq, struct xsc_entry *entry,
 			     enum ibv_wc_status status);
+void xsc_unstage(struct xsc_assisted *wq, struct xsc_entry *entry);
 void xsc_finish(struct xsc_assisted *wq, struct xsc_entry *entry);
-void xsc_flush_backlog(struct xsc_assisted *wq);
+void xsc_end_feeding(struct xsc_assisted *wq);
 void xsc_empty_assisted(struct xsc_assisted *wq);
 
 /* recv.c */
 extern const struct xsc_assisted_ops xsc_recv_ops;
 xsc_post_recv_fn xsc_post_assisted_recv;
-void xsc_describe_request(struct xsc_entry *entry, const struct ibv_recv_wr *wr);
 void xsc_deliver(struct xsc_assisted *wq, struct ibv_pd *pd, struct xsc_entry *request,
 		 const struct xsc_entry *message);
-bool xsc_card_takes_a_buffer(const struct xsc_assisted *wq);
-void xsc_give_buffer(struct xsc_assisted *wq, struct xsc_entry *entry, struct ibv_sge *sges,
-		     u32 count);
 
 /* regions.c */
 void xsc_add_region(struct xsc_mr *mr);
 void xsc_remove_region(struct xsc_mr *mr);
-bool xsc_names_dmabuf(struct ibv_pd *pd, const struct xsc_entry *entry);
+bool xsc_find_dmabuf(struct ibv_pd *pd, const struct ibv_sge *sges, u32 count);
 bool xsc_keys_allow(struct ibv_pd *pd, const struct ibv_sge *sges, u32 count, bool write);
-bool xsc_gather(struct ibv_pd *pd, const struct xsc_entry *entry, void *to);
-bool xsc_scatter(struct ibv_pd *pd, const struct xsc_entry *entry, const void *from, u32 length);
+bool xsc_gather(struct ibv_pd *pd, const struct ibv_sge *sges, void *to, u32 length);
+bool xsc_scatter(struct ibv_pd *pd, const struct ibv_sge *sges, const void *from, u32 length);
+
+static inline bool xsc_names_dmabuf(struct ibv_pd *pd, const struct ibv_sge *sges, u32 count)
+{
+	return unlikely(to_xsc_context(pd->context)->regions.dmabufs) &&
+	       xsc_find_dmabuf(pd, sges, count);
+}
 
 /* send.c */
 extern const struct xsc_assisted_ops xsc_send_ops;
@@ -263,14 +302,8 @@ int xsc_append_send(struct xsc_assisted *wq, const struct ibv_send_wr *wr);
 extern const struct xsc_assisted_ops xsc_member_ops;
 int xsc_attach_member(struct xsc_assisted *wq);
 int xsc_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
+bool xsc_deliver_at_once(struct xsc_assisted *wq, struct xsc_entry *buffer, struct ibv_wc *wc);
 void xsc_retire_request(struct xsc_srq *srq, struct xsc_entry *request);
-
-/* staging.c */
-int xsc_reserve_staging(struct xsc_staging *staging, u32 least, u64 wanted);
-bool xsc_take_stage(struct xsc_staging *staging, u32 length, struct xsc_stage *stage);
-void xsc_release_stage(struct xsc_staging *staging, struct xsc_stage *stage);
-void xsc_trim_staging(struct xsc_staging *staging);
-void xsc_free_staging(struct xsc_staging *staging);
 
 /* wr.c */
 extern const struct ibv_qp_ex xsc_assisted_wr_ops;

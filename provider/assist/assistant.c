@@ -72,49 +72,79 @@ static struct xsc_entry *take_oldest(struct xsc_assistant *assistant)
 	return entry;
 }
 
-static bool poll_ring(struct xsc_completions *ring, struct ibv_wc *wc, bool *solicited)
+static __attribute__((noinline)) bool poll_ring_in_full(struct xsc_completions *ring,
+							struct ibv_wc *wc)
 {
 	const struct xsc_cqe *cqe = ring->next;
 	enum xsc_shortcut result = xsc_poll_shortcut(ring->format, ring, wc);
 
-	if (result == XSC_SHORTCUT_FOUND)
-		ring->last_info = le32_to_cpu(cqe->info);
-	else if (result == XSC_SHORTCUT_EMPTY || !xsc_poll(ring, 1, wc))
-		return false;
-	*solicited = ring->last_info & XSC_CQE_SOLICITED && ring->last_info & XSC_CQE_RECV;
+	if (result != XSC_SHORTCUT_FOUND)
+		return result == XSC_SHORTCUT_CLOSED && xsc_poll(ring, 1, wc);
+	ring->last_info = le32_to_cpu(cqe->info);
 	return true;
 }
 
-/* Needs the CQ's mutex. Each queue is fed once, at the end, so that it takes one doorbell. */
-void xsc_make_progress(struct xsc_assistant *assistant)
+static __always_inline bool poll_ring(struct xsc_completions *ring, struct ibv_wc *wc)
+{
+	struct xsc_cqe *cqe = ring->next, *next = cqe;
+	enum xsc_shortcut result = xsc_poll_from(ring->format, ring, &next, false, wc);
+
+	if (result != XSC_SHORTCUT_FOUND)
+		return unlikely(result == XSC_SHORTCUT_CLOSED) && poll_ring_in_full(ring, wc);
+	ring->last_info = le32_to_cpu(cqe->info);
+	return true;
+}
+
+static struct xsc_entry *entry_of(const struct ibv_wc *wc)
+{
+	return (void *)(uintptr_t)wc->wr_id;
+}
+
+/* Each queue is fed once, after all its completions, so that it takes one doorbell. */
+static __always_inline void feed_later(struct xsc_assisted *wq)
+{
+	if (!xsc_is_listed(&wq->feed_node))
+		list_add_tail(&wq->assistant->to_feed, &wq->feed_node);
+}
+
+static __always_inline void feed_now(struct xsc_assistant *assistant)
 {
 	struct xsc_assisted *wq;
-	struct list_head to_feed;
-	struct xsc_ring *ring;
-	struct ibv_wc wc;
-	bool solicited;
 
-	list_head_init(&to_feed);
-	list_for_each(&assistant->rings, ring, node) {
-		while (poll_ring(&ring->cq->completions, &wc, &solicited)) {
-			struct xsc_entry *entry = (void *)(uintptr_t)wc.wr_id;
-
-			wq = entry->wq;
-			entry->wc = wc;
-			entry->solicited = solicited;
-			wq->ops->complete(wq, entry);
-			if (!xsc_is_listed(&wq->feed_node))
-				list_add_tail(&to_feed, &wq->feed_node);
-		}
-	}
-
-	while ((wq = list_top(&to_feed, struct xsc_assisted, feed_node))) {
+	while ((wq = list_top(&assistant->to_feed, struct xsc_assisted, feed_node))) {
 		list_del_init(&wq->feed_node);
 		wq->ops->feed(wq);
 	}
 }
 
-static void arm_rings(struct xsc_assistant *assistant)
+/* Takes what poll_ring() has just given. */
+static void take_completion(struct xsc_ring *ring, const struct ibv_wc *wc)
+{
+	u32 info = ring->cq->completions.last_info;
+	struct xsc_entry *entry = entry_of(wc);
+
+	entry->wc = *wc;
+	entry->solicited = info & XSC_CQE_SOLICITED && info & XSC_CQE_RECV;
+	entry->wq->ops->complete(entry->wq, entry);
+	feed_later(entry->wq);
+}
+
+/* Needs the CQ's mutex. */
+void xsc_make_progress(struct xsc_assistant *assistant)
+{
+	struct xsc_ring *ring;
+	struct ibv_wc wc;
+
+	list_for_each(&assistant->rings, ring, node) {
+		while (poll_ring(&ring->cq->completions, &wc)) {
+			WRITE_ONCE(assistant->taken, assistant->taken + 1);
+			take_completion(ring, &wc);
+		}
+	}
+	feed_now(assistant);
+}
+
+void xsc_arm_rings(struct xsc_assistant *assistant)
 {
 	struct xsc_ring *ring;
 
@@ -123,13 +153,12 @@ static void arm_rings(struct xsc_assistant *assistant)
 			xsc_cq_arm(&ring->cq->completions, XSC_ARM_ANY);
 }
 
-static int on_poll(struct xsc_source *source, int count, struct ibv_wc *wc)
+static __attribute__((noinline)) int poll_ready(struct xsc_assistant *assistant, int count,
+						struct ibv_wc *wc)
 {
-	struct xsc_assistant *assistant = to_assistant(source);
 	struct xsc_entry *entry;
 	int found = 0;
 
-	atomic_store_explicit(&assistant->polled, true, memory_order_relaxed);
 	xsc_make_progress(assistant);
 	while (found < count && (entry = take_oldest(assistant))) {
 		wc[found++] = entry->wc;
@@ -141,33 +170,84 @@ static int on_poll(struct xsc_source *source, int count, struct ibv_wc *wc)
 	return found;
 }
 
+/*
+ * Turns the card's completion in @wc into the application's, and returns how many that
+ * makes: 0 or 1. Returns -1, and does nothing, if it has to go through the ready list.
+ */
+static __always_inline int hand_out(struct ibv_wc *wc)
+{
+	struct xsc_entry *entry = entry_of(wc);
+	struct xsc_assisted *wq = entry->wq;
+
+	if (unlikely(wc->status != IBV_WC_SUCCESS))
+		return -1;
+	if (wq->srq) {
+		feed_later(wq);
+		return xsc_deliver_at_once(wq, entry, wc) ? 1 : -1;
+	}
+	if (unlikely(wq->failed | wq->backlogged))
+		return -1;
+	if (entry->route == XSC_STAGED) {
+		if (wq->ops == &xsc_recv_ops)
+			return -1;
+		xsc_unstage(wq, entry);
+	}
+	wq->completed++;
+	if (!entry->signaled)
+		return 0;
+	wq->retired = wq->completed;
+	wc->wr_id = entry->wr_id;
+	return 1;
+}
+
+/* Completions go straight from the rings to @wc, unless others wait or an event is due. */
+static int on_poll(struct xsc_source *source, int count, struct ibv_wc *wc)
+{
+	struct xsc_assistant *assistant = to_assistant(source);
+	struct xsc_ring *ring;
+	int found = 0;
+
+	atomic_store_explicit(&assistant->polled, true, memory_order_relaxed);
+	if (unlikely(!list_empty(&assistant->ready) ||
+		     READ_ONCE(assistant->cq->completions.status.armed)))
+		return poll_ready(assistant, count, wc);
+
+	list_for_each(&assistant->rings, ring, node) {
+		while (poll_ring(&ring->cq->completions, wc + found)) {
+			int made = hand_out(wc + found);
+
+			WRITE_ONCE(assistant->taken, assistant->taken + 1);
+			if (unlikely(made < 0)) {
+				take_completion(ring, wc + found);
+				return found + poll_ready(assistant, count - found, wc + found);
+			}
+			found += made;
+			if (found < count)
+				continue;
+
+			/* The rest may stay in the rings, unless a queue waits for them. */
+			xsc_take_turns(&assistant->rings, &ring->node);
+			if (assistant->impatient)
+				xsc_make_progress(assistant);
+			return found;
+		}
+	}
+	feed_now(assistant);
+	return found;
+}
+
 /* The application is about to sleep, so the helper takes over at once. */
 static bool on_arm(struct xsc_source *source, enum xsc_arm arm)
 {
 	struct xsc_assistant *assistant = to_assistant(source);
 	bool due;
 
-	arm_rings(assistant);
+	xsc_arm_rings(assistant);
 	xsc_lock(&assistant->ready_lock);
 	assistant->woken = false;
 	due = claim_event(assistant);
 	xsc_unlock(&assistant->ready_lock);
 	return due;
-}
-
-/* For the helper. Returns false, and does nothing, if the application is doing the work. */
-bool xsc_serve(struct xsc_assistant *assistant)
-{
-	struct xsc_cq *cq = assistant->cq;
-
-	if (atomic_exchange(&assistant->polled, false) && !READ_ONCE(cq->completions.status.armed))
-		return false;
-
-	pthread_mutex_lock(&cq->mutex);
-	xsc_make_progress(assistant);
-	arm_rings(assistant);
-	pthread_mutex_unlock(&cq->mutex);
-	return true;
 }
 
 static struct xsc_assistant *new_assistant(struct xsc_cq *cq)
@@ -181,9 +261,9 @@ static struct xsc_assistant *new_assistant(struct xsc_cq *cq)
 	assistant->source.poll = on_poll;
 	assistant->source.arm = on_arm;
 	list_head_init(&assistant->rings);
+	list_head_init(&assistant->to_feed);
 	list_head_init(&assistant->ready);
 	list_node_init(&assistant->helper_node);
-	xsc_add_source(cq, &assistant->source);
 	return assistant;
 }
 
@@ -209,7 +289,7 @@ static struct xsc_ring *new_ring(struct xsc_assistant *assistant, u32 wqes)
 	ring->assistant = assistant;
 	ring->unclaimed = cq->cqe;
 	list_add_tail(&assistant->rings, &ring->node);
-	arm_rings(assistant);
+	xsc_arm_rings(assistant);
 	return ring;
 }
 
@@ -233,7 +313,7 @@ int xsc_join_ring(struct xsc_assisted *wq, struct xsc_cq *cq, u32 wqes)
 	if (err)
 		return err;
 
-	pthread_mutex_lock(&cq->mutex);
+	xsc_mutex_lock(&cq->mutex);
 	if (!cq->assistant) {
 		cq->assistant = new_assistant(cq);
 		is_new = cq->assistant;
@@ -241,13 +321,20 @@ int xsc_join_ring(struct xsc_assisted *wq, struct xsc_cq *cq, u32 wqes)
 	wq->assistant = cq->assistant;
 	wq->ring = wq->assistant ? find_ring(wq->assistant, wqes) : NULL;
 	if (wq->ring) {
+		if (!wq->assistant->claimed) {
+			xsc_add_source(cq, &wq->assistant->source);
+			/* It has heard of no arming while it had no queue. */
+			on_arm(&wq->assistant->source, XSC_ARM_NONE);
+		}
+		if (wq->srq)
+			xsc_count_impatient(wq->assistant, true);
 		wq->ring_share = wqes;
 		wq->ring->unclaimed -= wqes;
 		wq->assistant->claimed += wqes;
 	} else {
 		err = errno;
 	}
-	pthread_mutex_unlock(&cq->mutex);
+	xsc_mutex_unlock(&cq->mutex);
 
 	/* An assistant holds the helper for as long as it lives. */
 	if (!is_new)
@@ -259,10 +346,14 @@ void xsc_leave_ring(struct xsc_assisted *wq)
 {
 	struct xsc_assistant *assistant = wq->assistant;
 
-	pthread_mutex_lock(&assistant->cq->mutex);
+	xsc_mutex_lock(&assistant->cq->mutex);
 	wq->ring->unclaimed += wq->ring_share;
 	assistant->claimed -= wq->ring_share;
-	pthread_mutex_unlock(&assistant->cq->mutex);
+	if (wq->srq)
+		xsc_count_impatient(assistant, false);
+	if (!assistant->claimed)
+		xsc_remove_source(&assistant->source);
+	xsc_mutex_unlock(&assistant->cq->mutex);
 }
 
 /* The kernel does not know that assisted queues use @cq, so the refusal is ours. */
@@ -272,14 +363,12 @@ int xsc_dismiss_assistant(struct xsc_cq *cq)
 	struct xsc_ring *ring;
 	bool busy;
 
-	pthread_mutex_lock(&cq->mutex);
+	xsc_mutex_lock(&cq->mutex);
 	assistant = cq->assistant;
 	busy = assistant && assistant->claimed;
-	if (assistant && !busy) {
-		xsc_remove_source(&assistant->source);
+	if (!busy)
 		cq->assistant = NULL;
-	}
-	pthread_mutex_unlock(&cq->mutex);
+	xsc_mutex_unlock(&cq->mutex);
 	if (!assistant || busy)
 		return busy ? EBUSY : 0;
 

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * A context's helper thread, which serves assisted queues while their owner does not
- * poll. It sleeps until a ring raises an event. If it then finds that the owner polls,
- * it leaves the ring unarmed, and only looks now and then whether that is still so.
+ * poll. It sleeps until a ring raises an event. While completions keep coming and nobody
+ * sleeps on them, it leaves the rings unarmed, and only looks now and then.
+ *
+ * A backlog and an SRQ's member are impatient: their peers wait until completions are taken.
+ * For those, it looks often enough to take over when the owner stops polling.
  */
 #include <fcntl.h>
 #include <poll.h>
@@ -14,6 +17,8 @@
 
 /* Less than a sender's first wait for a receive request */
 #define XSC_LOOK_AGAIN_MS	1
+#define XSC_DOZE_MS		250
+#define XSC_UNTIL_EVENT		UINT_MAX
 
 /* Returns false once the device has gone. */
 static bool take_events(struct xsc_helper *helper)
@@ -34,19 +39,66 @@ static bool take_events(struct xsc_helper *helper)
 	return errno == EAGAIN;
 }
 
-/* Returns whether some are left to their owners for now. */
-static bool serve_those_due(struct xsc_helper *helper)
+/* Needs the CQ's mutex. */
+void xsc_count_impatient(struct xsc_assistant *assistant, bool impatient)
+{
+	assistant->impatient += impatient ? 1 : -1;
+	if (!impatient)
+		return;
+	assistant->was_impatient = true;
+	if (atomic_exchange(&assistant->dozing, false))
+		xsc_arm_rings(assistant);
+}
+
+static bool has_traffic(struct xsc_assistant *assistant)
+{
+	u32 before = assistant->taken_before;
+
+	assistant->taken_before = READ_ONCE(assistant->taken);
+	return assistant->taken_before != before;
+}
+
+/* Returns the milliseconds until the next look. */
+static unsigned int serve(struct xsc_assistant *assistant)
+{
+	struct xsc_cq *cq = assistant->cq;
+	bool polled = atomic_exchange(&assistant->polled, false);
+	bool sleeper = READ_ONCE(cq->completions.status.armed);
+	bool impatient, leave_unarmed;
+
+	/* A queue that grows impatient now either is seen, or sees this and arms the rings. */
+	assistant->dozing = true;
+	impatient = atomic_exchange(&assistant->was_impatient, false) || assistant->impatient;
+	if (impatient)
+		assistant->dozing = false;
+
+	leave_unarmed = !sleeper && (polled || !impatient);
+	if (!leave_unarmed || !polled || !has_traffic(assistant)) {
+		xsc_mutex_lock(&cq->mutex);
+		xsc_make_progress(assistant);
+		leave_unarmed &= has_traffic(assistant);
+		if (!leave_unarmed)
+			xsc_arm_rings(assistant);
+		xsc_mutex_unlock(&cq->mutex);
+	}
+	return !leave_unarmed ? XSC_UNTIL_EVENT : impatient ? XSC_LOOK_AGAIN_MS : XSC_DOZE_MS;
+}
+
+static unsigned int serve_those_due(struct xsc_helper *helper)
 {
 	struct xsc_assistant *assistant, *next;
-	bool left;
+	unsigned int soonest = XSC_UNTIL_EVENT;
 
 	pthread_mutex_lock(&helper->mutex);
-	list_for_each_safe(&helper->due, assistant, next, helper_node)
-		if (xsc_serve(assistant))
+	list_for_each_safe(&helper->due, assistant, next, helper_node) {
+		unsigned int wait = serve(assistant);
+
+		if (wait == XSC_UNTIL_EVENT)
 			list_del_init(&assistant->helper_node);
-	left = !list_empty(&helper->due);
+		soonest = min(soonest, wait);
+	}
 	pthread_mutex_unlock(&helper->mutex);
-	return left;
+	return soonest;
 }
 
 static void *run(void *argument)
@@ -56,15 +108,15 @@ static void *run(void *argument)
 		{ .fd = helper->stop_fd, .events = POLLIN },
 		{ .fd = helper->channel->fd, .events = POLLIN },
 	};
-	bool look_again = false;
+	unsigned int wait = XSC_UNTIL_EVENT;
 
 	pthread_setname_np(pthread_self(), "xsc_helper");
 	for (;;) {
-		poll(stop_and_events, 2, look_again ? XSC_LOOK_AGAIN_MS : -1);
+		poll(stop_and_events, 2, wait == XSC_UNTIL_EVENT ? -1 : (int)wait);
 		if (stop_and_events[0].revents ||
 		    (stop_and_events[1].revents && !take_events(helper)))
 			return NULL;
-		look_again = serve_those_due(helper);
+		wait = serve_those_due(helper);
 	}
 }
 

@@ -22,11 +22,11 @@ static bool claim_buffer(struct ibv_cq *ibcq, u32 wqes, u32 *claimed)
 	if (!cq->rationed)
 		return true;
 
-	pthread_mutex_lock(&cq->mutex);
+	xsc_mutex_lock(&cq->mutex);
 	fits = wqes <= cq->unclaimed;
 	*claimed = fits ? wqes : 0;
 	cq->unclaimed -= *claimed;
-	pthread_mutex_unlock(&cq->mutex);
+	xsc_mutex_unlock(&cq->mutex);
 	return fits;
 }
 
@@ -34,9 +34,9 @@ static void release_buffer(struct ibv_cq *ibcq, u32 claimed)
 {
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
 
-	pthread_mutex_lock(&cq->mutex);
+	xsc_mutex_lock(&cq->mutex);
 	cq->unclaimed += claimed;
-	pthread_mutex_unlock(&cq->mutex);
+	xsc_mutex_unlock(&cq->mutex);
 }
 
 static int plan_sends(struct xsc_assistance *plan, struct ibv_qp_init_attr_ex *attr,

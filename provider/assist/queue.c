@@ -42,16 +42,16 @@ void xsc_destroy_assisted(struct xsc_assisted *wq)
 /* Other threads feed the card, and none may ring a queue that is being reset. */
 void xsc_pause_assisted(struct xsc_assisted *wq, bool paused)
 {
-	pthread_mutex_t *mutex = &wq->assistant->cq->mutex;
+	struct xsc_mutex *mutex = &wq->assistant->cq->mutex;
 
-	pthread_mutex_lock(mutex);
+	xsc_mutex_lock(mutex);
 	if (wq->srq)
-		pthread_mutex_lock(&wq->srq->mutex);
+		xsc_mutex_lock(&wq->srq->mutex);
 	wq->paused = paused;
 	if (wq->srq)
-		pthread_mutex_unlock(&wq->srq->mutex);
+		xsc_mutex_unlock(&wq->srq->mutex);
 	wq->ops->feed(wq);
-	pthread_mutex_unlock(mutex);
+	xsc_mutex_unlock(mutex);
 }
 
 /* Takes what the card has completed, so that nothing later can come before it. */
@@ -59,24 +59,32 @@ void xsc_catch_up(struct xsc_assisted *wq)
 {
 	if (!wq)
 		return;
-	pthread_mutex_lock(&wq->assistant->cq->mutex);
+	xsc_mutex_lock(&wq->assistant->cq->mutex);
 	xsc_make_progress(wq->assistant);
-	pthread_mutex_unlock(&wq->assistant->cq->mutex);
+	xsc_mutex_unlock(&wq->assistant->cq->mutex);
 }
 
 void xsc_reset_assisted(struct xsc_assisted *wq)
 {
 	xsc_lock(&wq->lock);
-	pthread_mutex_lock(&wq->assistant->cq->mutex);
+	xsc_mutex_lock(&wq->assistant->cq->mutex);
 	xsc_wq_discard(wq->card);
 	xsc_wq_rewind(wq->card);
 	wq->ops->reset(wq);
-	pthread_mutex_unlock(&wq->assistant->cq->mutex);
+	xsc_mutex_unlock(&wq->assistant->cq->mutex);
 	xsc_unlock(&wq->lock);
+}
+
+static void note_backlog(struct xsc_assisted *wq, bool backlogged)
+{
+	if (wq->backlogged != backlogged)
+		xsc_count_impatient(wq->assistant, backlogged);
+	wq->backlogged = backlogged;
 }
 
 void xsc_empty_assisted(struct xsc_assisted *wq)
 {
+	note_backlog(wq, false);
 	while (xsc_take_back_newest(wq))
 		continue;
 	for (u32 count = wq->retired; count != wq->appended; count++)
@@ -91,33 +99,6 @@ void xsc_empty_assisted(struct xsc_assisted *wq)
 	wq->retired = 0;
 }
 
-void xsc_copy_sges(struct xsc_entry *entry, const struct ibv_sge *sges, u32 count)
-{
-	u32 kept;
-	u64 length = xsc_drop_empty_sges(entry->sges, &kept, sges, count);
-
-	entry->wr.sg_list = entry->sges;
-	entry->wr.num_sge = kept;
-	entry->length = min_t(u64, length, XSC_MAX_MESSAGE + 1);
-}
-
-/*
- * A poster holds the queue's lock, and for each of these four steps the CQ's mutex. It
- * fills the next entry and appends it, and in the end commits or retracts them all.
- */
-int xsc_next_entry(struct xsc_assisted *wq, struct xsc_entry **entry)
-{
-	if (unlikely(!xsc_wq_capacity(wq->card)))
-		return EINVAL;
-	if (unlikely(wq->appended - wq->retired == wq->depth))
-		return ENOMEM;
-
-	*entry = xsc_entry_at(wq, wq->appended);
-	(*entry)->wq = wq;
-	(*entry)->sequence = wq->appended;
-	return 0;
-}
-
 /* Staging for more than @most_staged bytes at a time would gain nothing. */
 int xsc_append(struct xsc_assisted *wq, struct xsc_entry *entry, u64 most_staged)
 {
@@ -125,7 +106,7 @@ int xsc_append(struct xsc_assisted *wq, struct xsc_entry *entry, u64 most_staged
 		u64 wanted = wq->staged_bytes + xsc_stage_bytes(entry->length);
 
 		if (!(entry->wr.send_flags & IBV_SEND_INLINE) &&
-		    xsc_names_dmabuf(wq->staging.pd, entry))
+		    xsc_names_dmabuf(wq->staging.pd, entry->sges, entry->wr.num_sge))
 			return EOPNOTSUPP;
 		if (xsc_reserve_staging(&wq->staging, entry->length, min(wanted, most_staged)))
 			return ENOMEM;
@@ -144,7 +125,7 @@ void xsc_commit(struct xsc_assisted *wq)
 	wq->ops->feed(wq);
 }
 
-static void unstage(struct xsc_assisted *wq, struct xsc_entry *entry)
+void xsc_unstage(struct xsc_assisted *wq, struct xsc_entry *entry)
 {
 	if (entry->route != XSC_STAGED)
 		return;
@@ -157,7 +138,7 @@ static void unstage(struct xsc_assisted *wq, struct xsc_entry *entry)
 void xsc_retract(struct xsc_assisted *wq)
 {
 	while (wq->appended != wq->posted)
-		unstage(wq, xsc_entry_at(wq, --wq->appended));
+		xsc_unstage(wq, xsc_entry_at(wq, --wq->appended));
 }
 
 /* Whoever polls the error may count on a stopped QP. A query waits for the kernel to act. */
@@ -193,7 +174,7 @@ void xsc_set_software_status(struct xsc_assisted *wq, struct xsc_entry *entry,
 /* Ends the oldest entry that has not completed. Its status is set. */
 void xsc_finish(struct xsc_assisted *wq, struct xsc_entry *entry)
 {
-	unstage(wq, entry);
+	xsc_unstage(wq, entry);
 	wq->completed++;
 	wq->failed |= entry->wc.status != IBV_WC_SUCCESS;
 	if (entry->signaled || wq->failed)
@@ -201,7 +182,7 @@ void xsc_finish(struct xsc_assisted *wq, struct xsc_entry *entry)
 }
 
 /* What never reached the card completes after all that did. */
-void xsc_flush_backlog(struct xsc_assisted *wq)
+void xsc_end_feeding(struct xsc_assisted *wq)
 {
 	while (wq->fed != wq->posted && wq->completed == wq->fed && xsc_has_halted(wq)) {
 		struct xsc_entry *entry = xsc_entry_at(wq, wq->fed++);
@@ -209,4 +190,5 @@ void xsc_flush_backlog(struct xsc_assisted *wq)
 		xsc_set_software_status(wq, entry, IBV_WC_WR_FLUSH_ERR);
 		xsc_finish(wq, entry);
 	}
+	note_backlog(wq, wq->fed != wq->posted);
 }

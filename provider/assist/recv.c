@@ -13,48 +13,57 @@ static int append(struct xsc_assisted *wq, const struct ibv_recv_wr *wr)
 	if (err)
 		return err;
 
-	xsc_describe_request(entry, wr);
+	entry->wr_id = wr->wr_id;
 	entry->signaled = true;
+	xsc_copy_sges(entry, wr->sg_list, wr->num_sge);
 	entry->route = entry->wr.num_sge > wq->card->stride ? XSC_STAGED : XSC_DIRECT;
 	return xsc_append(wq, entry, UINT64_MAX);
 }
 
-void xsc_describe_request(struct xsc_entry *entry, const struct ibv_recv_wr *wr)
+static __attribute__((noinline)) int append_all(struct xsc_assisted *wq, struct ibv_recv_wr *wr,
+						struct ibv_recv_wr **bad_wr)
 {
-	entry->wr_id = wr->wr_id;
-	xsc_copy_sges(entry, wr->sg_list, wr->num_sge);
-	entry->length = min(entry->length, XSC_MAX_MESSAGE);
-}
-
-int xsc_post_assisted_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
-{
-	struct xsc_assisted *wq = to_xsc_qp(ibqp)->assistance.rq;
-	pthread_mutex_t *mutex = &wq->assistant->cq->mutex;
 	int err = 0;
 
-	/* No batch spans calls, so the mutex is lock enough. */
-	pthread_mutex_lock(mutex);
 	while (wr && !(err = append(wq, wr)))
 		wr = wr->next;
 	if (!wq->srq)
 		xsc_commit(wq);
-	pthread_mutex_unlock(mutex);
 	if (err)
 		*bad_wr = wr;
 	return err;
 }
 
-bool xsc_card_takes_a_buffer(const struct xsc_assisted *wq)
+/* For a lone request that the card takes as it is. It refuses nothing. */
+static bool give_at_once(struct xsc_assisted *wq, const struct ibv_recv_wr *wr)
 {
-	return !wq->paused && !xsc_has_halted(wq) && wq->card->status.head != xsc_wq_end(wq->card);
+	struct xsc_entry *entry;
+
+	if (!wr || wr->next || wr->num_sge != 1 || wq->srq || !xsc_is_clear(wq) ||
+	    !xsc_card_takes_a_buffer(wq) || xsc_next_entry(wq, &entry))
+		return false;
+
+	entry->wr_id = wr->wr_id;
+	entry->signaled = true;
+	entry->route = XSC_DIRECT;
+	xsc_give_buffer(wq, entry, wr->sg_list, 1);
+	wq->appended = wq->fed;
+	wq->posted = wq->fed;
+	xsc_announce_requests(wq->card);
+	return true;
 }
 
-/* The caller announces them. */
-void xsc_give_buffer(struct xsc_assisted *wq, struct xsc_entry *entry, struct ibv_sge *sges,
-		     u32 count)
+int xsc_post_assisted_recv(struct ibv_qp *ibqp, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr)
 {
-	xsc_write_recv(wq->card->queues->format, wq->card, (uintptr_t)entry, sges, count);
-	wq->fed++;
+	struct xsc_assisted *wq = to_xsc_qp(ibqp)->assistance.rq;
+	struct xsc_mutex *mutex = &wq->assistant->cq->mutex;
+	int err;
+
+	/* No batch spans calls, so the mutex is lock enough. */
+	xsc_mutex_lock(mutex);
+	err = give_at_once(wq, wr) ? 0 : append_all(wq, wr, bad_wr);
+	xsc_mutex_unlock(mutex);
+	return err;
 }
 
 static void feed(struct xsc_assisted *wq)
@@ -79,7 +88,7 @@ static void feed(struct xsc_assisted *wq)
 	}
 	if (wq->fed != first)
 		xsc_announce_requests(wq->card);
-	xsc_flush_backlog(wq);
+	xsc_end_feeding(wq);
 }
 
 /* Copies @message, which the card has completed, into @request and completes that. */
@@ -97,7 +106,7 @@ void xsc_deliver(struct xsc_assisted *wq, struct ibv_pd *pd, struct xsc_entry *r
 
 	if (length > min(request->length, message->stage.sge.length))
 		xsc_set_software_status(wq, request, IBV_WC_LOC_LEN_ERR);
-	else if (!xsc_scatter(pd, request, xsc_staged(message), length))
+	else if (!xsc_scatter(pd, request->sges, xsc_staged(message), length))
 		xsc_set_software_status(wq, request, IBV_WC_LOC_PROT_ERR);
 }
 

@@ -50,7 +50,7 @@ static void refill_all(struct xsc_srq *srq)
 		refill(wq);
 }
 
-static struct xsc_entry *take_request(struct xsc_srq *srq)
+static __always_inline struct xsc_entry *take_request(struct xsc_srq *srq)
 {
 	if (--srq->request_count < srq->limit) {
 		srq->limit = 0;
@@ -88,14 +88,41 @@ static struct xsc_assisted *deliver_oldest(struct xsc_srq *srq)
 	return wq;
 }
 
-static void deliver_and_refill(struct xsc_srq *srq)
+static __always_inline void deliver_and_refill(struct xsc_srq *srq)
 {
 	struct xsc_assisted *wq;
 
-	while ((wq = deliver_oldest(srq)))
+	while (!list_empty(&srq->messages) && (wq = deliver_oldest(srq)))
 		refill(wq);
 	if (srq->member_count == 1)
 		refill_all(srq);
+}
+
+/*
+ * For a poller with room for @wc, which the card's success has filled. Turns that into the
+ * oldest request's completion, unless anything else has to come first or to go wrong.
+ */
+bool xsc_deliver_at_once(struct xsc_assisted *wq, struct xsc_entry *buffer, struct ibv_wc *wc)
+{
+	struct xsc_srq *srq = wq->srq;
+	struct xsc_entry *request;
+	bool delivered;
+
+	xsc_mutex_lock(&srq->mutex);
+	request = list_top(&srq->requests, struct xsc_entry, node);
+	delivered = request && list_empty(&srq->messages) && list_empty(&wq->assistant->ready) &&
+		    !wq->failed && wc->opcode == IBV_WC_RECV &&
+		    wc->byte_len <= min(request->length, buffer->stage.sge.length) &&
+		    xsc_scatter(srq->vsrq.srq.pd, request->sges, xsc_staged(buffer), wc->byte_len);
+	if (likely(delivered)) {
+		wc->wr_id = request->wr_id;
+		list_add(&srq->unused, &take_request(srq)->node);
+		xsc_release_stage(&wq->staging, &buffer->stage);
+		wq->completed++;
+		wq->retired++;
+	}
+	xsc_mutex_unlock(&srq->mutex);
+	return delivered;
 }
 
 static void complete(struct xsc_assisted *wq, struct xsc_entry *message)
@@ -103,21 +130,21 @@ static void complete(struct xsc_assisted *wq, struct xsc_entry *message)
 	struct xsc_srq *srq = wq->srq;
 	struct xsc_assisted *freed;
 
-	pthread_mutex_lock(&srq->mutex);
+	xsc_mutex_lock(&srq->mutex);
 	wq->completed++;
 	list_add_tail(&srq->messages, &message->node);
 	/* This one is fed when all its completions have been taken. */
 	while ((freed = deliver_oldest(srq)))
 		if (freed != wq)
 			refill(freed);
-	pthread_mutex_unlock(&srq->mutex);
+	xsc_mutex_unlock(&srq->mutex);
 }
 
 static void feed(struct xsc_assisted *wq)
 {
-	pthread_mutex_lock(&wq->srq->mutex);
+	xsc_mutex_lock(&wq->srq->mutex);
 	refill(wq);
-	pthread_mutex_unlock(&wq->srq->mutex);
+	xsc_mutex_unlock(&wq->srq->mutex);
 }
 
 /* Whether a member counts on its buffers going to the oldest requests, which are as short. */
@@ -135,7 +162,7 @@ int xsc_attach_member(struct xsc_assisted *wq)
 	struct xsc_srq *srq = wq->srq;
 	int err;
 
-	pthread_mutex_lock(&srq->mutex);
+	xsc_mutex_lock(&srq->mutex);
 	err = wq != srq->outgrown && has_short_buffers(srq) ? EMSGSIZE :
 							      reserve(wq, srq->buffer_bytes);
 	if (!err && !xsc_is_listed(&wq->srq_node)) {
@@ -144,7 +171,7 @@ int xsc_attach_member(struct xsc_assisted *wq)
 			refill_all(srq);
 		refill(wq);
 	}
-	pthread_mutex_unlock(&srq->mutex);
+	xsc_mutex_unlock(&srq->mutex);
 	return err;
 }
 
@@ -154,7 +181,7 @@ static void reset(struct xsc_assisted *wq)
 	struct xsc_srq *srq = wq->srq;
 	struct xsc_entry *request;
 
-	pthread_mutex_lock(&srq->mutex);
+	xsc_mutex_lock(&srq->mutex);
 	srq->member_count -= xsc_is_listed(&wq->srq_node);
 	list_del_init(&wq->srq_node);
 	if (srq->outgrown == wq)
@@ -167,7 +194,7 @@ static void reset(struct xsc_assisted *wq)
 	xsc_empty_assisted(wq);
 	xsc_free_staging(&wq->staging);
 	deliver_and_refill(srq);
-	pthread_mutex_unlock(&srq->mutex);
+	xsc_mutex_unlock(&srq->mutex);
 }
 
 const struct xsc_assisted_ops xsc_member_ops = {
@@ -192,7 +219,7 @@ static bool may_grow(struct xsc_srq *srq)
 	return !held || (running == 1 && waiting + held <= srq->request_count);
 }
 
-static int grow(struct xsc_srq *srq, u32 bytes)
+static __attribute__((cold)) int grow(struct xsc_srq *srq, u32 bytes)
 {
 	struct xsc_assisted *wq;
 
@@ -225,8 +252,9 @@ static int add_request(struct xsc_srq *srq, const struct ibv_recv_wr *wr)
 	if (!request)
 		return ENOMEM;
 
-	xsc_describe_request(request, wr);
-	if (xsc_names_dmabuf(srq->vsrq.srq.pd, request))
+	request->wr_id = wr->wr_id;
+	xsc_copy_sges(request, wr->sg_list, wr->num_sge);
+	if (xsc_names_dmabuf(srq->vsrq.srq.pd, request->sges, request->wr.num_sge))
 		return EOPNOTSUPP;
 	err = request->length > srq->buffer_bytes ? grow(srq, request->length) : 0;
 	if (err)
@@ -245,14 +273,14 @@ int xsc_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_
 	bool members_are_empty;
 	int err = 0;
 
-	pthread_mutex_lock(&srq->mutex);
+	xsc_mutex_lock(&srq->mutex);
 	members_are_empty = !srq->has_had_request;
 	while (wr && !(err = add_request(srq, wr)))
 		wr = wr->next;
 	deliver_and_refill(srq);
 	if (members_are_empty)
 		refill_all(srq);
-	pthread_mutex_unlock(&srq->mutex);
+	xsc_mutex_unlock(&srq->mutex);
 	if (err)
 		*bad_wr = wr;
 	return err;
@@ -261,7 +289,7 @@ int xsc_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_
 /* Its completion has been polled. */
 void xsc_retire_request(struct xsc_srq *srq, struct xsc_entry *request)
 {
-	pthread_mutex_lock(&srq->mutex);
+	xsc_mutex_lock(&srq->mutex);
 	list_add(&srq->unused, &request->node);
-	pthread_mutex_unlock(&srq->mutex);
+	xsc_mutex_unlock(&srq->mutex);
 }

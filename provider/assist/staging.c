@@ -10,7 +10,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "assist.h"
+#include "staging.h"
 
 #define XSC_HUGE_PAGE		(2UL << 20)
 
@@ -20,15 +20,6 @@
 /* An idle queue always keeps the first, which inline data needs, and never more than the second. */
 #define XSC_LEAST_IDLE		(16 << 10)
 #define XSC_MOST_IDLE		(16 << 20)
-
-struct xsc_arena {
-	void *memory;
-	size_t bytes;
-	size_t luxury;
-	struct ibv_mr *mr;
-	u64 head;
-	u64 tail;
-};
 
 /* The limit is the process's, and so is this. */
 static atomic_size_t luxury_in_use;
@@ -68,7 +59,7 @@ static size_t mapped_bytes(size_t bytes)
 	return bytes < XSC_HUGE_PAGE ? bytes : align(bytes, XSC_HUGE_PAGE);
 }
 
-static void free_arena(struct xsc_arena *arena)
+void xsc_free_arena(struct xsc_arena *arena)
 {
 	/* If the device has gone this fails, and the kernel releases the pages by itself. */
 	if (arena->mr)
@@ -96,20 +87,15 @@ static struct xsc_arena *new_arena(struct ibv_pd *pd, size_t least, size_t luxur
 		arena->mr = ibv_reg_mr(pd, arena->memory, arena->bytes, IBV_ACCESS_LOCAL_WRITE);
 	if (arena->mr)
 		return arena;
-	free_arena(arena);
+	xsc_free_arena(arena);
 	return NULL;
-}
-
-static bool is_idle(const struct xsc_arena *arena)
-{
-	return arena->head == arena->tail;
 }
 
 /* The last one lives until its stages have been released. */
 static void replace_arena(struct xsc_staging *staging, struct xsc_arena *arena)
 {
-	if (staging->arena && is_idle(staging->arena))
-		free_arena(staging->arena);
+	if (staging->arena && xsc_arena_is_idle(staging->arena))
+		xsc_free_arena(staging->arena);
 	staging->arena = arena;
 }
 
@@ -138,52 +124,6 @@ int xsc_reserve_staging(struct xsc_staging *staging, u32 least, u64 wanted)
 	if (arena)
 		replace_arena(staging, arena);
 	return arena || have >= unit ? 0 : ENOMEM;
-}
-
-/* For a length that has been reserved. Returns false until earlier stages are released. */
-bool xsc_take_stage(struct xsc_staging *staging, u32 length, struct xsc_stage *stage)
-{
-	size_t bytes = xsc_stage_bytes(length), offset;
-	struct xsc_arena *arena = staging->arena;
-	u64 start;
-
-	if (!length) {
-		*stage = (struct xsc_stage){};
-		return true;
-	}
-	if (is_idle(arena)) {
-		arena->head = 0;
-		arena->tail = 0;
-	}
-
-	start = arena->head;
-	offset = start % arena->bytes;
-	if (offset + bytes > arena->bytes) {
-		start += arena->bytes - offset;
-		offset = 0;
-	}
-	if (start + bytes - arena->tail > arena->bytes)
-		return false;
-
-	arena->head = start + bytes;
-	*stage = (struct xsc_stage){
-		.arena = arena,
-		.end = arena->head,
-		.sge = { (uintptr_t)arena->memory + offset, length, arena->mr->lkey },
-	};
-	return true;
-}
-
-void xsc_release_stage(struct xsc_staging *staging, struct xsc_stage *stage)
-{
-	struct xsc_arena *arena = stage->arena;
-
-	if (!arena)
-		return;
-	stage->arena = NULL;
-	arena->tail = stage->end;
-	if (arena != staging->arena && is_idle(arena))
-		free_arena(arena);
 }
 
 void xsc_free_staging(struct xsc_staging *staging)

@@ -17,9 +17,9 @@ static void wr_start(struct ibv_qp_ex *qp)
 
 static int end_batch(struct xsc_assisted *wq, int err)
 {
-	pthread_mutex_lock(&wq->assistant->cq->mutex);
+	xsc_mutex_lock(&wq->assistant->cq->mutex);
 	(err ? xsc_retract : xsc_commit)(wq);
-	pthread_mutex_unlock(&wq->assistant->cq->mutex);
+	xsc_mutex_unlock(&wq->assistant->cq->mutex);
 	xsc_unlock(&wq->lock);
 	return err;
 }
@@ -103,9 +103,9 @@ static void set_sges(struct ibv_qp_ex *qp, size_t count, const struct ibv_sge *s
 
 	wq->batch_wr.sg_list = (struct ibv_sge *)sges;
 	wq->batch_wr.num_sge = min_t(size_t, count, INT_MAX);
-	pthread_mutex_lock(&wq->assistant->cq->mutex);
+	xsc_mutex_lock(&wq->assistant->cq->mutex);
 	wq->batch_error = xsc_append_send(wq, &wq->batch_wr);
-	pthread_mutex_unlock(&wq->assistant->cq->mutex);
+	xsc_mutex_unlock(&wq->assistant->cq->mutex);
 }
 
 static void set_sge(struct ibv_qp_ex *qp, uint32_t lkey, uint64_t addr, uint32_t length)

@@ -88,7 +88,7 @@ static const struct scenario *scenario;
 static struct ibv_cq *cq;
 static struct ibv_srq *srq;
 static struct ibv_mr *region;
-static struct ibv_qp *qps[MANY_QPS];
+static struct ibv_qp *qps[MANY_QPS], *idle_qp;
 static struct card_qp *card_qps[MANY_QPS];
 static unsigned int qp_count, first_qp;
 
@@ -183,10 +183,10 @@ static bool create_queues(struct ibv_pd *pd)
 		require(srq);
 		attr.srq = srq;
 		/* An SRQ with one QP is a special case. */
-		create_qp(attr, false);
+		idle_qp = create_qp(attr, false);
 	}
 	if (scenario->beside_wide)
-		create_qp(attr, true);
+		idle_qp = create_qp(attr, true);
 	if (scenario->after_wide)
 		require(!ibv_destroy_qp(create_qp(attr, true)));
 
@@ -401,6 +401,15 @@ static void run_scenario(void)
 		printf("time|%s|%s|%.2f\n", card->name, scenario->name, best / measured);
 }
 
+/* mlx5 has doorbell pages for only a few QPs at a time, and the others take one more lock. */
+static void destroy_qps(void)
+{
+	while (qp_count)
+		require(!ibv_destroy_qp(qps[--qp_count]));
+	require(!idle_qp || !ibv_destroy_qp(idle_qp));
+	idle_qp = NULL;
+}
+
 int main(int argc, char **argv)
 {
 	const struct card *cards[] = { &andes_card, &diamond_card, &diamond_next_card, &erdma_card,
@@ -424,6 +433,7 @@ int main(int argc, char **argv)
 		scenario = &scenarios[i];
 		if ((!is_variation() || card != &erdma_card) && create_queues(pd))
 			run_scenario();
+		destroy_qps();
 	}
 	return 0;
 }

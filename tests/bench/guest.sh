@@ -29,6 +29,7 @@ beside_rxe() {
 }
 
 cost doorbell_cost query_port_cost connection_cost registration scaling | grep goal
+cost helper_beside_sends helper_beside_an_srq | grep goal
 as_user cost kernel_route | grep goal
 "${0%/*}/scrape.sh"
 beside_rxe 'ib_write_bw at 64 KiB, MiB/s' 'at least 10' 4 ib_write_bw -n 3000

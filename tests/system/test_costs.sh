@@ -11,6 +11,10 @@ test_kernel_route_is_batched() {
 	as_user cost kernel_route
 }
 
+test_helper_thread_sleeps() {
+	cost helper_sleeps_while_nothing_comes
+}
+
 test_firmware_round_trips() {
 	cost query_port_cost connection_cost registration
 }

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * What verbs cost the card and the kernel. The counted cases fail if they miss their goal. The
- * timed one, scaling, only prints, and is for the benchmark.
+ * timed ones only print, and are for the benchmark.
  */
 #include <stdarg.h>
 #include <stdio.h>
@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -120,6 +121,97 @@ static void kernel_route(void)
 	       1);
 }
 
+/* The helper is the process's only other thread. */
+static u64 helper_wakeups(void)
+{
+	struct rusage all, own;
+
+	getrusage(RUSAGE_THREAD, &own);
+	getrusage(RUSAGE_SELF, &all);
+	return all.ru_nvcsw - own.ru_nvcsw;
+}
+
+static struct pair pair_with_srq(void)
+{
+	struct ibv_srq_init_attr init = { .attr = { .max_wr = DEPTH, .max_sge = 1 } };
+
+	return new_uneven_pair((struct options){ .sges = 1 }, (struct options){
+		.srq = must(ibv_create_srq(device_b()->pd, &init)),
+		.sges = 1,
+	});
+}
+
+static void send_to_srq(const struct pair *pair)
+{
+	struct ibv_sge sge = span(pair->b.mr, 0, 64);
+	struct ibv_recv_wr *bad, wr = { .sg_list = &sge, .num_sge = 1 };
+	struct ibv_wc wc;
+
+	check_equal(ibv_post_srq_recv(pair->b.qp->srq, &wr, &bad), 0);
+	post_simple(pair, IBV_WR_SEND, 64, 0);
+	while (!ibv_poll_cq(pair->b.qp->recv_cq, 1, &wc))
+		continue;
+	expect_sent(&pair->a, 0);
+}
+
+static void poll_in_vain(const struct pair *pair)
+{
+	for (int i = 0; i < 1000; i++)
+		check(is_empty(pair->b.qp->recv_cq));
+}
+
+static void write_and_reap(const struct pair *pair)
+{
+	post_simple(pair, IBV_WR_RDMA_WRITE, 64, 0);
+	expect_sent(&pair->a, 0);
+}
+
+static void rest(const struct pair *pair)
+{
+	usleep(10000);
+}
+
+static void helper_sleeps_while_nothing_comes(void)
+{
+	struct pair pair = pair_with_srq();
+	u64 before;
+
+	send_to_srq(&pair);
+	before = helper_wakeups();
+	for (int i = 0; i < 1000; i++)
+		poll_in_vain(&pair);
+	report("the helper's wake-ups in a million polls after the last message",
+	       helper_wakeups() - before, 8);
+}
+
+static void print_wakeup_rate(const char *when, void (*step)(const struct pair *pair),
+			      const struct pair *pair)
+{
+	const int seconds = 2;
+	u64 before = helper_wakeups();
+
+	for (double end = now() + seconds; now() < end;)
+		step(pair);
+	printf("the helper's wake-ups a second %s: %.0f (goal: next to none)\n", when,
+	       (double)(helper_wakeups() - before) / seconds);
+}
+
+static void helper_beside_sends(void)
+{
+	struct pair pair = new_uneven_pair((struct options){ .sges = 4 }, (struct options){});
+
+	print_wakeup_rate("while idle", rest, &pair);
+	print_wakeup_rate("while a busy send queue is polled", write_and_reap, &pair);
+}
+
+static void helper_beside_an_srq(void)
+{
+	struct pair pair = pair_with_srq();
+
+	print_wakeup_rate("while a busy SRQ is polled", send_to_srq, &pair);
+	print_wakeup_rate("while a quiet SRQ is polled", poll_in_vain, &pair);
+}
+
 static void restore_firmware(void)
 {
 	model_set(device_a(), "firmware_latency_us=0");
@@ -229,6 +321,8 @@ int main(int argc, char **argv)
 	static const struct test_case cases[] = {
 		CASE(doorbell_cost), CASE(kernel_route), CASE(connection_cost),
 		CASE(registration), CASE(query_port_cost), CASE(scaling),
+		CASE(helper_sleeps_while_nothing_comes), CASE(helper_beside_sends),
+		CASE(helper_beside_an_srq),
 	};
 
 	return run_cases(cases, ARRAY_SIZE(cases), argv);

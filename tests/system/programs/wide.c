@@ -319,6 +319,23 @@ static int count_threads(void)
 	return count;
 }
 
+static void cq_armed_between_two_qps_wakes(void)
+{
+	struct options wide = { .sges = 4, .send_cq = new_waking_cq(device_a(), 0) };
+
+	for (int i = 0; i < 2; i++) {
+		struct pair pair;
+
+		check_equal(ibv_req_notify_cq(wide.send_cq, 0), 0);
+		pair = new_uneven_pair(wide, (struct options) {});
+		post_simple(&pair, IBV_WR_RDMA_WRITE, 8, 1);
+		expect_wakeup(wide.send_cq);
+		expect_sent(&pair.a, 1);
+		check_equal(ibv_destroy_qp(pair.a.qp), 0);
+		check(is_empty(wide.send_cq));
+	}
+}
+
 static void helper_comes_when_needed_and_takes_no_signal(void)
 {
 	struct pair pair = new_pair((struct options) {});
@@ -369,6 +386,7 @@ int main(int argc, char **argv)
 		CASE(bad_receive_sge_fails_both_ends),
 		CASE(region_that_goes_is_not_written),
 		CASE(fenced_send_gathers_what_a_read_has_brought),
+		CASE(cq_armed_between_two_qps_wakes),
 		CASE(helper_comes_when_needed_and_takes_no_signal),
 		CASE(idle_queues_hoard_no_memory),
 		CASE(tight_memory_costs_only_depth),
