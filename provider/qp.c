@@ -110,8 +110,8 @@ static struct xsc_qp *create_rc_qp(struct ibv_qp_init_attr_ex *attr)
 		goto err_free;
 
 	qp->vqp.qp_ex = plan.sq ? xsc_assisted_wr_ops : xsc_wr_ops[ctx->geometry.generation];
-	xsc_queues_init(&qp->queues, &ctx->geometry, &shape, &attr->cap, attr->sq_sig_all || plan.sq,
-			qp->buffer.memory, qp->records);
+	xsc_queues_init(&qp->queues, &ctx->geometry, &shape, &attr->cap,
+			attr->sq_sig_all || plan.sq, qp->buffer.memory, qp->records);
 	err = start_rc_qp(qp, &shape, attr);
 	if (err)
 		goto err_free_buffer;

@@ -120,6 +120,11 @@ static unsigned int round_length(void)
 	return DEPTH / (scenario->work == WRITES ? sge_count() : 1);
 }
 
+static unsigned int round_requests(void)
+{
+	return scenario->work == NO_WORK ? 0 : round_length();
+}
+
 static unsigned int sge_bytes(void)
 {
 	return scenario->bytes ?: scenario->work == INLINE_SENDS ? INLINE_BYTES : MESSAGE_BYTES;
@@ -144,8 +149,8 @@ static struct ibv_qp *create_qp(struct ibv_qp_init_attr_ex attr, bool wide)
 {
 	struct ibv_qp *qp;
 
-	attr.cap = (struct ibv_qp_cap){ DEPTH, DEPTH, wide ? 4 : sge_count(), wide ? 4 : 1,
-					scenario->work == INLINE_SENDS ? sge_bytes() : INLINE_BYTES };
+	attr.cap = (struct ibv_qp_cap){ DEPTH, DEPTH, wide ? 4 : sge_count(), wide ? 4 : 1 };
+	attr.cap.max_inline_data = scenario->work == INLINE_SENDS ? sge_bytes() : INLINE_BYTES;
 	qp = ibv_create_qp_ex(attr.pd->context, &attr);
 	require(qp);
 	for (struct ibv_qp_attr to = {}; ++to.qp_state <= IBV_QPS_RTS;)
@@ -237,7 +242,7 @@ static void post_round(void)
 	struct ibv_send_wr *bad_send;
 	struct ibv_recv_wr *bad_receive;
 
-	for (unsigned int i = 0; i < round_length() && scenario->work != NO_WORK; i += scenario->batch) {
+	for (unsigned int i = 0; i < round_requests(); i += scenario->batch) {
 		struct ibv_qp *qp = qps[turn(i)];
 
 		if (scenario->work == RECEIVES)
@@ -278,7 +283,7 @@ static void check_round(void)
 	static const enum ibv_wc_opcode opcodes[] = { IBV_WC_RDMA_WRITE, IBV_WC_SEND, IBV_WC_SEND,
 						      IBV_WC_RECV, IBV_WC_RECV };
 
-	for (unsigned int i = 0; i < round_length() / signal_every() && scenario->work != NO_WORK; i++) {
+	for (unsigned int i = 0; i < round_requests() / signal_every(); i++) {
 		struct ibv_wc *wc = &completions[i];
 
 		require(wc->status == IBV_WC_SUCCESS && wc->wr_id == (i + 1) * signal_every() - 1);
@@ -358,7 +363,7 @@ static double run_round(void)
 		return run_phase(POLL, copy_round);
 
 	ns = run_phase(POST, post_round);
-	for (unsigned int i = 0; i < round_length() && scenario->work != NO_WORK; i++)
+	for (unsigned int i = 0; i < round_requests(); i++)
 		(scenario->work == RECEIVES ? card->receive : card->send)(card_qps[turn(i)]);
 	ns += run_phase(POLL, poll_round);
 	check_round();
