@@ -9,6 +9,9 @@ function remember(name) {
 
 # The better of the two peers, or 0 if neither ran the case
 function peer(figures, name,    a, b) {
+	# A card that has SRQs copies nothing.
+	if (name == "SRQ, 64 KiB")
+		return figures["andes", "memcpy, 64 KiB"]
 	a = figures["mlx5", name]
 	b = figures["erdma", name]
 	return a && (!b || a < b) ? a : b
