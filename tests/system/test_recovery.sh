@@ -124,7 +124,7 @@ suspend_and_resume() {
 
 	before=$(health error)
 	configure_much
-	start_bystander
+	start_bystander frozen
 	defer sh -c 'echo none >/sys/power/pm_test'
 	write_for_now /sys/module/suspend/parameters/pm_test_delay 2
 	echo platform >/sys/power/pm_test

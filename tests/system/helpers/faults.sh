@@ -76,7 +76,7 @@ provoke_failure() {
 
 start_bystander() {
 	rm -f bystander.out
-	background bystander >bystander.out
+	background bystander "$@" >bystander.out
 	bystander=$!
 	wait_for test -s bystander.out
 }

@@ -8,10 +8,14 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "lib/datagram.h"
 #include "lib/raw.h"
+
+/* A suspend: the process cannot read its events before its CQs are gone. */
+static bool frozen;
 
 /* Keeps one WRITE going. Errors are to be expected, and end nothing. */
 static void keep_busy(const struct pair *pair)
@@ -50,8 +54,10 @@ static void *sleep_until_flushed(void *argument)
 	struct ibv_wc wc;
 	void *context;
 
-	check_equal(ibv_get_cq_event(cq->channel, &cq, &context), 0);
-	ibv_ack_cq_events(cq, 1);
+	if (ibv_get_cq_event(cq->channel, &cq, &context))
+		check(frozen && errno == EIO);
+	else
+		ibv_ack_cq_events(cq, 1);
 	check_equal(ibv_poll_cq(cq, 1, &wc), 1);
 	check_equal(wc.status, IBV_WC_WR_FLUSH_ERR);
 	return NULL;
@@ -70,13 +76,14 @@ static pthread_t start_sleeper(struct end *end, u32 sges)
 	return thread;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	struct pair pair, reverse;
 	struct end ud, plain, assisted;
 	pthread_t sleepers[2];
 	int doorbells;
 
+	frozen = argc > 1 && !strcmp(argv[1], "frozen");
 	/* Without this, libibverbs reports an error for objects that the kernel has destroyed. */
 	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 1);
 	pair = new_pair((struct options){});
