@@ -21,6 +21,12 @@ struct xsc_gid {
 	struct rcu_head rcu;
 };
 
+/* All the xarrays that one file sets up share a lock class, and interrupts never take this lock. */
+void xsc_ib_init_gids(struct xsc_ib_dev *dev)
+{
+	xa_init(&dev->gids);
+}
+
 int xsc_ib_add_gid(const struct ib_gid_attr *attr, void **context)
 {
 	struct xsc_gid *entry = kzalloc_obj(*entry);

@@ -5,6 +5,7 @@
 
 #include "xsc_ib.h"
 
+void xsc_ib_init_gids(struct xsc_ib_dev *dev);
 int xsc_ib_add_gid(const struct ib_gid_attr *attr, void **context);
 int xsc_ib_del_gid(const struct ib_gid_attr *attr, void **context);
 

@@ -146,7 +146,7 @@ struct xsc_ib_dev *xsc_ib_alloc_device(struct xsc_device *xdev, struct net *net)
 	dev->xdev = xdev;
 	INIT_WORK(&dev->fatal_work, fail_device);
 	xa_init_flags(&dev->qps, XA_FLAGS_LOCK_IRQ);
-	xa_init(&dev->gids);
+	xsc_ib_init_gids(dev);
 	xsc_ud_init_port(&dev->ud);
 	xsc_keys_start(&dev->keys, xdev);
 	describe(dev);
