@@ -81,6 +81,24 @@ test_each_refused_destruction() {
 	expect_abandoned 0x202 churn 1
 }
 
+restarts() {
+	busybox dmesg | grep -c 'xsc0: a queue has stopped working' || true
+}
+
+# The pauses double from half a second, so five restarts cannot fit in seven seconds.
+test_queue_that_keeps_breaking_is_restarted_ever_later() {
+	local count stamps
+
+	background ping -q -i 0.05 192.0.2.2
+	for count in 1 2 3 4 5; do
+		xsc-model $address set raw_fault=cq_error
+		wait_for prints $count restarts
+	done
+	stamps=$(busybox dmesg | sed -n 's/^\[ *\([0-9]*\)\..*xsc0: a queue has stopped.*/\1/p')
+	((${stamps##*$'\n'} - ${stamps%%$'\n'*} >= 7)) || fail "restarts at $stamps"
+	expect_traffic
+}
+
 test_hang_that_a_reset_does_not_cure() {
 	local before resets
 

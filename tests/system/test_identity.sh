@@ -121,7 +121,6 @@ test_gsi_sl_takes_only_a_level_or_auto() {
 		expect_eq "$(<"$file")" 6
 	done
 	devlink dev reload pci/0000:01:00.0
-	xsc-network
 	expect_eq "$(<"$file")" 6
 }
 
