@@ -159,6 +159,21 @@ static noinline int poll_with_jobs(struct xsc_cq *cq, int count, struct ib_wc *w
 	return found;
 }
 
+static __always_inline bool poll_shortcuts(struct xsc_cq *cq, int count, struct ib_wc *wc,
+					   int *found)
+{
+	struct xsc_completions *own = &cq->completions;
+
+	switch (to_xsc_dev(cq->ibcq.device)->geometry.generation) {
+	case XSC_ANDES:
+		return xsc_poll_shortcuts(xsc_format_of(XSC_ANDES), own, count, wc, found);
+	case XSC_DIAMOND:
+		return xsc_poll_shortcuts(xsc_format_of(XSC_DIAMOND), own, count, wc, found);
+	default:
+		return xsc_poll_shortcuts(xsc_format_of(XSC_DIAMOND_NEXT), own, count, wc, found);
+	}
+}
+
 int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc)
 {
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
@@ -172,7 +187,7 @@ int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc)
 		found = xsc_gsi_poll(gsi, ibcq, count, wc);
 	if (!list_empty(&cq->jobs))
 		found += poll_with_jobs(cq, count - found, wc + found);
-	else if (xsc_poll_shortcuts(completions, count, wc, &found))
+	else if (poll_shortcuts(cq, count, wc, &found))
 		found += xsc_poll(completions, count - found, wc + found);
 	xsc_unlock(&completions->lock);
 	return found;

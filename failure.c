@@ -30,7 +30,7 @@ static void fail_qp_of(struct xsc_cq *cq, u32 qpn)
 	struct xsc_queues *queues;
 
 	xa_lock_irq(&host->queues);
-	queues = xsc_host_find(host, qpn);
+	queues = xa_load(&host->queues, qpn);
 	if (queues)
 		xsc_host_report_failure(queues);
 	xa_unlock_irq(&host->queues);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Posting by kernel consumers. */
+/* Posting by kernel consumers, compiled once for each generation with its format folded in. */
 #include "assist/assist.h"
 #include "ud/ud.h"
 #include "queue/post.h"
@@ -31,12 +31,57 @@ static noinline int post_without_invalidation(struct xsc_queues *queues,
 	return err;
 }
 
+/* As xsc_announce_requests(), with the doorbell's layout folded in. */
+static __always_inline void announce_as(const struct xsc_format *format, struct xsc_qp *qp,
+					struct xsc_wq *wq, enum xsc_doorbell db)
+{
+	if (unlikely(xsc_wq_is_stopped(wq)))
+		xsc_flush_posted(wq);
+	else
+		xsc_write_doorbell(xsc_card(qp->ibqp.device), db,
+				   xsc_doorbell_word(format, db, qp->queues.qpn, wq->status.head));
+}
+
+static __always_inline int post_sends_as(const struct xsc_format *format, struct xsc_qp *qp,
+					 const struct ib_send_wr *first,
+					 const struct ib_send_wr **bad_wr)
+{
+	struct xsc_queues *queues = &qp->queues;
+	const struct ib_send_wr *wr = first;
+	int err;
+
+	xsc_lock(&queues->sq.lock);
+	err = xsc_post_sends(format, queues, &wr);
+	*bad_wr = wr;
+	if (unlikely(err) && wr->opcode == IB_WR_SEND_WITH_INV)
+		err = post_without_invalidation(queues, bad_wr);
+	if (*bad_wr != first)
+		announce_as(format, qp, &queues->sq, XSC_DB_SEND);
+	xsc_unlock(&queues->sq.lock);
+	return err;
+}
+
+static __always_inline int post_recvs_as(const struct xsc_format *format, struct xsc_qp *qp,
+					 const struct ib_recv_wr *first,
+					 const struct ib_recv_wr **bad_wr)
+{
+	const struct ib_recv_wr *wr = first;
+	struct xsc_wq *rq = &qp->queues.rq;
+	int err;
+
+	xsc_lock(&rq->lock);
+	err = xsc_post_recvs(format, rq, &wr);
+	*bad_wr = wr;
+	if (wr != first)
+		announce_as(format, qp, rq, XSC_DB_RECV);
+	xsc_unlock(&rq->lock);
+	return err;
+}
+
 int xsc_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 		     const struct ib_send_wr **bad_wr)
 {
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
-	struct xsc_queues *queues = &qp->queues;
-	int err;
 
 	*bad_wr = wr;
 	if (unlikely(qp->gsi))
@@ -44,22 +89,20 @@ int xsc_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
 	if (qp->assist)
 		return xsc_ib_assist_post_send(qp->assist, bad_wr);
 
-	xsc_lock(&queues->sq.lock);
-	err = xsc_post_sends(queues->format, queues, bad_wr);
-	if (unlikely(err) && (*bad_wr)->opcode == IB_WR_SEND_WITH_INV)
-		err = post_without_invalidation(queues, bad_wr);
-	if (*bad_wr != wr)
-		xsc_announce_requests(&queues->sq);
-	xsc_unlock(&queues->sq.lock);
-	return err;
+	switch (to_xsc_dev(ibqp->device)->geometry.generation) {
+	case XSC_ANDES:
+		return post_sends_as(xsc_format_of(XSC_ANDES), qp, wr, bad_wr);
+	case XSC_DIAMOND:
+		return post_sends_as(xsc_format_of(XSC_DIAMOND), qp, wr, bad_wr);
+	default:
+		return post_sends_as(xsc_format_of(XSC_DIAMOND_NEXT), qp, wr, bad_wr);
+	}
 }
 
 int xsc_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		     const struct ib_recv_wr **bad_wr)
 {
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
-	struct xsc_queues *queues = &qp->queues;
-	int err;
 
 	*bad_wr = wr;
 	if (unlikely(qp->gsi))
@@ -67,10 +110,12 @@ int xsc_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 	if (qp->assist)
 		return xsc_ib_assist_post_recv(qp->assist, bad_wr);
 
-	xsc_lock(&queues->rq.lock);
-	err = xsc_post_recvs(queues->format, &queues->rq, bad_wr);
-	if (*bad_wr != wr)
-		xsc_announce_requests(&queues->rq);
-	xsc_unlock(&queues->rq.lock);
-	return err;
+	switch (to_xsc_dev(ibqp->device)->geometry.generation) {
+	case XSC_ANDES:
+		return post_recvs_as(xsc_format_of(XSC_ANDES), qp, wr, bad_wr);
+	case XSC_DIAMOND:
+		return post_recvs_as(xsc_format_of(XSC_DIAMOND), qp, wr, bad_wr);
+	default:
+		return post_recvs_as(xsc_format_of(XSC_DIAMOND_NEXT), qp, wr, bad_wr);
+	}
 }

@@ -115,6 +115,7 @@ static void unpublish_from(struct xsc_qp *qp, struct xsc_cq *cq)
 
 	/* A poller that has found the QP uses it for as long as it holds this lock. */
 	xsc_lock(&cq->completions.lock);
+	cq->completions.host.last = NULL;
 	xsc_unlock(&cq->completions.lock);
 }
 

@@ -72,11 +72,18 @@ struct xsc_queues_host {
 struct xsc_cq_host {
 	/* The struct xsc_queues that complete here, by number. */
 	struct xarray queues;
+	/* The poller's last find, since a lookup costs more than the rest of a completion */
+	struct xsc_queues *last;
+	u32 last_qpn;
 };
 
-static inline struct xsc_queues *xsc_host_find(struct xsc_cq_host *host, u32 qpn)
+static __always_inline struct xsc_queues *xsc_host_find(struct xsc_cq_host *host, u32 qpn)
 {
-	return xa_load(&host->queues, qpn);
+	if (unlikely(!host->last || host->last_qpn != qpn)) {
+		host->last = xa_load(&host->queues, qpn);
+		host->last_qpn = qpn;
+	}
+	return host->last;
 }
 
 static inline void xsc_host_set_wc_qp(struct ib_wc *wc, const struct xsc_queues_host *host)

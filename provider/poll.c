@@ -10,7 +10,7 @@ static __always_inline int poll_buffer(struct xsc_cq *cq, int count, struct ibv_
 {
 	int found = 0;
 
-	if (xsc_poll_shortcuts(&cq->completions, count, wc, &found))
+	if (xsc_poll_shortcuts(cq->completions.format, &cq->completions, count, wc, &found))
 		found += xsc_poll(&cq->completions, count - found, wc + found);
 	return found;
 }

@@ -172,13 +172,14 @@ static __always_inline enum xsc_shortcut xsc_poll_shortcut(const struct xsc_form
 }
 
 /* Adds to *@found, up to @count. Returns whether the rest has to be polled in full. */
-static __always_inline bool xsc_poll_shortcuts(struct xsc_completions *cq, int count,
+static __always_inline bool xsc_poll_shortcuts(const struct xsc_format *format,
+					       struct xsc_completions *cq, int count,
 					       struct verbs_wc *wc, int *found)
 {
 	enum xsc_shortcut result = XSC_SHORTCUT_FOUND;
 
 	while (*found < count && result == XSC_SHORTCUT_FOUND) {
-		result = xsc_poll_shortcut(cq->format, cq, wc + *found);
+		result = xsc_poll_shortcut(format, cq, wc + *found);
 		*found += result == XSC_SHORTCUT_FOUND;
 	}
 	return result == XSC_SHORTCUT_CLOSED;
