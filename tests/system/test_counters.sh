@@ -170,15 +170,20 @@ test_lifespan_0_shows_each_change() {
 	done
 }
 
-test_a_refresh_is_one_round_trip() {
+refresh_takes_one_round_trip() {
 	local trips before
 
-	model_set xscale_0 firmware_latency_us=200000
 	trips=$(xsc-model xscale_0 get round_trips)
 	before=$(refreshes)
 	counter xscale_0 rdma_tx_pkts
 	wait_for prints $((before + 1)) refreshes
-	expect_eq "$(xsc-model xscale_0 get round_trips)" $((trips + 1)) "round trips"
+	prints $((trips + 1)) xsc-model xscale_0 get round_trips
+}
+
+# The netdev's periodic query can add a round trip, but never take one away.
+test_a_refresh_is_one_round_trip() {
+	model_set xscale_0 firmware_latency_us=200000
+	wait_for refresh_takes_one_round_trip
 }
 
 test_debugfs_gives_whole_snapshots() {

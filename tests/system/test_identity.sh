@@ -63,13 +63,18 @@ test_phys_state_tells_why_a_port_is_down() {
 	expect_eq "$(<$port/state)" '1: DOWN'
 }
 
+# The netdev asks for the port's drops every few seconds.
+commands_on_demand() {
+	xsc-model xscale_0 get command_counts | grep -v QUERY_HW_STATS_ETH
+}
+
 test_reading_costs_no_command() {
 	local commands
 
-	commands=$(xsc-model xscale_0 get commands)
+	commands=$(commands_on_demand)
 	identity
 	cat $device/node_desc $port/{state,phys_state,rate,link_layer}
-	expect_eq "$(xsc-model xscale_0 get commands)" "$commands"
+	expect_eq "$(commands_on_demand)" "$commands"
 }
 
 rate() {
