@@ -9,23 +9,32 @@
 #include <string.h>
 #include <sys/mount.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <unistd.h>
 
 #include "check.h"
 #include "rdma.h"
 
 #define CONFIGFS	"/sys/kernel/config"
+#define CONFIGFS_MAGIC	0x62656570
 #define DEFAULT_CLASS	"ports/1/default_roce_tos"
 
 #define USUAL_DSCP	26
 #define ECN_BITS	2
+
+static bool configfs_is_mounted(void)
+{
+	struct statfs status;
+
+	return !statfs(CONFIGFS, &status) && status.f_type == CONFIGFS_MAGIC;
+}
 
 /* If nobody has mounted it, root can have a mount that no one else sees. */
 static int open_configfs(void)
 {
 	int context, root = -1;
 
-	if (!access(CONFIGFS "/rdma_cm", F_OK))
+	if (configfs_is_mounted())
 		return open(CONFIGFS, O_PATH | O_CLOEXEC);
 	context = fsopen("configfs", FSOPEN_CLOEXEC);
 	if (context < 0)
@@ -47,7 +56,8 @@ static int read_default_class(const char *device)
 	int root, error;
 	bool made;
 
-	if (access(CONFIGFS, F_OK) || access("/sys/module/rdma_cm", F_OK))
+	/* The mount point comes with configfs, without which nobody can have changed it. */
+	if (access(CONFIGFS, F_OK))
 		return 0;
 	root = open_configfs();
 	if (root < 0)
@@ -61,7 +71,7 @@ static int read_default_class(const char *device)
 	close(root);
 
 	errno = error;
-	/* A kernel whose rdma_cm has no directory has no way to change the default. */
+	/* Nor can they while rdma_cm, and so its directory, is not there. */
 	return *text || (!made && error == ENOENT) ? atoi(text) : -1;
 }
 
@@ -164,9 +174,9 @@ static void check_default_class(struct exam *exam, const struct priorities *prio
 
 	directory = shell_word(phrase(CONFIGFS "/rdma_cm/%s", exam->device->name));
 	report_lossy(exam, priorities, "by default rdma_cm sends", &qp,
-		     phrase("%smkdir -p %s && echo %d >%s/" DEFAULT_CLASS,
-			    access(CONFIGFS "/rdma_cm", F_OK) ?
-			    "modprobe rdma_cm; mount -t configfs none " CONFIGFS "; " : "",
+		     phrase("%s%smkdir -p %s && echo %d >%s/" DEFAULT_CLASS,
+			    access(CONFIGFS "/rdma_cm", F_OK) ? "modprobe rdma_cm; " : "",
+			    configfs_is_mounted() ? "" : "mount -t configfs none " CONFIGFS "; ",
 			    directory, lossless_class(priorities), directory));
 }
 

@@ -63,7 +63,7 @@ test_xscstat_feeds_the_text_file_collector() {
 	local name
 
 	defer write_file $sysfs/xscale_0/node_desc "$(<$sysfs/xscale_0/node_desc)"
-	printf 'a"} 1\nb\\ \377' >$sysfs/xscale_0/node_desc
+	env printf 'a"} 1\nb\\ \377' >$sysfs/xscale_0/node_desc
 	enable_optional xscale_0 cnp_handled
 	bind_automatically pid
 	start_talker job

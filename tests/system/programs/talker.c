@@ -9,6 +9,7 @@
  *	datagram BYTES	send one datagram
  *	reconnect	take each through RESET
  *	destroy		destroy the newest
+ *	register COUNT	add so many regions of 256 KiB, in small pages
  *	name TEXT	rename the process
  */
 #include <stdio.h>
@@ -66,6 +67,10 @@ static void obey(const char *command, const char *argument)
 			reconnect(&pairs[i]);
 	} else if (!strcmp(command, "destroy")) {
 		destroy_end(&pairs[--count].a);
+	} else if (!strcmp(command, "register")) {
+		prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+		for (u64 more = parse_number(argument); more; more--)
+			new_region(device_a()->pd, 256 * KIB, ALL_ACCESS);
 	} else {
 		check(!strcmp(command, "name"));
 		prctl(PR_SET_NAME, argument);
