@@ -5,9 +5,9 @@
 
 #include "function.h"
 
-/* The kernel's part of a table. The least is what QP1 needs, twice over. */
+/* The kernel's part of a table. The least serves QP1 and a wide QP. */
 #define XSC_KERNEL_FRACTION	16
-#define XSC_KERNEL_LEAST	8
+#define XSC_KERNEL_LEAST	16
 
 /* Its keys take an entry of the page table only while they are destroyed. */
 #define XSC_KERNEL_MOST_PAGES	64
@@ -91,16 +91,13 @@ static void xsc_add_use(struct xsc_table *table, int change, bool user)
 	WRITE_ONCE(card_users->used, card_users->used + change);
 }
 
-/* Any user can fill a table, and must not be able to fill the log too. */
-static bool xsc_is_news(struct xsc_table *table)
+/*
+ * Any user can fill a table, and must not be able to fill the log too. That
+ * the kernel's own share has run out is news even after that.
+ */
+static bool xsc_is_news(struct xsc_table *table, bool of_users)
 {
-	bool logged;
-
-	spin_lock(&xsc_quota_lock);
-	logged = table->logged;
-	table->logged = true;
-	spin_unlock(&xsc_quota_lock);
-	return !logged;
+	return !test_and_set_bit(of_users, &table->logged);
 }
 
 int xsc_charge(struct xsc_device *xdev, enum xsc_resource kind, u32 count,
@@ -117,7 +114,7 @@ int xsc_charge(struct xsc_device *xdev, enum xsc_resource kind, u32 count,
 	if (count <= room)
 		return 0;
 
-	if (xsc_is_news(table))
+	if (xsc_is_news(table, user))
 		dev_warn(&xdev->pdev->dev,
 			 "resource %s is full (%s wants %u, and %u of %u are left): %s\n",
 			 xsc_kinds[kind].name,
@@ -155,7 +152,7 @@ void xsc_log_shortage(struct xsc_function *fn,
 {
 	for (int kind = 0; kind < XSC_RESOURCES; kind++)
 		if (xsc_kinds[kind].full_status == reply->status &&
-		    xsc_is_news(&fn->resources.tables[kind]))
+		    xsc_is_news(&fn->resources.tables[kind], false))
 			dev_warn(xsc_dev(fn),
 				 "resource %s is full (firmware finds no room): %s\n",
 				 xsc_kinds[kind].name, xsc_kinds[kind].cure);

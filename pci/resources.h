@@ -16,7 +16,7 @@ struct xsc_table {
 	struct xsc_quota all;
 	struct xsc_quota users;
 	struct xsc_quota *card_users;	/* on all of the card's functions */
-	bool logged;
+	unsigned long logged;
 };
 
 struct xsc_resources {

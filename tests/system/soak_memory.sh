@@ -24,10 +24,10 @@ longest_region_behind_an_iommu() {
 	large_regions longest_region
 }
 
-# The guest's options leave room for 40 entries.
+# The guest's options give the page table 1,024 entries.
 user_of_one_port_cannot_starve_the_other() {
 	DEVICE_A=xscale_2 start_hoarder
-	expect_eq "$(resource page_table/user occ)" 32 "users' entries"
+	expect_eq "$(resource page_table/user occ)" 960 "users' entries"
 	expect_eq "$(resource page_table occ)" 0 "the first port's own entries"
 	expect_failure counts regions
 	expect_kernel_served
