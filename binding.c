@@ -49,9 +49,6 @@ static int register_named(struct xsc_binding *binding, struct xsc_ib_dev *dev)
 	struct device *parent = ibdev->dev.parent;
 	int err;
 
-	if (!binding->name[0])
-		return ib_register_device(ibdev, XSC_NAME_PATTERN, parent);
-
 	memcpy(ibdev->node_desc, binding->description, sizeof(ibdev->node_desc));
 	err = ib_register_device(ibdev, binding->name, parent);
 	/* Another device has taken the name meanwhile. */
@@ -113,7 +110,9 @@ static void xsc_ib_stop(struct xsc_client *client)
 	/* Users hear of a failure before they lose the device. */
 	flush_work(&dev->fatal_work);
 	ib_unregister_device(ibdev);
-	strscpy(binding->name, dev_name(&ibdev->dev));
+	/* The core would take such a name for a format. */
+	if (!strchr(dev_name(&ibdev->dev), '%'))
+		strscpy(binding->name, dev_name(&ibdev->dev));
 	memcpy(binding->description, ibdev->node_desc, sizeof(ibdev->node_desc));
 	withdraw_device(binding, dev);
 }
@@ -171,6 +170,9 @@ int xsc_ib_probe(struct auxiliary_device *adev, const struct auxiliary_device_id
 	if (!binding)
 		return -ENOMEM;
 	binding->xdev = xsc_device_of(adev);
+	/* The first free number might be that of a function which is in a reset. */
+	snprintf(binding->name, sizeof(binding->name), XSC_NAME_PATTERN, adev->id);
+	strscpy(binding->description, "Yunsilicon XSC RoCE adapter");
 	binding->client.ops = &xsc_ib_client_ops;
 	auxiliary_set_drvdata(adev, binding);
 	xsc_attach(binding->xdev, XSC_CLIENT_RDMA, &binding->client);

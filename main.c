@@ -100,7 +100,6 @@ static void describe(struct xsc_ib_dev *dev)
 	ibdev->phys_port_cnt = 1;
 	ibdev->num_comp_vectors = xdev->comp_vectors;
 	ibdev->dev.parent = &xdev->pdev->dev;
-	strscpy(ibdev->node_desc, "Yunsilicon XSC RoCE adapter");
 	addrconf_addr_eui48((u8 *)&ibdev->node_guid, caps->mac);
 	ib_set_device_ops(ibdev, &xsc_ib_ops);
 	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS))

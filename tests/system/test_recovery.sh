@@ -210,6 +210,22 @@ test_names_and_namespaces_are_kept() {
 	wait_for pings 192.0.2.2
 }
 
+test_name_of_a_failed_card_is_not_taken() {
+	local before
+
+	before=$(health recover)
+	hold_recovery
+	provoke_failure
+	wait_for prints error health state
+	echo xsc_pci.rdma.1 >/sys/bus/auxiliary/drivers/xsc_ib/unbind
+	echo xsc_pci.rdma.0 >/sys/bus/auxiliary/drivers/xsc_ib/unbind
+	echo xsc_pci.rdma.0 >/sys/bus/auxiliary/drivers/xsc_ib/bind
+	echo xsc_pci.rdma.1 >/sys/bus/auxiliary/drivers/xsc_ib/bind
+	expect_eq "$(ls /sys/class/infiniband)" xscale_1 devices
+	devlink health recover $card reporter fw
+	expect_recovery "$before"
+}
+
 test_interface_that_is_down_stays_down() {
 	restart_later
 	ip link set xsc0 down
