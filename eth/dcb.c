@@ -7,9 +7,6 @@
 
 #include "eth.h"
 
-/* The fastest link that any card has */
-#define XSC_MAX_RATE_KBPS	(SPEED_400000 * 1000ULL)
-
 static struct xsc_device *xsc_device_of_netdev(struct net_device *netdev)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
@@ -63,7 +60,7 @@ static int xsc_setmaxrate(struct net_device *netdev, struct ieee_maxrate *max)
 	for (int tc = 0; tc < XSC_PRIORITIES; tc++) {
 		u64 kbps = max->tc_maxrate[tc];
 
-		if (kbps > XSC_MAX_RATE_KBPS) {
+		if (kbps > XSC_MAX_MBPS * 1000) {
 			netdev_warn(netdev, "a limit of %llu kbit/s exceeds any link: does dcb pass bytes/s?\n",
 				    kbps);
 			return -ERANGE;

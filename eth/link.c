@@ -128,8 +128,10 @@ int xsc_set_link_ksettings(struct net_device *netdev,
 		return -EOPNOTSUPP;
 	linkmode_copy(modes.link_modes.supported,
 		      link->reported.link_modes.supported);
-	if (!xsc_modes_are_usable(&modes))
+	if (!xsc_modes_are_usable(&modes)) {
+		netdev_err(netdev, "the port has no such link mode: ethtool lists those that it has\n");
 		return -EINVAL;
+	}
 
 	err = xsc_apply_modes(eth, &modes);
 	if (err)
@@ -181,6 +183,8 @@ int xsc_set_fecparam(struct net_device *netdev, struct ethtool_fecparam *fec)
 	int err;
 
 	err = xsc_write_fec(eth->xdev, fec->fec);
+	if (err == -EINVAL)
+		netdev_err(netdev, "FEC is one of auto, rs, baser and off, and must suit the speed\n");
 	if (err)
 		return err;
 	eth->link.fec = fec->fec;

@@ -202,8 +202,10 @@ int xsc_set_vf_rate(struct net_device *netdev, int vf, int min_rate,
 {
 	struct ifla_vf_info info;
 
-	if (xsc_get_vf_config(netdev, vf, &info) || max_rate < 0)
+	if (xsc_get_vf_config(netdev, vf, &info))
 		return -EINVAL;
+	if (max_rate < 0 || max_rate > XSC_MAX_MBPS)
+		return -ERANGE;
 	if (min_rate)
 		return -EOPNOTSUPP;
 	info.max_tx_rate = max_rate;

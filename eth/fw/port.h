@@ -9,6 +9,9 @@
 #define XSC_MAX_MTU		9600
 #define XSC_MAX_FRAME		9800
 
+/* The fastest link that any card has */
+#define XSC_MAX_MBPS		400000
+
 /* A header, two VLAN tags and the FCS */
 #define XSC_FRAME_OVERHEAD	(ETH_HLEN + 2 * VLAN_HLEN + ETH_FCS_LEN)
 

@@ -140,7 +140,10 @@ int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac, u16 vlan)
 	int err = xsc_change_mac(xdev, 0, XSC_SELECT_CURRENT_MAC, mac, vlan);
 
 	/* Firmware has no status of its own for a VF that is not trusted. */
-	return err == -EIO && xdev->caps.is_vf ? -EPERM : err;
+	if (err != -EIO || !xdev->caps.is_vf)
+		return err;
+	pci_err(xdev->pdev, "address refused: if the PF has set one, it must trust this VF\n");
+	return -EPERM;
 }
 
 int xsc_set_port_vlan(struct xsc_device *xdev, u16 vlan, bool on)
