@@ -194,7 +194,7 @@ rings() {
 	ethtool --json -g xsc0 | jq -r '.[0] | "\(.rx) \(.tx)"'
 }
 
-test_short_rings_wrap_and_fill() {
+test_short_rings_wrap() {
 	defer xsc-network
 	defer on_both ethtool -G NETDEV rx 512 tx 1024
 	on_both ethtool -G NETDEV rx 100 tx 64
@@ -207,6 +207,34 @@ test_short_rings_wrap_and_fill() {
 	copy_both_ways
 	# In fragments, this is most of a ring at once.
 	answers 192.0.2.2 -s 65000
+}
+
+# at_least NUMBER FILE
+at_least() {
+	(($(<"$2") >= $1))
+}
+
+# A slow port takes four frames a second, and the byte limit is out of the way.
+test_full_send_queue_stops_and_wakes() {
+	local netdev=/sys/class/net/xsc0 limits sent
+
+	limits=$netdev/queues/tx-0/byte_queue_limits
+	defer ethtool -L xsc0 combined 2
+	defer ethtool -G xsc0 tx 1024
+	defer sh -c "echo 0 >$limits/limit_min"
+	defer dcb maxrate set dev xsc0 tc-maxrate 0:0
+	ethtool -L xsc0 combined 1
+	ethtool -G xsc0 tx 64
+	echo max >$limits/limit_min
+	dcb maxrate set dev xsc0 tc-maxrate 0:16Bps
+
+	sent=$(<$netdev/statistics/tx_packets)
+	head -c $((300 * 500)) /dev/zero | tr '\0' '\377' >frames
+	background socat -u -b 500 OPEN:frames INTERFACE:xsc0
+	wait_for at_least $((60 * 500)) $limits/inflight
+	expect_failure at_least $((65 * 500)) $limits/inflight
+	dcb maxrate set dev xsc0 tc-maxrate 0:0
+	wait_for at_least $((sent + 300)) $netdev/statistics/tx_packets
 }
 
 test_changes_under_traffic() {
@@ -229,11 +257,24 @@ test_changes_under_traffic() {
 	wait_for answers 192.0.2.2
 }
 
+writes_exceed() {
+	(($(counter xscale_1 rx_write_requests) > $1))
+}
+
+expect_more_writes() {
+	wait_for writes_exceed $(($(counter xscale_1 rx_write_requests) + 10))
+}
+
 test_mtu_change_leaves_rdma_running() {
+	local connection
+
 	defer xsc-network
-	background transfer -n 100 -s 64K
+	background nice -n 19 transfer -n 100000000 -d 2
+	connection=$!
+	expect_more_writes
 	ip link set xsc0 mtu 9600
-	wait $!
+	expect_more_writes
+	kill -0 $connection
 }
 
 test_mac_address_and_promiscuous_mode() {

@@ -83,9 +83,9 @@ test_the_pf_sets_the_mac_address() {
 	expect_failure ip link set xsc0 vf 1 mac 02:00:00:00:00:01
 	expect_eq "$(link_field env xsc0 '.vfinfo_list[1].address')" $mac
 
-	rebind_vf 1
-	configure_vf 1
+	devlink dev reload "pci/$(address_of 1)"
 	expect_eq "$(link_field in_vf1 vf1 .address)" $mac
+	wait_for has_ipv4_gid vf1
 	between xscale_1 vf1
 	between xscale_1 vf0
 	expect_match "$(in_peer ip neighbour show 192.0.2.11)" $mac
@@ -164,7 +164,6 @@ test_vfs_outlast_a_reload_of_the_pf() {
 	rebind_vf 0
 	configure_vf 0
 	devlink dev reload "pci/${pf##*/}"
-	xsc-network
 	wait_for answers 192.0.2.10
 	between vf0 xscale_1
 	expect_eq "$(link_field env xsc0 '.vfinfo_list[0].address')" 02:12:34:56:78:9b
@@ -172,7 +171,10 @@ test_vfs_outlast_a_reload_of_the_pf() {
 
 test_refusal_leaves_no_vfs() {
 	defer set_vfs 0
-	expect_failure set_vfs 5
+	defer devlink dev reload "pci/${pf##*/}"
+	model_set xsc0 cap_patch=60:2:2
+	devlink dev reload "pci/${pf##*/}"
+	expect_refusal range set_vfs 3
 	xsc-model xsc0 set fault=fail:opcode=0x104
 	expect_failure set_vfs 2
 	expect_eq "$(<$pf/sriov_numvfs) $(link_field env xsc0 '.vfinfo_list | length')" '0 0'

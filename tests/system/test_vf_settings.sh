@@ -98,6 +98,7 @@ test_max_tx_rate() {
 	expect_paced 1000 between vf0 xscale_1 -n 64 -s 4K
 	expect_paced 1000 copy_over_tcp in_vf0 in_peer 192.0.2.2
 	expect_unsupported ip link set xsc0 vf 0 min_tx_rate 1
+	expect_refusal range ip link set xsc0 vf 0 max_tx_rate 400001
 
 	ip link set xsc0 vf 0 max_tx_rate 0
 	between vf0 xscale_1 -n 1000 -s 64K
