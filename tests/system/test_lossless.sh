@@ -122,13 +122,15 @@ test_dscp_map_steers_rdma() {
 	expect_eq "$(priorities_of 26)" '[2]'
 }
 
-test_settings_outlast_a_reload() {
+test_a_new_driver_finds_what_the_card_has_kept() {
 	defer dcb app replace dev xsc0 dscp-prio 10:1 46:5
 	defer dcb pfc set dev xsc0 prio-pfc all:off
 	dcb app replace dev xsc0 dscp-prio 10:4
 	dcb app del dev xsc0 dscp-prio 46:5
 	dcb pfc set dev xsc0 prio-pfc 4:on
-	reload_driver
+	rmmod xsc_eth
+	modprobe xsc_eth
+	xsc-network
 	expect_eq "$(priorities_of 10) $(priorities_of 46) $(lossless)" '[4] [] [4]'
 }
 
@@ -154,4 +156,71 @@ test_trust_chooses_between_dscp_and_pcp() {
 
 	expect_failure dcb apptrust set dev xsc0 order dscp pcp
 	expect_match "$(dcb apptrust show dev xsc0)" 'order: pcp *$'
+}
+
+test_maxrate_slows_only_its_priority() {
+	defer dcb maxrate set dev xsc0 tc-maxrate all:0
+	dcb maxrate set dev xsc0 tc-maxrate 3:500Bps
+	expect_eq "$(on_card xsc0 port_settings priority_kbps)" '0 0 0 512 0 0 0 0'
+	expect_eq "$(dcb -j maxrate show dev xsc0 | jq -c .tc_maxrate)" '[0,0,0,512,0,0,0,0]'
+	expect_paced 512 transfer -n 64 -s 4K -t $((26 << 2))
+	transfer -n 1000 -s 64K -t $((8 << 2))
+
+	expect_failure dcb maxrate set dev xsc0 tc-maxrate 3:400000001Bps
+	xsc-model xsc0 set fault=fail:opcode=0x100a:nth=2
+	expect_failure dcb maxrate set dev xsc0 tc-maxrate 1:1600Bps 2:1600Bps
+	expect_eq "$(on_card xsc0 port_settings priority_kbps)" '0 0 0 512 0 0 0 0'
+}
+
+# storms_after_stall MILLISECONDS: with that timeout, for a stall of half a second
+storms_after_stall() {
+	local before
+
+	before=$(statistic env xsc0 tx_pause_storm_triggered)
+	ethtool --set-tunable xsc0 pfc-prevention-tout "$1"
+	xsc-model xsc0 set rx_fault=stall:kind=ack
+	transfer >&2
+	echo $(($(statistic env xsc0 tx_pause_storm_triggered) - before))
+}
+
+test_watchdog() {
+	defer ethtool --set-tunable xsc0 pfc-prevention-tout 1000
+	expect_eq "$(storms_after_stall 600) $(storms_after_stall 400) $(storms_after_stall 0)" '0 1 0'
+	expect_match "$(ethtool --get-tunable xsc0 pfc-prevention-tout)" ': 0$'
+	ethtool --set-tunable xsc0 pfc-prevention-tout 65535
+	expect_failure ethtool --set-tunable xsc0 pfc-prevention-tout 4001
+	expect_match "$(ethtool --get-tunable xsc0 pfc-prevention-tout)" ': 400$'
+}
+
+# inject_lldp SOURCE: the last byte of its address
+inject_lldp() {
+	xsc-model xsc0 set "inject=0180c200000e0200000000${1}88cc$(printf '%092d' 0)"
+}
+
+test_lldp_is_handed_to_the_host() {
+	background tcpdump -Z root -p -eni xsc0 -c 1 ether proto 0x88cc &>seen
+	wait_for grep -q listening seen
+	expect_match "$(dcb dcbx show dev xsc0)" '^lld-managed ieee'
+	inject_lldp 01
+
+	defer dcb dcbx set dev xsc0 lld-managed ieee
+	dcb dcbx set dev xsc0 host ieee
+	expect_match "$(dcb dcbx show dev xsc0)" '^host ieee'
+	inject_lldp 02
+	wait_for grep -q 02:00:00:00:00:02 seen
+	expect_failure dcb dcbx set dev xsc0 host cee
+}
+
+pfc_cap() {
+	dcb -j pfc show dev xsc0 | jq .pfc_cap
+}
+
+test_number_of_lossless_priorities() {
+	defer reload_driver
+	model_set xsc0 lossless_priorities=3
+	reload_driver
+	expect_eq "$(pfc_cap) $(lossless)" '3 []'
+	model_set xsc0 unsupported=0x1021+0x101a+0x101b
+	reload_driver
+	expect_eq "$(pfc_cap)" 1
 }
