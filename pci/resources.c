@@ -22,7 +22,7 @@ static const struct {
 } xsc_kinds[XSC_RESOURCES] = {
 	[XSC_RESOURCE_PAGE_TABLE] = {
 		"page_table", 0x43,
-		"use huge pages, or boot with a translating IOMMU (no iommu=pt)"
+		"use huge pages, or boot with a translating IOMMU (no iommu=pt); 'rdma resource show mr' names the regions' owners"
 	},
 	[XSC_RESOURCE_KEYS] = {
 		"keys", 0x42,
@@ -116,7 +116,7 @@ int xsc_charge(struct xsc_device *xdev, enum xsc_resource kind, u32 count,
 
 	if (xsc_is_news(table, user))
 		dev_warn(&xdev->pdev->dev,
-			 "resource %s is full (%s wants %u, and %u of %u are left): %s\n",
+			 "resource %s is full (%s wants %u, and %u of %u entries are left): %s\n",
 			 xsc_kinds[kind].name,
 			 user ? current->comm : "the kernel", count, room,
 			 user ? table->users.size : table->all.size,

@@ -14,6 +14,12 @@ test_more_than_a_gibibyte_from_malloc() {
 	(ulimit -l unlimited && as_user large_regions from_malloc many_buffers)
 }
 
+test_regions_may_overlap() {
+	large_regions around_another_region
+	huge_pages never
+	large_regions around_another_region
+}
+
 test_fragmented_table_takes_a_collapsed_region() {
 	with_small_page_table 16384
 	huge_pages never

@@ -13,7 +13,7 @@ test_small_pages_are_collapsed() {
 	mark_log
 	large_regions refusal_of_huge_pages_is_respected refusal_of_huge_pages_is_respected
 	expect_match "$(logged_about page_table)" \
-		$'^[^\n]*large_regions wants 4096, and 960 of 960 are left.: use huge pages[^\n]*$'
+		$'^[^\n]*large_regions wants 4096, and 960 of 960 entries are left.: use huge pages[^\n]*$'
 }
 
 test_user_cannot_starve_the_kernel() {

@@ -178,6 +178,18 @@ static void pinned_pages_stay_where_they_are(void)
 	write_to(&pair, first, (uintptr_t)memory, 0);
 }
 
+/* As registration caches do. Whether the first is in a huge page depends on the host. */
+static void around_another_region(void)
+{
+	struct pair pair = new_pair((struct options) {});
+	u8 *memory = map_private(2 * PAGE, 80 * MIB + 2 * PAGE);
+	struct ibv_mr *inner = must(ibv_reg_mr(pair.b.qp->pd, memory + 5 * MIB, PAGE, ALL_ACCESS));
+
+	check_reach(&pair, must(ibv_reg_mr(inner->pd, memory, 80 * MIB, ALL_ACCESS)),
+		    (uintptr_t)memory);
+	write_to(&pair, inner, (uintptr_t)inner->addr, 0);
+}
+
 static u8 *map_small_pages(size_t size)
 {
 	u8 *memory = map_private(3 * PAGE, size);
@@ -262,6 +274,7 @@ int main(int argc, char **argv)
 		CASE(ragged_ends),
 		CASE(ends_in_use_lose_no_store),
 		CASE(pinned_pages_stay_where_they_are),
+		CASE(around_another_region),
 		CASE(refusal_of_huge_pages_is_respected),
 		CASE(many_buffers),
 		CASE(fragmented_table),
