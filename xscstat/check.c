@@ -70,12 +70,13 @@ const char *devlink_name(const struct exam *exam)
 	return phrase("pci/%s", exam->device->pci_address);
 }
 
-const char *reload_cure(const struct exam *exam)
+struct cure reload_cure(const struct exam *exam)
 {
-	return phrase("if it lasts, devlink dev reload %s", devlink_name(exam));
+	return RUN(phrase("devlink dev reload %s", devlink_name(exam)),
+		   "only if it lasts, since this ends every RDMA job on the function");
 }
 
-void report(struct exam *exam, enum verdict verdict, const char *cure, const char *pattern, ...)
+void report(struct exam *exam, enum verdict verdict, struct cure cure, const char *pattern, ...)
 {
 	va_list arguments;
 	char *text;
@@ -92,10 +93,16 @@ void report(struct exam *exam, enum verdict verdict, const char *cure, const cha
 		add_text(finding, "status", verdicts[verdict]);
 		add_text(finding, "check", exam->subject);
 		add_text(finding, "finding", text);
-		add_text(finding, "cure", cure);
+		add_text(finding, "command", cure.command);
+		add_text(finding, "advice", cure.advice);
 	} else {
-		printf("%s: %s: %s: %s.%s%s\n", exam->device->name, verdicts[verdict],
-		       exam->subject, text, cure ? " Cure: " : "", cure ?: "");
+		printf("%s: %s: %s: %s.", exam->device->name, verdicts[verdict], exam->subject,
+		       text);
+		if (cure.command)
+			printf(" Cure: %s", cure.command);
+		if (cure.advice)
+			printf("%s%s", cure.command ? "  # " : " Advice: ", cure.advice);
+		printf("\n");
 		flush_output();
 	}
 	free(text);
@@ -105,18 +112,19 @@ void report(struct exam *exam, enum verdict verdict, const char *cure, const cha
 
 void report_unread(struct exam *exam, const char *what, int error)
 {
+	bool refused = error == EPERM || error == EACCES;
+
 	if (error == EOPNOTSUPP)
-		report(exam, UNCHECKED, NULL, "this firmware or driver does not give %s", what);
+		report(exam, UNCHECKED, NO_CURE, "this firmware or driver does not give %s", what);
 	else
-		report(exam, UNCHECKED,
-		       error == EPERM || error == EACCES ? "run this as root on the host" : NULL,
+		report(exam, UNCHECKED, ADVISE(refused ? "run this as root on the host" : NULL),
 		       "cannot read %s: %s", what, strerror(error));
 }
 
 bool can_reach_netdev(struct exam *exam)
 {
 	if (exam->netdev_error)
-		report(exam, UNCHECKED, "run this in the interface's namespace, or as root",
+		report(exam, UNCHECKED, ADVISE("run this in the interface's namespace, or as root"),
 		       "the interface is not in this network namespace");
 	return !exam->netdev_error;
 }
@@ -124,7 +132,7 @@ bool can_reach_netdev(struct exam *exam)
 bool can_ask_firmware(struct exam *exam)
 {
 	if (exam->firmware_is_ill)
-		report(exam, UNCHECKED, NULL, "firmware is not answering");
+		report(exam, UNCHECKED, NO_CURE, "firmware is not answering");
 	return !exam->firmware_is_ill;
 }
 

@@ -20,8 +20,20 @@ struct exam {
 	bool firmware_is_ill;		/* so a question to it would only wait */
 };
 
-/* One line of the report. The cure may be NULL. */
-void report(struct exam *exam, enum verdict verdict, const char *cure, const char *pattern, ...)
+/* A command that can be pasted into root's shell, and advice in words. Either may be NULL. */
+struct cure {
+	const char *command;
+	const char *advice;
+};
+
+#define RUN(command, advice)	((struct cure){ command, advice })
+#define ADVISE(advice)		RUN(NULL, advice)
+#define NO_CURE			RUN(NULL, NULL)
+
+#define READ_KERNEL_LOG	"if that does not help, read the kernel log"
+
+/* One line of the report */
+void report(struct exam *exam, enum verdict verdict, struct cure cure, const char *pattern, ...)
 	__attribute__((format(printf, 4, 5)));
 
 /* Reports that @what could not be read, because of @error. */
@@ -36,7 +48,7 @@ const char *phrase(const char *pattern, ...) __attribute__((format(printf, 1, 2)
 const char *shell_word(const char *text);
 const char *beside_netdev(const struct exam *exam, const char *command);
 const char *devlink_name(const struct exam *exam);
-const char *reload_cure(const struct exam *exam);
+struct cure reload_cure(const struct exam *exam);
 
 /* check_card.c */
 void check_driver(struct exam *exam);

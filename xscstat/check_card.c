@@ -37,8 +37,8 @@ void check_health(struct exam *exam)
 		return;
 	exam->firmware_is_ill = true;
 	report(exam, FAULT,
-	       phrase("if it does not recover by itself, devlink health recover %s reporter fw",
-		      devlink_name(exam)),
+	       RUN(phrase("devlink health recover %s reporter fw", devlink_name(exam)),
+		   "if it does not recover by itself"),
 	       "the card has failed; 'devlink health diagnose %s reporter fw' says why",
 	       devlink_name(exam));
 }
@@ -51,17 +51,17 @@ void check_driver(struct exam *exam)
 
 	if (!function_has(exam, "driver"))
 		report(exam, FAULT,
-		       phrase("read the kernel log, then modprobe xsc_pci; echo %s >%s",
-			      exam->device->pci_address, "/sys/bus/pci/drivers_probe"),
+		       RUN(phrase("modprobe xsc_pci; echo %s >/sys/bus/pci/drivers_probe",
+				  exam->device->pci_address), READ_KERNEL_LOG),
 		       "the card has no driver");
 	else if (function_has(exam, "xsc_pci.rdma.*/driver"))
-		report(exam, UNCHECKED, "run this in that namespace",
+		report(exam, UNCHECKED, ADVISE("run this in that namespace"),
 		       "the RDMA device is in another network namespace");
 	else if (function_has(exam, "xsc_pci.rdma.*"))
-		report(exam, FAULT, "modprobe xsc_ib, and read the kernel log",
+		report(exam, FAULT, RUN("modprobe xsc_ib", READ_KERNEL_LOG),
 		       "there is no RDMA device, because xsc_ib is not loaded or did not start");
 	else
-		report(exam, FAULT, "read the kernel log",
+		report(exam, FAULT, ADVISE("read the kernel log"),
 		       "there is no RDMA device: the card is being reset, or has RDMA turned off");
 }
 
@@ -72,7 +72,7 @@ void check_temperature(struct exam *exam)
 	if (exam->device->is_vf || !is_in_error(exam, "temperature"))
 		return;
 	clear = phrase("devlink health recover %s reporter temperature", devlink_name(exam));
-	report(exam, FAULT, phrase("restore its airflow; if this then stays, %s", clear),
+	report(exam, FAULT, RUN(clear, "restore its airflow first: this only clears the alarm"),
 	       "the card is overheated");
 }
 
@@ -92,14 +92,14 @@ void check_pcie(struct exam *exam)
 				  most->width);
 
 	if (!bandwidth(link))
-		report(exam, device->is_vf ? NOTE : UNCHECKED, NULL,
+		report(exam, device->is_vf ? NOTE : UNCHECKED, NO_CURE,
 		       "the speed of the PCIe link can be seen only on the host");
 	else if (limits_port(device))
-		report(exam, FAULT, degraded ? slot : "lower the port's speed with ethtool -s",
+		report(exam, FAULT, ADVISE(degraded ? slot : "lower the port's speed"),
 		       "%g GT/s x%u carries %.0f Gb/s, less than the port's %g", link->gts,
 		       link->width, bandwidth(link), device->rate);
 	else if (degraded)
-		report(exam, NOTE, slot,
+		report(exam, NOTE, ADVISE(slot),
 		       "%g GT/s x%u is less than the card can do, though enough for this port",
 		       link->gts, link->width);
 }
@@ -126,7 +126,7 @@ void check_resources(struct exam *exam)
 			return;
 		}
 		if (share.used >= NEARLY_FULL * share.size)
-			report(exam, FAULT, resources[i].cure,
+			report(exam, FAULT, ADVISE(resources[i].cure),
 			       "%s nearly full: processes hold %llu of their %llu entries",
 			       resources[i].what, share.used, share.size);
 	}
@@ -144,7 +144,7 @@ void check_congestion_control(struct exam *exam)
 	bool on;
 
 	if (exam->device->is_vf) {
-		report(exam, NOTE, NULL,
+		report(exam, NOTE, NO_CURE,
 		       "this, the lossless settings and the temperature are the PF's: check there");
 		return;
 	}
@@ -158,8 +158,9 @@ void check_congestion_control(struct exam *exam)
 		}
 		if (!on)
 			report(exam, FAULT,
-			       phrase("devlink dev param set %s name %s value true cmode runtime",
-				      devlink_name(exam), sides[i].parameter),
+			       RUN(phrase("devlink dev param set %s name %s value true %s",
+					  devlink_name(exam), sides[i].parameter, "cmode runtime"),
+				   NULL),
 			       "congestion control is off: %s", sides[i].effect);
 	}
 }

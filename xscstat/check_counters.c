@@ -27,7 +27,7 @@ static void check_lifespan(struct exam *exam, double interval)
 	read_attribute(exam->device->name, "ports/1/hw_counters/lifespan", text);
 	lifespan = atof(text) / 1000;
 	if (lifespan >= interval)
-		report(exam, UNCHECKED, phrase("use --interval %d", (int)lifespan + 1),
+		report(exam, UNCHECKED, ADVISE(phrase("use --interval %d", (int)lifespan + 1)),
 		       "the counters may be stale for %g s, which is their lifespan", lifespan);
 }
 
@@ -38,8 +38,8 @@ static void report_rises(struct exam *exam, struct json_object *counters)
 		__u64 rise = rise_of(exam->first_reading, counters, name);
 
 		if (rise && meaning && meaning->cure && strcmp(name, STALE))
-			report(exam, FAULT, meaning->cure, "%s rose by %llu: %s", name, rise,
-			       meaning->meaning);
+			report(exam, FAULT, ADVISE(meaning->cure), "%s rose by %llu: %s", name,
+			       rise, meaning->meaning);
 	}
 }
 

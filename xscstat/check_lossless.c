@@ -101,26 +101,27 @@ static int priority_of(const struct priorities *priorities, const struct qp *qp)
 	return priorities->trusts_pcp ? qp->pcp : priorities->of_dscp[qp->dscp];
 }
 
-/* The cure if no traffic class would help, or else NULL */
-static const char *cure_for_port(struct exam *exam, const struct priorities *priorities, int dscp)
+/* Gives @by_class, unless the port's settings are such that no traffic class would help. */
+static struct cure choose_cure(struct exam *exam, const struct priorities *priorities, int dscp,
+			       struct cure by_class)
 {
 	const char *name = shell_word(exam->netdev.own.name);
 	const char *trust_dscp = phrase("dcb apptrust set dev %s order dscp", name);
 	int priority = first_lossless(priorities);
 
 	if (priorities->trusts_pcp)
-		return phrase("use a VLAN and service level %d, or %s", priority,
-			      beside_netdev(exam, trust_dscp));
+		return RUN(beside_netdev(exam, trust_dscp),
+			   phrase("or else use a VLAN and service level %d", priority));
 	if (lossless_class(priorities) >= 0)
-		return NULL;
-	return beside_netdev(exam, phrase("dcb app replace dev %s dscp-prio %d:%d", name, dscp,
-					  priority));
+		return by_class;
+	return RUN(beside_netdev(exam, phrase("dcb app replace dev %s dscp-prio %d:%d", name, dscp,
+					      priority)), NULL);
 }
 
 static void report_lossy(struct exam *exam, const struct priorities *priorities, const char *who,
-			 const struct qp *qp, const char *cure)
+			 const struct qp *qp, struct cure cure)
 {
-	report(exam, FAULT, cure_for_port(exam, priorities, qp->dscp) ?: cure,
+	report(exam, FAULT, choose_cure(exam, priorities, qp->dscp, cure),
 	       "%s traffic class %d on priority %d, which is lossy while %d is lossless", who,
 	       qp->dscp << ECN_BITS, priority_of(priorities, qp), first_lossless(priorities));
 }
@@ -151,8 +152,8 @@ static bool check_qps(struct exam *exam, const struct priorities *priorities)
 			     phrase("%zu of the QPs, such as %u of %s, send", lossy,
 				    example->number, whose),
 			     example,
-			     phrase("have the application use traffic class %d",
-				    lossless_class(priorities)));
+			     ADVISE(phrase("have the application use traffic class %d",
+					   lossless_class(priorities))));
 	}
 	free(qps.all);
 	return tagged;
@@ -161,7 +162,7 @@ static bool check_qps(struct exam *exam, const struct priorities *priorities)
 static void check_default_class(struct exam *exam, const struct priorities *priorities)
 {
 	int class = priorities->trusts_pcp ? 0 : read_default_class(exam->device->name);
-	const char *directory;
+	const char *directory, *command;
 	struct qp qp = {};
 
 	if (class < 0) {
@@ -173,11 +174,12 @@ static void check_default_class(struct exam *exam, const struct priorities *prio
 		return;
 
 	directory = shell_word(phrase(CONFIGFS "/rdma_cm/%s", exam->device->name));
+	command = phrase("%s%smkdir -p %s && echo %d >%s/" DEFAULT_CLASS,
+			 access(CONFIGFS "/rdma_cm", F_OK) ? "modprobe rdma_cm; " : "",
+			 configfs_is_mounted() ? "" : "mount -t configfs none " CONFIGFS "; ",
+			 directory, lossless_class(priorities), directory);
 	report_lossy(exam, priorities, "by default rdma_cm sends", &qp,
-		     phrase("%s%smkdir -p %s && echo %d >%s/" DEFAULT_CLASS,
-			    access(CONFIGFS "/rdma_cm", F_OK) ? "modprobe rdma_cm; " : "",
-			    configfs_is_mounted() ? "" : "mount -t configfs none " CONFIGFS "; ",
-			    directory, lossless_class(priorities), directory));
+		     RUN(command, "and again after each reset of the function"));
 }
 
 static bool has_vlan(const struct netdev *netdev)
@@ -206,6 +208,6 @@ void check_lossless(struct exam *exam)
 	if (!priorities.trusts_pcp || !(tagged || has_vlan(&exam->netdev)))
 		check_default_class(exam, &priorities);
 	else if (!tagged)
-		report(exam, NOTE, NULL,
+		report(exam, NOTE, NO_CURE,
 		       "on a VLAN the service level gives the priority, and no QP is there to show it");
 }

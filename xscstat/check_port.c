@@ -14,15 +14,17 @@
 #define STATE(name)	ETHTOOL_LINK_EXT_STATE_##name
 #define SUBSTATE(name)	ETHTOOL_LINK_EXT_SUBSTATE_##name
 
+/* The two parts of ethtool's arguments stand around the interface's name. */
 struct link_cure {
 	const char *advice;
-	const char *ethtool_option;
+	const char *option;
+	const char *setting;
 };
 
-static const struct link_cure cable = { "reseat or replace the cable or module", "-m" };
-static const struct link_cure modes = { "match the switch's speed and autonegotiation", "" };
-static const struct link_cure fec = { "match the switch's FEC", "--show-fec" };
-static const struct link_cure any_end = { "check the cable, and that the switch port is up", "-m" };
+static const struct link_cure cable = { .advice = "reseat or replace the cable or the module" };
+static const struct link_cure any_end = { .advice = "check the cable, and the switch's port" };
+static const struct link_cure modes = { "or else force the switch's speed", "-s", "autoneg on" };
+static const struct link_cure fec = { "or else name the switch's", "--set-fec", "encoding auto" };
 
 /* The first row that matches counts. */
 static const struct {
@@ -51,7 +53,8 @@ static const struct {
 
 static void report_lost_carrier(struct exam *exam)
 {
-	const char *name = exam->netdev.own.name, *why = "the card gives no reason", *command;
+	const char *name = exam->netdev.own.name, *why = "the card gives no reason";
+	struct cure remedy = ADVISE("check the PF's link, and the state that it gives this VF");
 	const struct link_cure *cure = &any_end;
 	struct link_reason reason = { .state = -1 };
 
@@ -67,12 +70,12 @@ static void report_lost_carrier(struct exam *exam)
 		}
 	}
 
-	command = phrase("ethtool %s%s%s", cure->ethtool_option, *cure->ethtool_option ? " " : "",
-			 shell_word(name));
-	report(exam, FAULT,
-	       exam->device->is_vf ? "check the PF's link, and the state that it gives this VF" :
-	       phrase("%s; see %s", cure->advice, beside_netdev(exam, command)),
-	       "the link of %s is down: %s", name, why);
+	if (!exam->device->is_vf)
+		remedy.advice = cure->advice;
+	if (!exam->device->is_vf && cure->option)
+		remedy.command = beside_netdev(exam, phrase("ethtool %s %s %s", cure->option,
+							    shell_word(name), cure->setting));
+	report(exam, FAULT, remedy, "the link of %s is down: %s", name, why);
 }
 
 static bool lacks_ethernet_driver(const struct exam *exam)
@@ -90,15 +93,15 @@ void check_link(struct exam *exam)
 
 	if (!exam->netdev_error) {
 		if (!own->up)
-			report(exam, FAULT, beside_netdev(exam, raise), "the interface %s is down",
-			       own->name);
+			report(exam, FAULT, RUN(beside_netdev(exam, raise), NULL),
+			       "the interface %s is down", own->name);
 		else if (!own->has_carrier)
 			report_lost_carrier(exam);
 	} else if (lacks_ethernet_driver(exam)) {
-		report(exam, FAULT, "modprobe xsc_eth, and read the kernel log",
+		report(exam, FAULT, RUN("modprobe xsc_eth", READ_KERNEL_LOG),
 		       "there is no interface, because xsc_eth is not loaded or did not start");
 	} else if (strcmp(exam->device->state, "ACTIVE")) {
-		report(exam, FAULT, "run this in the interface's namespace, or as root, to see why",
+		report(exam, FAULT, ADVISE("to see why, run this in its namespace or as root"),
 		       "the link is down");
 	}
 }
@@ -112,8 +115,8 @@ static void check_mtu_of(struct exam *exam, const struct interface *interface)
 		return;
 	command = phrase("ip link set %s mtu 1500", shell_word(interface->name));
 	report(exam, FAULT,
-	       phrase("use %d or more, here and on the switch, or %s", 4096 + ROCE_HEADERS,
-		      beside_netdev(exam, command)),
+	       RUN(beside_netdev(exam, command),
+		   phrase("or %d and more, if the switch takes that", 4096 + ROCE_HEADERS)),
 	       "rdma_cm cannot connect over %s: at an MTU of %u it asks for a path MTU that the card lacks",
 	       interface->name, interface->mtu);
 }

@@ -132,12 +132,14 @@ static const struct view *parse_options(int argc, char **argv, struct options *o
 	return view;
 }
 
-/* Also as other tools print them: "xscale_0/1", and a PCI address without its domain. */
+/* Also as other tools print them: "xscale_0/1", "pci/0000:01:00.0" and "01:00.0". */
 static bool is_called(const struct device *device, const char *name)
 {
 	const char *without_domain = strchr(device->pci_address, ':');
 	size_t length = strlen(device->name);
 
+	if (!strncmp(name, "pci/", strlen("pci/")))
+		name += strlen("pci/");
 	if (!strncmp(name, device->name, length) && (!name[length] || !strcmp(name + length, "/1")))
 		return true;
 	return (*name && !strcmp(name, device->netdev)) || !strcasecmp(name, device->pci_address) ||
@@ -150,7 +152,7 @@ static struct device *pick(struct device *devices, size_t count, const char *nam
 		if (is_called(&devices[i], name))
 			return &devices[i];
 
-	fprintf(stderr, "xscstat: no such device: '%s'. The XSC devices are:", name);
+	fprintf(stderr, "xscstat: not an XSC device: '%s'. These are:", name);
 	for (size_t i = 0; i < count; i++)
 		fprintf(stderr, " %s", devices[i].name);
 	fprintf(stderr, "\n");

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* --prometheus: the text format, in which all samples of one metric stand together. */
 #include <ctype.h>
+#include <rdma/rdma_netlink.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -93,13 +94,31 @@ static void add_outcome(struct json_object *metrics, const struct device *device
 	add_text(add_sample(samples, device, success), "source", source);
 }
 
+/* The core names no owner for a set that was bound by hand. Returns 0 if it has several. */
+static __u32 thread_of_set(const struct counter_set *set, const struct qps *qps)
+{
+	__u32 thread = set->thread;
+
+	for (const struct qp *qp = qps->all; set->manual && qp < qps->all + qps->count; qp++) {
+		if (qp->set != set->id)
+			continue;
+		if (thread && thread != qp->thread)
+			return 0;
+		thread = qp->thread;
+	}
+	return thread;
+}
+
 static void add_counter_sets(struct json_object *metrics, const struct device *device)
 {
 	struct counter_sets sets;
+	struct qps qps = {};
 
 	add_outcome(metrics, device, "counter_sets", read_counter_sets(device->name, &sets));
+	if (sets.count && read_binding_mode(device->name) == RDMA_COUNTER_MODE_MANUAL)
+		read_qps(device->name, &qps);
 	for (const struct counter_set *set = sets.all; set < sets.all + sets.count; set++) {
-		struct process owner = process_of(set->thread);
+		struct process owner = process_of(thread_of_set(set, &qps));
 		struct json_object *samples, *labels;
 
 		samples = find_metric(metrics, "xsc_qp_set_bytes_total", "counter",
@@ -112,6 +131,7 @@ static void add_counter_sets(struct json_object *metrics, const struct device *d
 		add_text(labels, "user", owner.user);
 	}
 	free(sets.all);
+	free(qps.all);
 }
 
 static void add_identity(struct json_object *metrics, const struct device *device)

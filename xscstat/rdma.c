@@ -136,6 +136,7 @@ static void parse_detail(struct qp *qp, const char *name, const struct nlattr *v
 		qp->pcp = number_in(value);
 	} else if (!strcmp(name, "cntn")) {
 		qp->bound = true;
+		qp->set = number_in(value);
 	} else if (!strcmp(name, "qp_bytes")) {
 		qp->bytes = number_in(value);
 	}
@@ -198,6 +199,8 @@ static void parse_counter_set(const struct nlattr *entry, void *data)
 	struct counter_set set = {
 		.id = number_in(in_nest(entry, RDMA_NLDEV_ATTR_STAT_COUNTER_ID)),
 		.thread = number_in(in_nest(entry, RDMA_NLDEV_ATTR_RES_PID)),
+		.manual = number_in(in_nest(entry, RDMA_NLDEV_ATTR_STAT_MODE)) ==
+			  RDMA_COUNTER_MODE_MANUAL,
 	};
 	struct counter_sets *sets = data;
 

@@ -19,6 +19,7 @@ struct qp {
 	__u8 dscp;
 
 	bool bound;
+	__u32 set;
 	__u64 bytes;			/* sent while it was bound */
 };
 
@@ -30,7 +31,8 @@ struct qps {
 
 struct counter_set {
 	__u32 id;
-	__u32 thread;			/* 0 unless it is for one process */
+	__u32 thread;			/* 0 unless it was made for one */
+	bool manual;
 	__u64 bytes;
 };
 

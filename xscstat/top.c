@@ -16,6 +16,7 @@
 
 /* Beyond this a command is too long to show, and the table says how to run it. */
 #define LONGEST_COMMAND	(2 * COLUMNS)
+#define LONGEST_PROMPT	strlen("  To bind new QPs, as root: ")
 
 static double rate_of(const struct usage *usage, __u64 bytes)
 {
@@ -142,8 +143,8 @@ static void print_usage(FILE *frame, const struct usage *usage, size_t most_send
 			  rate_of(usage, usage->unbound), usage->shares + usage->bound_count,
 			  usage->unbound_count);
 	if (command)
-		fprintf(frame, "  To bind %s: %s\n", usage->unbound_count ? "them" : "new QPs",
-			command);
+		fprintf(frame, "  To bind %s, as root: %s\n",
+			usage->unbound_count ? "them" : "new QPs", command);
 	free(command);
 }
 
@@ -157,7 +158,7 @@ static size_t table_height(const struct usage *usages, size_t count, size_t most
 		height += 1 + !!usage->ended + has_unbound_row(usage);
 		height += usage->sender_count < most_senders ? usage->sender_count : most_senders;
 		if (command)
-			height += 1 + (strlen("  To bind new QPs: ") + strlen(command)) / COLUMNS;
+			height += 1 + (LONGEST_PROMPT + strlen(command)) / COLUMNS;
 		free(command);
 	}
 	return height;

@@ -8,13 +8,13 @@
 # shellcheck source=tests/system/helpers/talkers.sh
 . "$here/helpers/talkers.sh"
 
-# bytes_of FILTER...: of the first card's sets that match
+# bytes_of FILTER...: of the sets that match
 bytes_of() {
-	as_user rdma statistic qp show link xscale_0/1 "$@" | grep -oP 'qp_bytes \K\d+' | xargs
+	as_user rdma statistic qp show "$@" | grep -oP 'qp_bytes \K\d+' | xargs
 }
 
 set_bytes() {
-	bytes_of
+	bytes_of link xscale_0/1
 }
 
 samples() {
@@ -38,13 +38,13 @@ test_binding_by_process() {
 	start_talker two
 	tell one 'connect 2' 'write 1000'
 	tell two 'connect 1' 'write 30000' 'datagram 7'
-	wait_for prints 2000 bytes_of pid "${pids[one]}"
-	wait_for prints 30007 bytes_of pid "${pids[two]}"
+	wait_for prints 2000 bytes_of link xscale_0/1 pid "${pids[one]}"
+	wait_for prints 30007 bytes_of link xscale_0/1 pid "${pids[two]}"
 	expect_eq "$(rdma statistic qp show link xscale_0/1 | grep -oP '[a-z]+_[a-z_]+' | sort -u)" qp_bytes
 
 	# Nothing is lost in the last moment of a QP, or made up when the card clears its count.
 	tell one 'write 10' reconnect 'write 100' destroy
-	wait_for prints 2220 bytes_of pid "${pids[one]}"
+	wait_for prints 2220 bytes_of link xscale_0/1 pid "${pids[one]}"
 	tell two 'write 5'
 	kill_quietly "${pids[two]}"
 	expect_eq "$(counter xscale_0 qp_bytes)" $((total + 32232))
@@ -73,6 +73,7 @@ test_binding_by_hand_and_sampling_only_meanwhile() {
 	expect_failure rdma statistic qp bind link xscale_0/1 lqpn 1
 	tell job 'write 20'
 	wait_for prints 40 set_bytes
+	xscstat --prometheus xscale_0 | grep "cntn=\"$set\",pid=\"${pids[job]}\",command=\"talker\".* 40$"
 
 	rdma statistic qp unbind link xscale_0/1 cntn "$set" lqpn "${qps[1]}"
 	tell job 'write 300'
@@ -208,14 +209,14 @@ test_top() {
 	expect_failure grep $'\033' table
 	grep -F "auto off; for n in $old; do rdma" table
 
-	sed -n 's/^  To bind them: //p' table | sed -n 1p | sh -e
+	sed -n 's/^  To bind them, as root: //p' table | sed -n 1p | sh -e
 	top_shows_nothing_unbound
 	tell old 'write 7'
 	wait_for prints 14 top_total ".processes[] | select(.pid == ${pids[old]}).bytes"
 }
 
 test_top_keeps_what_a_short_job_sent() {
-	xscstat --top --count 1 --interval 0.1 xscale_0 | grep 'To bind new QPs: .* auto pid on'
+	xscstat --top --count 1 --interval 0.1 xscale_0 | grep 'To bind new QPs, as root: .* auto pid on'
 	bind_automatically pid
 	background xscstat --top --json --interval 0.1 xscale_0 >lines
 	wait_for test -s lines

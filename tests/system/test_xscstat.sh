@@ -55,7 +55,7 @@ test_node_desc_stays_text() {
 test_a_device_has_several_names() {
 	local name
 
-	for name in xscale_1 xscale_1/1 xsc1 0000:02:00.0 02:00.0; do
+	for name in xscale_1 xscale_1/1 xsc1 {,pci/}0000:02:00.0 02:00.0; do
 		expect_eq "$(xscstat "$name" | grep -o '^\w\+')" xscale_1
 	done
 }
@@ -72,8 +72,8 @@ expect_refusal() {
 test_mistakes_get_clear_messages() {
 	local interval
 
-	expect_refusal 1 "no such device: 'xscale_9'.*: xscale_0 xscale_1" xscale_0 xscale_9
-	expect_refusal 1 'no such device' --watch xscale_
+	expect_refusal 1 "not an XSC device: 'xscale_9'.*: xscale_0 xscale_1" xscale_0 xscale_9
+	expect_refusal 1 'not an XSC device' --watch xscale_
 	expect_refusal 2 'xscstat --help' --wotch
 	expect_refusal 2 '--top does not go with --check' --check --top
 	expect_refusal 2 '--count does not go with --check' --count 2 --check

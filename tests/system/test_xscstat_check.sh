@@ -39,9 +39,9 @@ expect_healthy() {
 	wait_for prints 0 status_of_check
 }
 
-# Runs the command that the report gives, or the part of it after some words.
+# Runs the command that the report gives.
 apply_cure() {
-	sed -n "s/.* Cure: ${1-}//p" report | grep . | sh -ex
+	sed -n 's/.* Cure: //p' report | grep . | sh -ex
 }
 
 test_a_healthy_guest() {
@@ -81,8 +81,8 @@ expect_link_reason() {
 
 test_a_link_that_is_down_and_why() {
 	defer expect_healthy
-	expect_link_reason link=down 'autonegotiation finds no partner.* see ethtool -m xsc0'
-	expect_link_reason link_down_reason=22 "RS FEC does not lock. Cure: match the switch's FEC"
+	expect_link_reason link=down 'autonegotiation finds no partner. Advice: check the cable'
+	expect_link_reason link_down_reason=22 "RS FEC does not lock. Cure: ethtool --set-fec xsc0"
 	expect_link_reason link_down_reason=999 'the card gives no reason'
 	expect_link_reason module=none 'no cable is plugged in'
 }
@@ -93,7 +93,7 @@ test_a_slow_pcie_link() {
 	model_set xscale_0 pcie_speed=8
 	expect_report 1 "fault: pcie: 8 GT/s x8 carries 63 Gb/s, less than the port's 100.* 16 GT/s x16"
 	expect_eq "$(xscstat --check --json -i 0.1 xscale_0 |
-		jq -c '.[0] | [.status, (.findings[] | .check, .cure[:6])]')" '["fault","pcie","reseat"]'
+		jq -c '.[0] | [.status, (.findings[] | .check, .advice[:6])]')" '["fault","pcie","reseat"]'
 }
 
 test_an_mtu_at_which_rdma_cm_fails() {
@@ -108,13 +108,13 @@ test_an_mtu_at_which_rdma_cm_fails() {
 		ip link set xsc0 mtu $mtu
 		expect_report 1 "fault: mtu: rdma_cm cannot connect over xsc0: at an MTU of $mtu"
 	done
-	apply_cure '.*, or '
+	apply_cure
 	expect_healthy
 
 	ip link add link xsc0 name "v';id" mtu 1119 up type vlan id 5
 	defer ip link delete "v';id"
 	expect_report 1 "fault: mtu: .* over v';id: at an MTU of 1119"
-	apply_cure '.*, or '
+	apply_cure
 	expect_healthy
 }
 
@@ -142,7 +142,7 @@ test_roce_on_a_lossy_priority() {
 	defer dcb apptrust set dev xsc0 order dscp
 	dcb apptrust set dev xsc0 order pcp
 	expect_report 1 'fault: lossless: 1 of the QPs, .* 104 on priority 0' 'fault: lossless: by default'
-	apply_cure '.*, or '
+	apply_cure
 	expect_report 0 'ok$'
 }
 
@@ -189,7 +189,7 @@ test_errors_that_are_rising() {
 	kill_quietly $!
 
 	background keep_raising rx_fcs_errors
-	wait_for finds 'fault: errors: rx_fcs_errors rose by [0-9]+: frames arrive damaged.* Cure: clean'
+	wait_for finds 'fault: errors: rx_fcs_errors rose by [0-9]+: frames arrive damaged.* Advice: clean'
 }
 
 test_a_failed_card() {
@@ -198,7 +198,7 @@ test_a_failed_card() {
 	xsc-model $address set fault=reissue:opcode=0x500
 	churn 1 || true
 	wait_for finds 'fault: health: the card has failed'
-	apply_cure '.*itself, '
+	apply_cure
 	expect_healthy
 }
 
@@ -236,7 +236,7 @@ test_missing_drivers() {
 
 	echo $address >/sys/bus/pci/drivers/xsc_pci/unbind
 	expect_report 1 'fault: driver: the card has no driver'
-	apply_cure '.*, then '
+	apply_cure
 	wait_for finds 'fault: link: the interface .* is down'
 }
 
