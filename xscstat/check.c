@@ -19,11 +19,10 @@ static const struct {
 	void (*run)(struct exam *exam);
 	bool without_rdma;
 } checks[] = {
-	{ "health", check_health, true },
 	{ "driver", check_driver, true },
-	{ "temperature", check_temperature, true },
 	{ "qp1", check_qp1, false },
 	{ "link", check_link, false },
+	{ "address", check_address, false },
 	{ "pcie", check_pcie, false },
 	{ "mtu", check_mtu, false },
 	{ "lossless", check_lossless, false },
@@ -146,8 +145,19 @@ static void begin_exam(struct exam *exam, const struct device *device)
 	exam->first_reading = read_all_counters(exam);
 }
 
-static void run_checks(struct exam *exam)
+static void run_checks(struct exam *exam, double interval)
 {
+	bool failed = check_health(exam);
+
+	exam->subject = "temperature";
+	check_temperature(exam);
+	/* All else that is wrong with a failed card follows from that. */
+	if (failed)
+		return;
+
+	/* Reading the counters is the one way to try firmware that never waits for long. */
+	if (exam->device->has_rdma)
+		check_counters(exam, interval);
 	for (size_t i = 0; i < ARRAY_SIZE(checks); i++) {
 		exam->subject = checks[i].subject;
 		if (exam->device->has_rdma || checks[i].without_rdma)
@@ -155,7 +165,6 @@ static void run_checks(struct exam *exam)
 	}
 }
 
-/* The counters come first, since reading them is the one safe way to try firmware. */
 static void finish_exam(struct exam *exam, struct json_object *list, double interval)
 {
 	struct json_object *entry = list ? append_object(list) : NULL;
@@ -165,9 +174,7 @@ static void finish_exam(struct exam *exam, struct json_object *list, double inte
 		add_text(entry, "pci_address", exam->device->pci_address);
 		exam->findings = add_array(entry, "findings");
 	}
-	if (exam->device->has_rdma)
-		check_counters(exam, interval);
-	run_checks(exam);
+	run_checks(exam, interval);
 
 	if (exam->verdict == NOTE)
 		exam->verdict = HEALTHY;

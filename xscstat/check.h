@@ -52,7 +52,7 @@ struct cure reload_cure(const struct exam *exam);
 
 /* check_card.c */
 void check_driver(struct exam *exam);
-void check_health(struct exam *exam);
+bool check_health(struct exam *exam);	/* true if the card has failed */
 void check_temperature(struct exam *exam);
 void check_qp1(struct exam *exam);
 void check_pcie(struct exam *exam);
@@ -61,6 +61,7 @@ void check_congestion_control(struct exam *exam);
 
 /* check_port.c */
 void check_link(struct exam *exam);
+void check_address(struct exam *exam);
 void check_mtu(struct exam *exam);
 
 /* check_lossless.c */

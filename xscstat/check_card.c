@@ -31,22 +31,23 @@ static bool is_in_error(struct exam *exam, const char *reporter)
 	return !healthy;
 }
 
-void check_health(struct exam *exam)
+bool check_health(struct exam *exam)
 {
+	exam->subject = "health";
 	if (!is_in_error(exam, "fw"))
-		return;
-	exam->firmware_is_ill = true;
+		return false;
 	report(exam, FAULT,
 	       RUN(phrase("devlink health recover %s reporter fw", devlink_name(exam)),
-		   "if it does not recover by itself"),
+		   "not needed while auto_recover is on"),
 	       "the card has failed; 'devlink health diagnose %s reporter fw' says why",
 	       devlink_name(exam));
+	return true;
 }
 
 /* Says why a function that has not failed has no RDMA device. */
 void check_driver(struct exam *exam)
 {
-	if (exam->device->has_rdma || exam->firmware_is_ill)
+	if (exam->device->has_rdma)
 		return;
 
 	if (!function_has(exam, "driver"))
@@ -145,7 +146,7 @@ void check_congestion_control(struct exam *exam)
 
 	if (exam->device->is_vf) {
 		report(exam, NOTE, NO_CURE,
-		       "this, the lossless settings and the temperature are the PF's: check there");
+		       "the PF's check covers congestion control, PFC and the temperature");
 		return;
 	}
 	if (!can_ask_firmware(exam))

@@ -6,7 +6,8 @@
 
 #include "check.h"
 
-#define ANY	0
+#define ANY		0
+#define MAX_GIDS	256
 
 /* rdma_cm takes the largest path MTU that fits beside these headers. The card has only two. */
 #define ROCE_HEADERS	96
@@ -104,6 +105,21 @@ void check_link(struct exam *exam)
 		report(exam, FAULT, ADVISE("to see why, run this in its namespace or as root"),
 		       "the link is down");
 	}
+}
+
+/* A link-local GID is there whether or not anyone has set the interface up for use. */
+void check_address(struct exam *exam)
+{
+	char gid[TEXT_SIZE];
+
+	if (strcmp(exam->device->state, "ACTIVE"))
+		return;
+	for (int i = 0; i < MAX_GIDS; i++)
+		if (read_attribute(exam->device->name, phrase("ports/1/gids/%d", i), gid) &&
+		    gid[strspn(gid, "0:")] && strncmp(gid, "fe80:", strlen("fe80:")))
+			return;
+	report(exam, NOTE, ADVISE("give the interface an IP address"),
+	       "the port has no address but a link-local one");
 }
 
 static void check_mtu_of(struct exam *exam, const struct interface *interface)

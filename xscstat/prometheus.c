@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "devlink.h"
 #include "netdev.h"
 #include "rdma.h"
 
@@ -152,9 +153,12 @@ static void add_device(struct json_object *metrics, const struct device *device)
 {
 	struct json_object *counters = device->has_rdma ? read_counters(device->name) : NULL;
 	struct netdev netdev;
+	bool healthy = true;
 
 	add_identity(metrics, device);
-	add_outcome(metrics, device, "rdma", counters);
+	/* A failed card that is not yet being reset still gives its last values. */
+	read_health(device->pci_address, "fw", &healthy);
+	add_outcome(metrics, device, "rdma", counters && healthy);
 	counters = counters ?: json_object_new_object();
 	add_outcome(metrics, device, "ethtool", find_netdev(device->pci_address, &netdev) &&
 		    add_ethtool_counters(&netdev, counters));

@@ -198,6 +198,8 @@ test_a_failed_card() {
 	xsc-model $address set fault=reissue:opcode=0x500
 	churn 1 || true
 	wait_for finds 'fault: health: the card has failed'
+	expect_report 1 'fault: health'
+	xscstat --prometheus $address | grep '^xsc_read_success.*"rdma"} 0'
 	apply_cure
 	expect_healthy
 }
@@ -248,5 +250,5 @@ test_a_vf_leaves_the_ports_settings_to_its_pf() {
 	ip link set "$(ls $pf/virtfn0/net)" up
 	subject=$(ls $pf/virtfn0/infiniband)
 	expect_healthy
-	expect_report 0 "note: congestion: .* the PF's" 'ok$'
+	expect_report 0 "note: congestion: the PF's" 'note: address: the port has no address' 'ok$'
 }
