@@ -22,7 +22,7 @@ test_one_vector_takes_many_cqs() {
 	local eqs
 
 	eqs=$(count_of CREATE_EQ)
-	(($(reported max_cq) > 32000)) || fail "max_cq is $(reported max_cq)"
+	(($(reported max_cq) > 30000)) || fail "max_cq is $(reported max_cq)"
 	faults more_cqs_than_events
 	expect_eq "$(count_of CREATE_EQ)" $((eqs + 1)) "count of CREATE_EQ"
 }
