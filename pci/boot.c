@@ -123,7 +123,8 @@ static void xsc_acknowledge_firmware_reset(struct xsc_function *fn)
 	struct xsc_device *xdev = &fn->xdev;
 	void __iomem *reg = xdev->bar + fn->xdev.chip->reset_info;
 
-	if (fn->xdev.chip->reset_info && xsc_has_full_map(fn->xdev.chip, pci_resource_len(xdev->pdev, 0)))
+	if (xdev->chip->reset_info &&
+	    xsc_has_full_map(xdev->chip, pci_resource_len(xdev->pdev, 0)))
 		xsc_write_register(xdev, reg, readq(reg) | XSC_RESET_HANDLED);
 }
 

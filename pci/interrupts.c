@@ -55,7 +55,8 @@ static int xsc_alloc_vectors(struct xsc_function *fn)
 		if (ret && ret != -EOPNOTSUPP)
 			return ret;
 	}
-	if (fn->xdev.fw.vectors <= fixed || fn->xdev.fw.vector_base + fn->xdev.fw.vectors > U16_MAX) {
+	if (fn->xdev.fw.vectors <= fixed ||
+	    fn->xdev.fw.vector_base + fn->xdev.fw.vectors > U16_MAX) {
 		dev_err(xsc_dev(fn), "firmware offers %u vectors from %u\n", fn->xdev.fw.vectors,
 			fn->xdev.fw.vector_base);
 		return -ENOSPC;

@@ -20,7 +20,7 @@ test_connection_and_traffic() {
 		expect_match "$(</sys/class/infiniband/xscale_0/device/iommu_group/type)" 'DMA|identity'
 		rping_between in_peer env 192.0.2.2
 	fi
-	copy_both_ways
+	copy_both_ways 192.0.2.1 192.0.2.2
 	modprobe xsc_verbs_test
 	defer rmmod xsc_verbs_test
 	expect_eq "$(cat /sys/kernel/debug/xsc_verbs_test/traffic)" 0 failures

@@ -124,7 +124,7 @@ suspend_and_resume() {
 
 	before=$(health error)
 	configure_much
-	start_bystander frozen
+	FROZEN=1 start_bystander
 	defer sh -c 'echo none >/sys/power/pm_test'
 	write_for_now /sys/module/suspend/parameters/pm_test_delay 2
 	echo platform >/sys/power/pm_test
@@ -180,7 +180,7 @@ test_refused_command_in_a_recovery() {
 	xsc-model $address set fault=fail:opcode=0x500:nth=$((1 + $(channels))) aer=nonfatal
 	expect_recovery "$before"
 	expect_eq "$(xsc-model $address get faults)" 1 faults
-	expect_connection
+	expect_connection 192.0.2.2 7174
 }
 
 test_bond_keeps_its_member() {

@@ -76,7 +76,7 @@ provoke_failure() {
 
 start_bystander() {
 	rm -f bystander.out
-	background bystander "$@" >bystander.out
+	background bystander >bystander.out
 	bystander=$!
 	wait_for test -s bystander.out
 }
@@ -236,9 +236,9 @@ logged() {
 	[[ $(busybox dmesg) == *"$1"* ]]
 }
 
-# Through rdma_cm, and so through QP1. expect_connection [ADDRESS OF THE PEER] [PORT]
+# expect_connection ADDRESS_OF_THE_PEER PORT: through rdma_cm, and so through QP1.
 expect_connection() {
-	local peer=${1:-192.0.2.2} port=${2:-7174} server
+	local peer=$1 port=$2 server
 
 	background in_peer rping -s -a "$peer" -p "$port" -C 1
 	server=$!

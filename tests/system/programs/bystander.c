@@ -8,7 +8,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "lib/datagram.h"
@@ -76,14 +75,14 @@ static pthread_t start_sleeper(struct end *end, u32 sges)
 	return thread;
 }
 
-int main(int argc, char **argv)
+int main(void)
 {
 	struct pair pair, reverse;
 	struct end ud, plain, assisted;
 	pthread_t sleepers[2];
 	int doorbells;
 
-	frozen = argc > 1 && !strcmp(argv[1], "frozen");
+	frozen = getenv("FROZEN");
 	/* Without this, libibverbs reports an error for objects that the kernel has destroyed. */
 	setenv("RDMAV_ALLOW_DISASSOC_DESTROY", "1", 1);
 	pair = new_pair((struct options){});

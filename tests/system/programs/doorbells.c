@@ -149,7 +149,7 @@ static int ring_from_threads(struct pair *pairs)
 	return different;
 }
 
-static struct pair *pair_for_each_thread(void)
+static struct pair *pair_per_thread(void)
 {
 	static struct pair pairs[THREADS];
 
@@ -161,7 +161,7 @@ static struct pair *pair_for_each_thread(void)
 /* The kernel's side of a ring writes only to the file. */
 static void threads_share_no_file(void)
 {
-	struct pair *pairs = pair_for_each_thread();
+	struct pair *pairs = pair_per_thread();
 	int before;
 
 	check_equal(ring_from_threads(pairs), THREADS);
@@ -172,7 +172,7 @@ static void threads_share_no_file(void)
 
 static void threads_ring_with_no_descriptor_to_spare(void)
 {
-	struct pair *pairs = pair_for_each_thread();
+	struct pair *pairs = pair_per_thread();
 
 	check_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit) { 3, 3 }), 0);
 	check_equal(ring_from_threads(pairs), 1);

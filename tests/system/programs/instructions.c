@@ -36,7 +36,9 @@ static int by_value(const void *a, const void *b)
 	qsort(samples, SAMPLES, sizeof(*samples), by_value);			\
 	samples[SAMPLES / 2] * 1e9;						\
 })
-#define count(before, call, after) (sample(before, call, after) - sample(, , ))
+#define NOTHING ((void)0)
+#define count(before, call, after) \
+	(sample(before, call, after) - sample(NOTHING, NOTHING, NOTHING))
 
 static void reap(const struct pair *pair, int requests)
 {
@@ -106,8 +108,9 @@ static void system_calls(void)
 {
 	int fd = eventfd(0, 0);
 
-	printf("a bare system call %.0f; ", count(, getppid(), ));
-	printf("an ioctl that does nothing %.0f\n", count(, ioctl(fd, _IO('x', 0), 0), ));
+	printf("a bare system call %.0f; ", count(NOTHING, getppid(), NOTHING));
+	printf("an ioctl that does nothing %.0f\n",
+	       count(NOTHING, ioctl(fd, _IO('x', 0), 0), NOTHING));
 }
 
 int main(int argc, char **argv)
