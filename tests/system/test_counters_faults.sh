@@ -82,7 +82,7 @@ test_scrapes_stay_fresh_among_many_commands() {
 	local errors job
 
 	errors=$(counter xscale_0 stats_query_errors)
-	model_set xscale_0 firmware_latency_us=60000
+	model_set xscale_0 firmware_latency_us=100000
 	xsc-model xscale_0 set peak_commands=0
 	background faults hundreds_create_qps
 	job=$!

@@ -437,13 +437,15 @@ static void *create_and_destroy_qp(void *argument)
 		.recv_cq = cq,
 		.cap = { .max_send_wr = 1, .max_recv_wr = 1 },
 	};
+	struct ibv_qp_attr attr = { .qp_state = IBV_QPS_INIT, .port_num = 1 };
+	struct ibv_qp *qp = ibv_create_qp(device_a()->pd, &init);
 
-	for (int i = 0; i < 3; i++) {
-		struct ibv_qp *qp = ibv_create_qp(device_a()->pd, &init);
-
-		check(qp);
-		check_equal(ibv_destroy_qp(qp), 0);
-	}
+	check(qp);
+	/* Commands that cost the host little, so that the mailbox fills. */
+	for (int i = 0; i < 8; i++)
+		check_equal(ibv_modify_qp(qp, &attr, IBV_QP_STATE | IBV_QP_PKEY_INDEX |
+					  IBV_QP_PORT | IBV_QP_ACCESS_FLAGS), 0);
+	check_equal(ibv_destroy_qp(qp), 0);
 	return NULL;
 }
 
