@@ -155,9 +155,7 @@ test_the_ports_total_outlasts_sets_and_the_device() {
 
 	start_talker job
 	tell job 'connect 1' 'write 9'
-	rmmod xsc_ib
-	modprobe xsc_ib
-	xsc-network
+	devlink dev reload pci/0000:01:00.0
 	expect_eq "$(counter xscale_0 qp_bytes)" $((total + 9))
 }
 
