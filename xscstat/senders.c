@@ -156,8 +156,11 @@ static void divide_traffic(struct usage *usage, const struct usage_reading *earl
 	usage->stale = rise_of(before, after, "stats_query_errors");
 
 	list_shares(usage, &earlier->qps);
-	usage->ended = excess(usage->reading.bound_bytes_before,
-			      value_of(before, "qp_bytes") + list_senders(usage));
+	if (before == after)
+		usage->bytes_shown = value_of(after, "qp_bytes");
+	usage->bytes_shown += list_senders(usage);
+	usage->ended = excess(usage->reading.bound_bytes_before, usage->bytes_shown);
+	usage->bytes_shown += usage->ended;
 	usage->unbound = unbound_bytes(usage, rise_of(before, after, "qp_bytes"));
 }
 
@@ -167,7 +170,11 @@ void measure_usage(struct usage *usage)
 
 	free(usage->shares);
 	free(usage->senders);
-	*usage = (struct usage){ .device = usage->device, .bytes_ahead = usage->bytes_ahead };
+	*usage = (struct usage){
+		.device = usage->device,
+		.bytes_ahead = usage->bytes_ahead,
+		.bytes_shown = usage->bytes_shown,
+	};
 	usage->error = take_usage_reading(usage->device->name, &usage->reading);
 	if (usage->error)
 		drop_reading(&usage->reading);

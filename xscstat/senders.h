@@ -31,6 +31,7 @@ struct usage {
 	const struct device *device;
 	struct usage_reading reading;
 	__u64 bytes_ahead;		/* by which qp_bytes has overtaken the function's total */
+	__u64 bytes_shown;		/* the part of qp_bytes that the rows have had */
 
 	/* Of the last interval. With an error there is nothing else. */
 	int error;

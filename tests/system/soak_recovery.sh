@@ -36,11 +36,15 @@ has_recovered() {
 	(($(health recover) > $1))
 }
 
+# If it loses the command that asks whether it is alive, the card is reset through PCIe.
 losses() {
-	busybox dmesg | grep -c "$address: failed: firmware does not answer" || true
+	local logged
+
+	logged=$(busybox dmesg | grep -c "$address: failed: firmware does not answer") || true
+	echo $((logged + $(resets)))
 }
 
-has_logged_loss() {
+has_noticed_loss() {
 	(($(losses) > $1))
 }
 
@@ -62,7 +66,7 @@ upset_each_command() {
 		hit=$(xsc-model "$address" get faults)
 		xsc-model "$address" set fault=none
 		# A lost command that nothing waits for is still to be found.
-		[[ $2 == fail || $hit == 0 ]] || wait_for has_logged_loss "$losses"
+		[[ $2 == fail || $hit == 0 ]] || wait_for has_noticed_loss "$losses"
 		wait_for is_back
 		expect_connection "$peer" $((7174 + $1))
 	done

@@ -242,7 +242,7 @@ static void exhausted_card(void)
 	static const struct command_fault faults[] = {
 		{ CASE(try_many_pds), "fail" ALLOC_PD ":count=all:status=0x4a", ENOMEM },
 		{ CASE(try_many_regions), "fail" CREATE_MKEY ":count=all:status=0x42", ENOMEM },
-		{ CASE(try_large_region), "fail" SET_MPT ":status=0x43", ENOMEM },
+		{ CASE(try_large_region), "fail" SET_MPT ":count=all:status=0x43", ENOMEM },
 		{ CASE(try_cq), "fail" CREATE_CQ_EX ":status=0x46", ENOMEM },
 		{ CASE(try_qp), "fail" CREATE_QP ":status=0x49", ENOMEM },
 	};
