@@ -13,9 +13,8 @@ harm_done() {
 
 # expect_reissue_caught OPCODE KIND COMMAND...
 expect_reissue_caught() {
-	local before harm
+	local harm
 
-	before=$(health recover)
 	hold_recovery
 	defer xsc-model $address set fault=none
 	harm=$(harm_done)
@@ -26,24 +25,28 @@ expect_reissue_caught() {
 	wait_for prints error health state
 	expect_match "$(diagnosis)" "$2 number twice"
 	devlink health recover $card reporter fw
-	expect_recovery "$before"
+	expect_eq "$(health state)" healthy
 }
 
 test_qp_of_another_process() {
 	start_bystander
 	expect_reissue_caught 0x500 QP churn 1
 	expect_bystander_told
+	expect_traffic
 }
 
 test_qp_of_the_ethernet_driver() {
 	ip link set xsc0 down
 	ip link set xsc0 up
 	expect_reissue_caught 0x500 QP churn 1
+	expect_traffic
 }
 
 test_ethernet_send_queue() {
 	ip link set xsc0 down
 	expect_reissue_caught 0x500 QP ip link set xsc0 up
+	ip link set xsc0 up
+	expect_traffic
 }
 
 # With this base, any number is a possible one for a receive queue.
@@ -51,15 +54,19 @@ test_ethernet_receive_queues() {
 	with_firmware rss_base=0
 	ip link set xsc0 down
 	expect_reissue_caught 0x515 QP ip link set xsc0 up
+	ip link set xsc0 up
+	expect_traffic
 }
 
 test_cq() {
 	expect_reissue_caught 0x408 CQ churn 1
+	expect_traffic
 }
 
 test_cq_made_in_pieces() {
 	with_firmware max_cmd_in=1024
 	expect_reissue_caught 0x406 CQ ibv_rc_pingpong -d xscale_0 -g 0 -r 30000
+	expect_traffic
 }
 
 test_eq() {

@@ -268,11 +268,12 @@ test_recovery_by_hand() {
 	hold_recovery
 	start_bystander
 	provoke_failure
-	expect_bystander_told
+	wait_for grep -q told bystander.out
 	wait_for prints error health state
 	is_holding_memory
 	expect_failure churn 1
 	devlink health recover $card reporter fw
+	expect_bystander_told
 	expect_recovery "$before"
 }
 

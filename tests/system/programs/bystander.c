@@ -103,6 +103,8 @@ int main(void)
 	expect_flushes(ud.qp->recv_cq, 1, 1);
 	for_each(sleeper, sleepers)
 		check_equal(pthread_join(*sleeper, NULL), 0);
+	puts("told");
+	fflush(stdout);
 	patiently("the doorbell file to be revoked")
 		if (raw_ring(doorbells, XSC_IB_RING_RECV, plain.qp->qp_num) == EIO)
 			break;
