@@ -133,8 +133,8 @@ fail_each_command_of_probe() {
 		xsc-model $address set fault=none
 		expect_empty_after_unbind "after failing command $nth"
 	done
-	# Five commands come before the EQs, of which there are five.
-	((refused >= 10)) || fail "only $refused probes failed"
+	# Five commands come before the EQs, of which each CPU has one, and errors another.
+	((refused >= 6 + $(nproc))) || fail "only $refused probes failed"
 }
 
 # fail_allocations_of_probe STEP
