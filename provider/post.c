@@ -209,7 +209,7 @@ void xsc_set_post_ops(struct xsc_context *ctx)
 		[XSC_DIAMOND] = POST_OPS(diamond),
 		[XSC_DIAMOND_NEXT] = POST_OPS(diamond_next),
 	};
-	typeof(&table[0]) ops = table + ctx->geometry.generation;
+	typeof(table + 0) ops = table + ctx->geometry.generation;
 
 	verbs_set_ops(&ctx->vctx, &(struct verbs_context_ops){
 		.post_send = ops->send,

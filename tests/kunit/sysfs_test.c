@@ -35,6 +35,7 @@ static struct rig *register_device(struct kunit *test)
 	KUNIT_ASSERT_NOT_NULL(test, rig);
 	rig->dev.xdev = fake_start(test->priv);
 	ibdev->coredev.owner = ibdev;
+	ibdev->dev.kobj.state_in_sysfs = true;
 	rig->device_set = first_read(test, rig, xsc_ib_alloc_hw_device_stats(ibdev), 0);
 	rig->port_set = first_read(test, rig, xsc_ib_alloc_hw_port_stats(ibdev, 1), 1);
 	rig->port_set->lifespan = 0;
@@ -62,10 +63,10 @@ static const struct set_case {
 	int device, port, optional;
 	const char *last_of_device;
 } set_cases[] = {
-	{ "andes PF 0", XSC_ANDES, false, 0, 28, 30, 4, "global_cqe_msg_code_error" },
-	{ "andes PF 1", XSC_ANDES, false, 1, 22, 24, 4, "rdma_rx_payload_bytes" },
+	{ "andes PF 0", XSC_ANDES, false, 0, 28, 33, 4, "global_cqe_msg_code_error" },
+	{ "andes PF 1", XSC_ANDES, false, 1, 22, 27, 4, "rdma_rx_payload_bytes" },
 	{ "andes VF", XSC_ANDES, true, 0, 12, 14, 0, "duplicate_requests" },
-	{ "diamond PF 1", XSC_DIAMOND, false, 1, 34, 36, 19, "veroce_rtt_rsp_rcvd" },
+	{ "diamond PF 1", XSC_DIAMOND, false, 1, 34, 39, 19, "veroce_rtt_rsp_rcvd" },
 };
 
 KUNIT_ARRAY_PARAM_DESC(set, set_cases, name);
@@ -88,7 +89,7 @@ static void sets_suit_the_function(struct kunit *test)
 	KUNIT_ASSERT_EQ(test, port->num_counters, want->port + want->optional);
 	KUNIT_EXPECT_STREQ(test, rig->device_set->descs[want->device - 1].name,
 			   want->last_of_device);
-	KUNIT_EXPECT_STREQ(test, port->descs[want->port - 2].name, "duplicate_request");
+	KUNIT_EXPECT_STREQ(test, port->descs[want->device].name, "duplicate_request");
 	KUNIT_EXPECT_STREQ(test, port->descs[want->port - 1].name, "stats_query_errors");
 	for (int i = 0; i < port->num_counters; i++) {
 		bool optional = i >= want->port;

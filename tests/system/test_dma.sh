@@ -12,8 +12,11 @@
 . "$here/helpers/ethernet.sh"
 
 test_connection_and_traffic() {
+	local case=traffic
+
 	# No user memory works through bounce buffers, but a refusal needs a MAD each way.
 	if [[ $(</proc/cmdline) == *swiotlb=force* ]]; then
+		case=one_send
 		knock 192.0.2.2
 		(($(</sys/kernel/debug/swiotlb/io_tlb_used))) || fail "nothing was bounced"
 	else
@@ -23,5 +26,5 @@ test_connection_and_traffic() {
 	copy_both_ways 192.0.2.1 192.0.2.2
 	modprobe xsc_verbs_test
 	defer rmmod xsc_verbs_test
-	expect_eq "$(cat /sys/kernel/debug/xsc_verbs_test/traffic)" 0 failures
+	expect_eq "$(cat /sys/kernel/debug/xsc_verbs_test/$case)" 0 failures
 }

@@ -67,6 +67,15 @@ static void traffic(void)
 	check_completions(&a.send, count, IB_WC_SUCCESS);
 }
 
+static void one_send(void)
+{
+	get_random_bytes(a.slots[0], SLOT);
+	CHECK(!post_receive(&b, 0) && !post_send(&a, &b, 0, IB_WR_SEND, IB_SEND_SIGNALED));
+	CHECK(wait_completed(&a.send, 1) && wait_completed(&b.receive, 1));
+	CHECK(!memcmp(a.slots[0], b.slots[0], SLOT));
+	check_completions(&a.send, 1, IB_WC_SUCCESS);
+}
+
 /* B has no receive posted, so the sends stay in their queue. */
 static void fill_queues(int count)
 {
@@ -202,8 +211,10 @@ static struct test_case {
 	void (*run)(void);
 	bool once;	/* in one poll mode, since another would be unsafe or add nothing */
 	const struct ib_qp_cap *cap;	/* if the case needs one kind of QP */
+	bool no_window;	/* which is user memory, and so does not work through bounce buffers */
 } cases[] = {
 	{ "traffic", traffic },
+	{ "one_send", one_send, .no_window = true },
 	{ "drain_empty_queues", drain_empty_queues },
 	{ "drain_full_queues", drain_full_queues },
 	{ "post_after_error", post_after_error },
@@ -228,7 +239,7 @@ static int run_on(const struct test_case *test, const struct ib_qp_cap *cap)
 
 	for (enum ib_poll_context mode = 0; mode <= IB_POLL_DIRECT && !err && !failures; mode++) {
 		err = open_end(&a, devices[0], mode, cap) ?: open_end(&b, devices[1], mode, cap) ?:
-		      open_window(&b) ?: connect_ends(&a, &b);
+		      (test->no_window ? 0 : open_window(&b)) ?: connect_ends(&a, &b);
 		if (!err)
 			test->run();
 		close_end(&a);

@@ -178,8 +178,8 @@ struct ib_rdma_wr describe_send(struct end *end, const struct end *peer, int n,
 			.send_flags = flags,
 			.ex.imm_data = cpu_to_be32(0x01020300 + n),
 		},
-		.remote_addr = peer->window->iova + n * SLOT,
-		.rkey = peer->window->rkey,
+		.remote_addr = peer->window ? peer->window->iova + n * SLOT : 0,
+		.rkey = peer->window ? peer->window->rkey : 0,
 	};
 }
 
