@@ -36,22 +36,19 @@ void xsc_ib_qp_will_not_stop(struct xsc_qp *qp)
 	xsc_ib_raise_qp_event(qp, XSC_REPORT_FATAL);
 }
 
+static bool is_in_pd(const struct ib_qp *ibqp, const void *pd)
+{
+	return ibqp->pd == pd;
+}
+
 /* The owner takes the key for dead, so no peer may be left with a way to use it. */
 void xsc_ib_abandon_mr(struct xsc_mr *mr)
 {
-	struct xsc_ib_dev *dev = to_xsc_dev(mr->ibmr.device);
-	unsigned long qpn;
-	struct xsc_qp *qp;
+	struct ib_pd *pd = mr->ibmr.pd;
 
-	to_xsc_pd(mr->ibmr.pd)->abandoned = true;
+	to_xsc_pd(pd)->abandoned = true;
 	if (mr->pinned)
 		mr->pinned->held.abandoned = true;
-	if (!mr->key.remote)
-		return;
-
-	xa_lock_irq(&dev->qps);
-	xa_for_each(&dev->qps, qpn, qp)
-		if (qp->ibqp.pd == mr->ibmr.pd)
-			xsc_ib_fail_qp(qp, XSC_REPORT_FATAL);
-	xa_unlock_irq(&dev->qps);
+	if (mr->key.remote)
+		xsc_ib_fail_qps(to_xsc_dev(pd->device), XSC_REPORT_FATAL, is_in_pd, pd);
 }

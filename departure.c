@@ -11,16 +11,14 @@
 /* For all processes together. Only one that arms a CQ and ignores the event takes this long. */
 #define XSC_WAKE_TIMEOUT	(HZ / 2)
 
+static bool is_of_a_process(const struct ib_qp *ibqp, const void *unused)
+{
+	return ibqp->uobject;
+}
+
 static void stop_user_qps(struct xsc_ib_dev *dev)
 {
-	unsigned long qpn;
-	struct xsc_qp *qp;
-
-	xa_lock_irq(&dev->qps);
-	xa_for_each(&dev->qps, qpn, qp)
-		if (qp->ibqp.uobject)
-			xsc_ib_fail_qp(qp, XSC_REPORT_NOTHING);
-	xa_unlock_irq(&dev->qps);
+	xsc_ib_fail_qps(dev, XSC_REPORT_NOTHING, is_of_a_process, NULL);
 	xsc_ud_fail_all(&dev->ud);
 	flush_workqueue(dev->wq);
 }

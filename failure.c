@@ -18,6 +18,20 @@ void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_qp_report report)
 	queue_work(to_xsc_dev(qp->ibqp.device)->wq, &qp->failure_work);
 }
 
+/* Of the card's QPs, those that @selects, or all if that is NULL. */
+void xsc_ib_fail_qps(struct xsc_ib_dev *dev, enum xsc_qp_report report,
+		     bool (*selects)(const struct ib_qp *ibqp, const void *key), const void *key)
+{
+	unsigned long qpn;
+	struct xsc_qp *qp;
+
+	xa_lock_irq(&dev->qps);
+	xa_for_each(&dev->qps, qpn, qp)
+		if (!selects || selects(&qp->ibqp, key))
+			xsc_ib_fail_qp(qp, report);
+	xa_unlock_irq(&dev->qps);
+}
+
 void xsc_host_report_failure(struct xsc_queues *queues)
 {
 	xsc_ib_fail_qp(to_xsc_qp(queues->host.qp), XSC_REPORT_NOTHING);

@@ -110,16 +110,11 @@ static void fail_device(struct work_struct *work)
 {
 	struct xsc_ib_dev *dev = container_of(work, struct xsc_ib_dev, fatal_work);
 	struct ib_event fatal = { .device = &dev->ibdev, .event = IB_EVENT_DEVICE_FATAL };
-	unsigned long qpn;
-	struct xsc_qp *qp;
 
 	/* No buffer may be given back before this returns. */
 	xsc_fail(dev->xdev, "the RDMA device has failed");
 
-	xa_lock_irq(&dev->qps);
-	xa_for_each(&dev->qps, qpn, qp)
-		xsc_ib_fail_qp(qp, XSC_REPORT_NOTHING);
-	xa_unlock_irq(&dev->qps);
+	xsc_ib_fail_qps(dev, XSC_REPORT_NOTHING, NULL, NULL);
 	xsc_ud_fail_all(&dev->ud);
 
 	if (ib_device_try_get(&dev->ibdev)) {

@@ -271,6 +271,8 @@ void xsc_ib_raise_srq_limit(struct xsc_srq *srq);
 
 /* failure.c */
 void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_qp_report report);
+void xsc_ib_fail_qps(struct xsc_ib_dev *dev, enum xsc_qp_report report,
+		     bool (*selects)(const struct ib_qp *ibqp, const void *key), const void *key);
 void xsc_ib_handle_failures(struct xsc_qp *qp);
 void xsc_ib_failure_work(struct work_struct *work);
 void xsc_ib_control_queues(struct xsc_qp *qp, enum ib_qp_state state);

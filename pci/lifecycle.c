@@ -158,15 +158,16 @@ void xsc_note_pci_reset(struct xsc_function *fn)
 	xsc_mailbox_forget(fn->mailbox);
 }
 
-static void xsc_reset_pci(struct xsc_function *fn)
+static bool xsc_reset_pci(struct xsc_function *fn)
 {
 	struct pci_dev *pdev = fn->xdev.pdev;
 
 	if (pcie_reset_flr(pdev, PCI_RESET_DO_RESET) &&
 	    xsc_reset_by_other_means(pdev))
-		return;
+		return false;
 	pci_restore_state(pdev);
 	xsc_note_pci_reset(fn);
+	return true;
 }
 
 /* Firmware has destroyed all of the function's objects. */
@@ -284,13 +285,9 @@ static void xsc_stop(struct xsc_life *life)
  */
 bool xsc_retire(struct xsc_function *fn)
 {
-	bool present = pci_device_is_present(fn->xdev.pdev);
-
-	if (present && (fn->needs_pci_reset ||
-			xsc_mailbox_unanswered(fn->mailbox)))
-		xsc_reset_pci(fn);
-	if (present && (fn->needs_pci_reset ||
-			xsc_mailbox_unanswered(fn->mailbox)))
+	if (pci_device_is_present(fn->xdev.pdev) &&
+	    (fn->needs_pci_reset || xsc_mailbox_unanswered(fn->mailbox)) &&
+	    !xsc_reset_pci(fn))
 		return false;
 	xsc_card_is_clean(fn);
 	return true;
