@@ -9,7 +9,8 @@
 
 #include "lib/check.h"
 
-#define TIMEOUT_MS		(PATIENCE_SECONDS * 1000)
+/* The core can miss a quick ARP reply, and then looks again only when this time is up. */
+#define TIMEOUT_MS		5000
 #define INVALID_SERVICE_ID	8
 
 int main(int argc, char **argv)
