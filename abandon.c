@@ -8,9 +8,9 @@
 void xsc_ib_abandon_queue(struct xsc_queue_memory *memory)
 {
 	if (memory->buffer)
-		memory->buffer->held.abandoned = true;
+		memory->buffer->memory.abandoned = true;
 	else
-		memory->pinned->held.abandoned = true;
+		memory->pinned->memory.abandoned = true;
 }
 
 void xsc_ib_abandon_qp(struct xsc_qp *qp)
@@ -48,7 +48,7 @@ void xsc_ib_abandon_mr(struct xsc_mr *mr)
 
 	to_xsc_pd(pd)->abandoned = true;
 	if (mr->pinned)
-		mr->pinned->held.abandoned = true;
+		mr->pinned->memory.abandoned = true;
 	if (mr->key.remote)
 		xsc_ib_fail_qps(to_xsc_dev(pd->device), XSC_REPORT_FATAL, is_in_pd, pd);
 }

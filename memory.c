@@ -5,9 +5,9 @@
 
 #include "xsc_ib.h"
 
-static void release_pinned(struct xsc_held *held)
+static void release_pinned(struct xsc_dma_memory *memory)
 {
-	struct xsc_pinned *pinned = container_of(held, struct xsc_pinned, held);
+	struct xsc_pinned *pinned = container_of(memory, struct xsc_pinned, memory);
 	struct ib_device *ibdev = pinned->umem->ibdev;
 
 	xsc_ib_close_window(&pinned->window, pinned->umem);
@@ -33,14 +33,14 @@ struct xsc_pinned *xsc_ib_hold(struct ib_umem *umem)
 	/* After a failure, the release comes when this RDMA device is long gone. */
 	get_device(&umem->ibdev->dev);
 	pinned->umem = umem;
-	pinned->held.owner = THIS_MODULE;
-	pinned->held.release = release_pinned;
+	pinned->memory.owner = THIS_MODULE;
+	pinned->memory.release = release_pinned;
 	return pinned;
 }
 
 void xsc_ib_unpin(struct xsc_pinned *pinned)
 {
-	xsc_release_memory(xsc_card(pinned->umem->ibdev), &pinned->held);
+	xsc_release_memory(xsc_card(pinned->umem->ibdev), &pinned->memory);
 }
 
 /* The caller frees the list with kvfree(). */

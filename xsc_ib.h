@@ -81,7 +81,7 @@ struct xsc_pd {
 struct xsc_pinned {
 	struct ib_umem *umem;
 	struct xsc_window window;
-	struct xsc_held held;
+	struct xsc_dma_memory memory;
 };
 
 struct xsc_mr {

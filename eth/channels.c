@@ -63,9 +63,9 @@ static void xsc_free_rings(struct xsc_device *xdev, struct xsc_queue *queue)
 	xsc_free_buffer(xdev, queue->cqes);
 }
 
-static void xsc_release_channels(struct xsc_held *held)
+static void xsc_release_channels(struct xsc_dma_memory *memory)
 {
-	struct xsc_channels *set = container_of(held, struct xsc_channels, held);
+	struct xsc_channels *set = container_of(memory, struct xsc_channels, memory);
 
 	for (u32 i = 0; i < set->config.channels; i++) {
 		xsc_sq_free(&set->channel[i]);
@@ -80,7 +80,7 @@ static void xsc_free_channels(struct xsc_eth *eth, struct xsc_channels *set)
 		xsc_free_rings(eth->xdev, &set->channel[i].sq.queue);
 		xsc_free_rings(eth->xdev, &set->channel[i].rq.queue);
 	}
-	xsc_release_memory(eth->xdev, &set->held);
+	xsc_release_memory(eth->xdev, &set->memory);
 }
 
 static struct xsc_channels *xsc_alloc_channels(struct xsc_eth *eth,
@@ -91,8 +91,8 @@ static struct xsc_channels *xsc_alloc_channels(struct xsc_eth *eth,
 	if (!set)
 		return NULL;
 	set->config = *config;
-	set->held.owner = THIS_MODULE;
-	set->held.release = xsc_release_channels;
+	set->memory.owner = THIS_MODULE;
+	set->memory.release = xsc_release_channels;
 
 	for (u32 i = 0; i < set->config.channels; i++) {
 		struct xsc_channel *channel = &set->channel[i];
@@ -185,10 +185,10 @@ static void xsc_destroy_queue(struct xsc_device *xdev, struct xsc_queue *queue)
 		if (!xsc_stop_qp(xdev, queue->qpn, XSC_QP_TO_RESET, NULL))
 			xsc_fail(xdev, "firmware will not stop a queue");
 		if (!xsc_destroy_qp(xdev, queue->qpn))
-			queue->wqes->held.abandoned = true;
+			queue->wqes->memory.abandoned = true;
 	}
 	if (queue->has_cq && !xsc_destroy_cq(xdev, &queue->cq))
-		queue->cqes->held.abandoned = true;
+		queue->cqes->memory.abandoned = true;
 	queue->has_qp = false;
 	queue->has_cq = false;
 }

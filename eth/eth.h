@@ -117,7 +117,7 @@ struct xsc_channels {
 	struct xsc_eth_config config;
 	struct xsc_rq_range rqs;
 	bool started;
-	struct xsc_held held;
+	struct xsc_dma_memory memory;
 	struct xsc_channel channel[];
 };
 

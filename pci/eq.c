@@ -214,7 +214,7 @@ static int xsc_send_create_eq(struct xsc_vector *vector, struct xsc_eq *eq)
 	}
 	err = xsc_claim_numbers(xdev, XSC_OBJECT_EQ, eq->eqn, 1);
 	if (err == -ENOMEM)
-		eq->ring->held.abandoned =
+		eq->ring->memory.abandoned =
 			!xsc_release_object(xdev, XSC_OP_DESTROY_EQ, eq->eqn);
 	return err;
 }
@@ -260,7 +260,7 @@ static void xsc_destroy_eq(struct xsc_vector *vector, struct xsc_eq *eq)
 
 	/* An abandoned CQ still names it. */
 	xsc_disclaim_number(xdev, XSC_OBJECT_EQ, eq->eqn);
-	eq->ring->held.abandoned = eq->cq_count ||
+	eq->ring->memory.abandoned = eq->cq_count ||
 		!xsc_release_object(xdev, XSC_OP_DESTROY_EQ, eq->eqn);
 	xsc_free_buffer(xdev, eq->ring);
 	kfree(eq);

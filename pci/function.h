@@ -72,8 +72,8 @@ struct xsc_function {
 	bool needs_pci_reset;		/* firmware has not stopped the queues */
 
 	atomic_t abandoned;		/* objects that only a reset destroys */
-	spinlock_t held_lock;		/* guards the next */
-	struct list_head held;
+	spinlock_t quarantine_lock;		/* guards the next */
+	struct list_head quarantine;
 
 	struct xsc_eqs eqs;
 	struct xsc_monitor monitor;
@@ -122,8 +122,8 @@ void xsc_set_health(struct devlink_health_reporter *reporter, bool healthy);
 void xsc_note_heat(struct xsc_function *fn, bool hot);
 
 /* memory.c */
-size_t xsc_count_held(struct xsc_function *fn);
-void xsc_release_held(struct xsc_function *fn);
+size_t xsc_count_quarantined(struct xsc_function *fn);
+void xsc_end_quarantine(struct xsc_function *fn);
 
 /* numbers.c */
 void xsc_numbers_init(struct xsc_function *fn);

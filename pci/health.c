@@ -41,7 +41,7 @@ static int xsc_diagnose_fw(struct devlink_health_reporter *reporter,
 	devlink_fmsg_string_pair_put(fmsg, "state", names[state]);
 	devlink_fmsg_bool_pair_put(fmsg, "running", state == XSC_RUNNING);
 	devlink_fmsg_string_pair_put(fmsg, "last_failure", reason ?: "none");
-	devlink_fmsg_u32_pair_put(fmsg, "held_buffers", xsc_count_held(fn));
+	devlink_fmsg_u32_pair_put(fmsg, "quarantined_buffers", xsc_count_quarantined(fn));
 	devlink_fmsg_u32_pair_put(fmsg, "abandoned_objects",
 				  atomic_read(&fn->abandoned));
 	return 0;

@@ -176,7 +176,7 @@ void xsc_card_is_clean(struct xsc_function *fn)
 	fn->needs_pci_reset = false;
 	atomic_set(&fn->abandoned, 0);
 	xsc_forget_numbers(fn);
-	xsc_release_held(fn);
+	xsc_end_quarantine(fn);
 }
 
 static void xsc_disconnect(struct xsc_function *fn)
@@ -333,8 +333,8 @@ static const struct xsc_life_ops xsc_function_life = {
 void xsc_lifecycle_init(struct xsc_function *fn)
 {
 	mutex_init(&fn->dma_lock);
-	spin_lock_init(&fn->held_lock);
-	INIT_LIST_HEAD(&fn->held);
+	spin_lock_init(&fn->quarantine_lock);
+	INIT_LIST_HEAD(&fn->quarantine);
 	INIT_LIST_HEAD(&fn->board_node);
 	xsc_life_init(&fn->life, &xsc_function_life, XSC_MIN_PAUSE);
 }

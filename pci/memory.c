@@ -6,56 +6,56 @@
 
 #include "function.h"
 
-void xsc_release_memory(struct xsc_device *xdev, struct xsc_held *held)
+void xsc_release_memory(struct xsc_device *xdev, struct xsc_dma_memory *memory)
 {
 	struct xsc_function *fn = xsc_function_of(xdev);
 
-	if (!held->abandoned && !xsc_has_failed(xdev)) {
-		held->release(held);
+	if (!memory->abandoned && !xsc_has_failed(xdev)) {
+		memory->release(memory);
 		return;
 	}
 
-	if (!try_module_get(held->owner)) {
+	if (!try_module_get(memory->owner)) {
 		dev_warn_once(xsc_dev(fn),
 			      "leaking memory that the card may still write\n");
 		return;
 	}
-	spin_lock(&fn->held_lock);
-	list_add_tail(&held->node, &fn->held);
-	spin_unlock(&fn->held_lock);
+	spin_lock(&fn->quarantine_lock);
+	list_add_tail(&memory->node, &fn->quarantine);
+	spin_unlock(&fn->quarantine_lock);
 }
 EXPORT_SYMBOL_GPL(xsc_release_memory);
 
-size_t xsc_count_held(struct xsc_function *fn)
+size_t xsc_count_quarantined(struct xsc_function *fn)
 {
 	size_t count;
 
-	spin_lock(&fn->held_lock);
-	count = list_count_nodes(&fn->held);
-	spin_unlock(&fn->held_lock);
+	spin_lock(&fn->quarantine_lock);
+	count = list_count_nodes(&fn->quarantine);
+	spin_unlock(&fn->quarantine_lock);
 	return count;
 }
 
-void xsc_release_held(struct xsc_function *fn)
+void xsc_end_quarantine(struct xsc_function *fn)
 {
-	struct xsc_held *held, *next;
+	struct xsc_dma_memory *memory, *next;
 	LIST_HEAD(list);
 
-	spin_lock(&fn->held_lock);
-	list_splice_init(&fn->held, &list);
-	spin_unlock(&fn->held_lock);
+	spin_lock(&fn->quarantine_lock);
+	list_splice_init(&fn->quarantine, &list);
+	spin_unlock(&fn->quarantine_lock);
 
-	list_for_each_entry_safe(held, next, &list, node) {
-		struct module *owner = held->owner;
+	list_for_each_entry_safe(memory, next, &list, node) {
+		struct module *owner = memory->owner;
 
-		held->release(held);
+		memory->release(memory);
 		module_put(owner);
 	}
 }
 
-static void xsc_release_buffer(struct xsc_held *held)
+static void xsc_release_buffer(struct xsc_dma_memory *memory)
 {
-	struct xsc_buffer *buffer = container_of(held, struct xsc_buffer, held);
+	struct xsc_buffer *buffer = container_of(memory, struct xsc_buffer, memory);
 
 	dma_free_coherent(buffer->dev, buffer->size, buffer->cpu, buffer->dma);
 	kfree(buffer);
@@ -69,8 +69,8 @@ struct xsc_buffer *xsc_alloc_buffer(struct xsc_device *xdev, size_t size)
 		return NULL;
 	buffer->size = size;
 	buffer->dev = &xdev->pdev->dev;
-	/* No owner: this module deals with what is held before it lets go of the function. */
-	buffer->held.release = xsc_release_buffer;
+	/* No owner: this module deals with what is quarantined before it lets go of the function. */
+	buffer->memory.release = xsc_release_buffer;
 	buffer->cpu = dma_alloc_coherent(buffer->dev, size, &buffer->dma,
 					 GFP_KERNEL | __GFP_NOWARN);
 	if (!buffer->cpu) {
@@ -84,6 +84,6 @@ EXPORT_SYMBOL_GPL(xsc_alloc_buffer);
 void xsc_free_buffer(struct xsc_device *xdev, struct xsc_buffer *buffer)
 {
 	if (buffer)
-		xsc_release_memory(xdev, &buffer->held);
+		xsc_release_memory(xdev, &buffer->memory);
 }
 EXPORT_SYMBOL_GPL(xsc_free_buffer);

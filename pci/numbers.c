@@ -37,18 +37,18 @@ static int xsc_refuse_repeat(struct xsc_function *fn, enum xsc_object_kind kind)
 int xsc_claim_numbers(struct xsc_device *xdev, enum xsc_object_kind kind, u32 first, u32 count)
 {
 	struct xsc_function *fn = xsc_function_of(xdev);
-	struct ida *held = &fn->numbers[kind];
+	struct ida *in_use = &fn->numbers[kind];
 
-	if (ida_find_first_range(held, first, first + count - 1) >= 0)
+	if (ida_find_first_range(in_use, first, first + count - 1) >= 0)
 		return xsc_refuse_repeat(fn, kind);
 
 	for (u32 number = first; number < first + count; number++) {
-		int ret = ida_alloc_range(held, number, number, GFP_KERNEL);
+		int ret = ida_alloc_range(in_use, number, number, GFP_KERNEL);
 
 		if (ret >= 0)
 			continue;
 		while (number > first)
-			ida_free(held, --number);
+			ida_free(in_use, --number);
 		return ret == -ENOMEM ? ret : xsc_refuse_repeat(fn, kind);
 	}
 	return 0;

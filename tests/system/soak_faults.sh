@@ -76,7 +76,7 @@ test_each_refused_destruction() {
 	local opcode
 
 	for opcode in 0x401 0x205 0x50a:count=2; do
-		expect_abandoned $opcode churn_and_expect_held_memory
+		expect_abandoned $opcode churn_and_expect_quarantine
 	done
 	expect_abandoned 0x202 churn 1
 }

@@ -236,10 +236,10 @@ test_interface_that_is_down_stays_down() {
 }
 
 is_holding_memory() {
-	[[ $(diagnosis) == *'running: false'*'held_buffers: '[1-9]* ]]
+	[[ $(diagnosis) == *'running: false'*'quarantined_buffers: '[1-9]* ]]
 }
 
-test_memory_is_held_until_firmware_has_reset() {
+test_memory_is_quarantined_until_firmware_has_reset() {
 	local before
 
 	before=$(health recover)
@@ -257,7 +257,7 @@ test_memory_is_held_until_firmware_has_reset() {
 }
 
 test_object_that_firmware_keeps_is_abandoned() {
-	expect_abandoned 0x501 churn_and_expect_held_memory
+	expect_abandoned 0x501 churn_and_expect_quarantine
 	expect_abandoned 0x205 faults undead_region_is_out_of_reach
 }
 

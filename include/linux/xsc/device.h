@@ -143,18 +143,18 @@ void xsc_get_link(struct xsc_device *xdev, struct xsc_link *link);
 void xsc_refresh_link(struct xsc_device *xdev);
 
 /* Memory that the card has had access to, and the function that gives it back. */
-struct xsc_held {
+struct xsc_dma_memory {
 	struct list_head node;
 	struct module *owner;
 	bool abandoned;		/* an object that uses it could not be destroyed */
-	void (*release)(struct xsc_held *held);
+	void (*release)(struct xsc_dma_memory *memory);
 };
 
 /*
  * Call after destroying the objects that used the memory. If the card may not
  * have let go of it, the release waits for the next successful reset.
  */
-void xsc_release_memory(struct xsc_device *xdev, struct xsc_held *held);
+void xsc_release_memory(struct xsc_device *xdev, struct xsc_dma_memory *memory);
 
 /* Zeroed coherent memory, freed by way of xsc_release_memory(). */
 struct xsc_buffer {
@@ -162,7 +162,7 @@ struct xsc_buffer {
 	dma_addr_t dma;
 	size_t size;
 	struct device *dev;
-	struct xsc_held held;
+	struct xsc_dma_memory memory;
 };
 
 struct xsc_buffer *xsc_alloc_buffer(struct xsc_device *xdev, size_t size);

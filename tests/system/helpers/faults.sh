@@ -114,7 +114,7 @@ resets() {
 expect_recovery() {
 	wait_for prints $(($1 + 1)) health recover
 	expect_eq "$(health state)" healthy
-	expect_match "$(diagnosis)" 'running: true.*held_buffers: 0 abandoned_objects: 0'
+	expect_match "$(diagnosis)" 'running: true.*quarantined_buffers: 0 abandoned_objects: 0'
 	expect_traffic
 }
 
@@ -270,7 +270,7 @@ expect_abandoned() {
 
 	devlink dev reload $card
 	expect_bystander_told
-	expect_match "$(diagnosis)" 'held_buffers: 0 abandoned_objects: 0'
+	expect_match "$(diagnosis)" 'quarantined_buffers: 0 abandoned_objects: 0'
 	expect_eq "$(health error) $(resets)" "$errors $resets" "failures and PCIe resets"
 	expect_traffic
 }
@@ -279,7 +279,7 @@ has_abandoned() {
 	[[ $(diagnosis) == *'abandoned_objects: '[1-9]* ]]
 }
 
-churn_and_expect_held_memory() {
+churn_and_expect_quarantine() {
 	churn 1
-	expect_match "$(diagnosis)" 'held_buffers: [1-9]'
+	expect_match "$(diagnosis)" 'quarantined_buffers: [1-9]'
 }
