@@ -23,6 +23,9 @@ PAHOLE := $(if $(filter debug,$(KERNEL)),none,pahole)
 # The debug kernel zeroes what is left uninitialised on the stack, which would hide it.
 KCFLAGS := $(if $(filter debug,$(KERNEL)),-ftrivial-auto-var-init=pattern)
 
+# The benchmarks ask for them on Debian's kernel too.
+TEST_MODULES ?= $(if $(filter debug,$(KERNEL)),m)
+
 PROGRAM_DIR := tests/system/programs
 PROGRAMS := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%,$(wildcard $(PROGRAM_DIR)/*.c))
 PROGRAM_LIBRARY := $(patsubst $(PROGRAM_DIR)/%.c,$(OUT)/programs/%.o,$(wildcard $(PROGRAM_DIR)/lib/*.c))
@@ -48,7 +51,7 @@ $(STAGED_KERNEL): $(KERNEL_DIR)/image
 modules: $(STAGED_KERNEL)
 	mkdir -p $(MODULES)
 	$(MAKE) -C $(KERNEL_DIR)/build M=/src MO=$(MODULES) W=1 PAHOLE=$(PAHOLE) KCFLAGS=$(KCFLAGS) \
-		CONFIG_{XSC_PCI,XSC_ETH,INFINIBAND_XSC}=m XSC_TEST_MODULES=$(if $(filter debug,$(KERNEL)),m) modules
+		CONFIG_{XSC_PCI,XSC_ETH,INFINIBAND_XSC}=m XSC_TEST_MODULES=$(TEST_MODULES) modules
 	find $(MODULES) -name '*.ko' -exec cp -ut $(STAGED_MODULES)/updates {} +
 	cd $(STAGED_MODULES); \
 	needs=$$(modinfo updates/*.ko | grep -E '^(name|alias|depends|softdep):'); \

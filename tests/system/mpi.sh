@@ -42,16 +42,19 @@ end_job() {
 	pkill -KILL '^(exchange\.|prted)' || true
 }
 
+# The launchers reach the second host through this.
+serve_remote_shell() {
+	background on_host 1 socat TCP-LISTEN:5140,bind=host1,reuseaddr EXEC:sh,nofork,stderr
+	wait_for listening 5140 in_peer
+}
+
 # job LAUNCHER HOSTS RANKS FACTOR|count [OPTION...]: a warning from a library fails it too.
 job() {
 	local result="counted to $((2 * $3))"
 
 	[[ $4 == count ]] || result="each received $(bytes_for "$4") bytes intact"
 	defer end_job
-	if [[ $2 == *host1* ]]; then
-		background on_host 1 socat TCP-LISTEN:5140,bind=host1,reuseaddr EXEC:sh,nofork,stderr
-		wait_for listening 5140 in_peer
-	fi
+	[[ $2 != *host1* ]] || serve_remote_shell
 	"$@" 2>&1 | tee job.log
 	expect_eq "$(<job.log)" "$3 ranks $result" "the output"
 }

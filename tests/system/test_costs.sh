@@ -7,6 +7,12 @@ test_doorbells_are_batched() {
 	cost doorbell_cost
 }
 
+test_kernel_consumers_doorbells_are_batched() {
+	modprobe xsc_verbs_test
+	defer rmmod xsc_verbs_test
+	cost kernel_doorbell_cost
+}
+
 test_kernel_route_is_batched() {
 	as_user cost kernel_route
 }

@@ -107,6 +107,23 @@ static void doorbell_cost(void)
 		     doorbells_per_list, 1.25);
 }
 
+/* The test module posts and reaps them. */
+static double doorbells_per_kernel_message(void)
+{
+	u64 before = model_get(device_a(), "doorbells");
+	FILE *file = must(fopen("/sys/kernel/debug/xsc_verbs_test/many_writes", "r"));
+
+	check_equal(fgetc(file), '0');
+	fclose(file);
+	return (double)rise_of("doorbells", before) / MESSAGES;
+}
+
+static void kernel_doorbell_cost(void)
+{
+	report_least("doorbells per message of a kernel consumer", doorbells_per_kernel_message,
+		     1.05);
+}
+
 /* For a process without the doorbell page. */
 static void kernel_route(void)
 {
@@ -322,7 +339,7 @@ int main(int argc, char **argv)
 		CASE(doorbell_cost), CASE(kernel_route), CASE(connection_cost),
 		CASE(registration), CASE(query_port_cost), CASE(scaling),
 		CASE(helper_sleeps_while_nothing_comes), CASE(helper_beside_sends),
-		CASE(helper_beside_an_srq),
+		CASE(helper_beside_an_srq), CASE(kernel_doorbell_cost),
 	};
 
 	return run_cases(cases, ARRAY_SIZE(cases), argv);

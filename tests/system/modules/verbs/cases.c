@@ -3,6 +3,7 @@
  * Uses xscale_0 and xscale_1 as a kernel consumer does. Reading a file in this module's
  * debugfs directory runs the case of that name on QPs within the card's limits and
  * beyond them, in each poll mode, and counts the failed checks.
+ * Reading "costs" gives what a post and a poll take.
  * Reading "exposed" gives a kernel key of the first device and a DMA address that it reaches.
  */
 #include <linux/debugfs.h>
@@ -212,6 +213,7 @@ static struct test_case {
 	bool once;	/* in one poll mode, since another would be unsafe or add nothing */
 	const struct ib_qp_cap *cap;	/* if the case needs one kind of QP */
 	bool no_window;	/* which is user memory, and so does not work through bounce buffers */
+	bool direct;	/* the case polls the CQs itself */
 } cases[] = {
 	{ "traffic", traffic },
 	{ "one_send", one_send, .no_window = true },
@@ -231,13 +233,16 @@ static struct test_case {
 	{ "bad_key_in_a_wide_send", bad_key_in_a_wide_send, .once = true, &wide },
 	{ "bad_key_in_a_wide_receive", bad_key_in_a_wide_receive, .once = true, &wide },
 	{ "oversized_requests_are_refused", oversized_requests_are_refused, .once = true, &wide },
+	{ "many_writes", many_writes, .cap = &narrow, .direct = true },
+	{ "bare_commands", bare_commands, .once = true, &narrow, .no_window = true },
 };
 
 static int run_on(const struct test_case *test, const struct ib_qp_cap *cap)
 {
+	enum ib_poll_context mode = test->direct ? IB_POLL_DIRECT : 0;
 	int err = 0;
 
-	for (enum ib_poll_context mode = 0; mode <= IB_POLL_DIRECT && !err && !failures; mode++) {
+	for (; mode <= IB_POLL_DIRECT && !err && !failures; mode++) {
 		err = open_end(&a, devices[0], mode, cap) ?: open_end(&b, devices[1], mode, cap) ?:
 		      (test->no_window ? 0 : open_window(&b)) ?: connect_ends(&a, &b);
 		if (!err)
@@ -262,6 +267,24 @@ static int run_case(void *data, u64 *result)
 	return err;
 }
 DEFINE_DEBUGFS_ATTRIBUTE(case_fops, run_case, NULL, "%llu\n");
+
+static int costs_of(struct seq_file *file, const struct ib_qp_cap *cap, const char *what)
+{
+	int err = run_on(&(struct test_case){ .run = sample_costs, .direct = true }, cap);
+
+	if (err || failures)
+		return err ?: -EIO;
+	show_costs(file, what);
+	return 0;
+}
+
+static int costs_show(struct seq_file *file, void *unused)
+{
+	guard(mutex)(&running);
+	failures = 0;
+	return costs_of(file, &narrow, "") ?: costs_of(file, &wide, " on a QP of 16 SGEs");
+}
+DEFINE_SHOW_ATTRIBUTE(costs);
 
 static int exposed_show(struct seq_file *file, void *unused)
 {
@@ -310,6 +333,7 @@ static int __init start(void)
 
 	directory = debugfs_create_dir(KBUILD_MODNAME, NULL);
 	debugfs_create_file("exposed", 0400, directory, NULL, &exposed_fops);
+	debugfs_create_file("costs", 0400, directory, NULL, &costs_fops);
 	for (int i = 0; i < ARRAY_SIZE(cases); i++)
 		debugfs_create_file_unsafe(cases[i].name, 0400, directory, &cases[i], &case_fops);
 	return 0;

@@ -15,6 +15,12 @@ extern unsigned int failures;
 
 void check_completions(struct queue *queue, int count, enum ib_wc_status status);
 
+/* costs.c */
+void sample_costs(void);
+void show_costs(struct seq_file *file, const char *what);
+void many_writes(void);
+void bare_commands(void);
+
 /* wide.c */
 void wide_requests(void);
 void deep_queues_keep_their_order(void);

@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Usage: mpirun ... exchange.mpich|exchange.openmpi [FACTOR|count]
+ * Usage: mpirun ... exchange.mpich|exchange.openmpi [FACTOR|count|ping_pong]
  *
  * Runs each kind of MPI operation at sizes from 1 byte to 4 MiB, each FACTOR times the last,
  * and checks every byte. Whatever algorithms the library picks, each rank has to receive the
- * number of bytes that is printed at the end. "count" runs the atomic operations instead.
+ * number of bytes that is printed at the end. "count" runs the atomic operations instead, and
+ * "ping_pong" times 8 bytes between two ranks.
  */
 #include <mpi.h>
 #include <stdio.h>
@@ -100,6 +101,34 @@ static void count_under_a_lock(void)
 		printf("%d ranks counted to %llu\n", ranks, seen);
 }
 
+static void bounce(int rounds)
+{
+	for (int step = 0; step < 2 * rounds; step++) {
+		if (step % 2 == rank)
+			MPI_Send(sent, 8, MPI_BYTE, next, 0, MPI_COMM_WORLD);
+		else
+			MPI_Recv(received, 8, MPI_BYTE, next, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+	}
+}
+
+/* The best of some runs, since the emulator's host only ever adds. */
+static void ping_pong(void)
+{
+	const int rounds = 100;
+	double best = 1e9;
+
+	check_equal(ranks, 2);
+	for (int run = 0; run < 20; run++) {
+		double time = -MPI_Wtime();
+
+		bounce(rounds);
+		time += MPI_Wtime();
+		best = time < best ? time : best;
+	}
+	if (!rank)
+		printf("%.1f us each way\n", best * 1e6 / (2 * rounds));
+}
+
 static const struct {
 	const char *name;
 	void (*run)(size_t size);
@@ -141,6 +170,8 @@ int main(int argc, char **argv)
 
 	if (argc > 1 && !strcmp(argv[1], "count"))
 		count_under_a_lock();
+	else if (argc > 1 && !strcmp(argv[1], "ping_pong"))
+		ping_pong();
 	else
 		exchange(argc > 1 ? parse_number(argv[1]) : 2);
 

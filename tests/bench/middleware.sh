@@ -1,0 +1,55 @@
+# SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
+# shellcheck shell=bash
+#
+# Usage: tools/vm --rxe --cpus 3 -- tests/system/run --one /src/tests/bench/middleware.sh compare
+#
+# MPI and UCX as an ordinary user: on two hosts with a card each, and on soft-RoCE connected to
+# itself. Both ranks spin, so soft-RoCE's workers need the third CPU.
+
+# shellcheck source=tests/system/mpi.sh
+. "${here:?}/mpi.sh"
+# shellcheck source=tests/system/middleware.sh
+. "$here/middleware.sh"
+
+who=user
+messages=20000
+
+# On one host UCX has to be kept from shared memory, and MPICH from its own.
+on_rxe() {
+	(ulimit -l unlimited && in_soft setpriv --reuid=user env HOME=/tmp UCX_TLS=rc \
+		UCX_NET_DEVICES=rxe0:1 MPIR_CVAR_NOLOCAL=1 "$@")
+}
+
+ucx_on_rxe() {
+	local command=(sh -c 'exec ucx_perftest "$@" </dev/ptmx' -)
+
+	background on_rxe "${command[@]}" >/dev/null
+	wait_for listening 13337 in_soft
+	on_rxe "${command[@]}" localhost -t tag_bw -s 8 -n $messages -w 1
+}
+
+message_rate() {
+	awk '$1 == "Final:" { print $NF }' "$1"
+}
+
+# report WHAT OURS THEIRS GOAL
+report() {
+	awk "BEGIN { printf \"the emulator's $1: xsc=%s rxe=%s ratio=%.2f (goal: $4)\n\", $2, $3, $2 / $3 }"
+}
+
+compare() {
+	local ours theirs
+
+	cd /tmp || return
+	serve_remote_shell
+	expect_received 16000 16000 mpich host0,host1 2 ping_pong >ours
+	on_rxe mpirun.mpich -hosts localhost -n 2 exchange.mpich ping_pong >theirs
+	read -r ours _ <ours
+	read -r theirs _ <theirs
+	report 'MPI ping-pong of 8 bytes, us each way' "$ours" "$theirs" 'at most 0.5'
+
+	ucx tag_bw 8 $messages >/dev/null
+	ucx_on_rxe >theirs
+	report "UCX messages of 8 bytes a second" "$(message_rate client.log)" \
+		"$(message_rate theirs)" 'at least 2'
+}
