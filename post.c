@@ -78,24 +78,61 @@ static __always_inline int post_recvs_as(const struct xsc_format *format, struct
 	return err;
 }
 
-int xsc_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
-		     const struct ib_send_wr **bad_wr)
+static noinline int xsc_post_send_list(struct xsc_qp *qp, const struct ib_send_wr *wr,
+				       const struct ib_send_wr **bad_wr)
 {
-	struct xsc_qp *qp = to_xsc_qp(ibqp);
-
 	*bad_wr = wr;
 	if (unlikely(qp->gsi))
 		return xsc_gsi_post_send(qp->gsi, bad_wr);
 	if (qp->assist)
 		return xsc_ib_assist_post_send(qp->assist, bad_wr);
 
-	switch (to_xsc_dev(ibqp->device)->geometry.generation) {
+	switch (to_xsc_dev(qp->ibqp.device)->geometry.generation) {
 	case XSC_ANDES:
 		return post_sends_as(xsc_format_of(XSC_ANDES), qp, wr, bad_wr);
 	case XSC_DIAMOND:
 		return post_sends_as(xsc_format_of(XSC_DIAMOND), qp, wr, bad_wr);
 	default:
 		return post_sends_as(xsc_format_of(XSC_DIAMOND_NEXT), qp, wr, bad_wr);
+	}
+}
+
+/* A shortcut for a lone request with one SGE. It refuses nothing itself. */
+static __always_inline int xsc_post_one_send(const struct xsc_format *format, struct xsc_qp *qp,
+					     const struct ib_send_wr *wr,
+					     const struct ib_send_wr **bad_wr)
+{
+	struct xsc_wq *sq = &qp->queues.sq;
+	unsigned long flags;
+	bool posted;
+	u32 head;
+
+	spin_lock_irqsave(&sq->lock.lock, flags);
+	head = sq->status.head;
+	posted = xsc_wq_has_room(sq, head) && xsc_write_usual(format, &qp->queues, head, wr);
+	if (likely(posted)) {
+		xsc_set_head(sq, head + sq->stride);
+		announce_as(format, qp, sq, XSC_DB_SEND);
+	}
+	spin_unlock_irqrestore(&sq->lock.lock, flags);
+	return likely(posted) ? 0 : xsc_post_send_list(qp, wr, bad_wr);
+}
+
+int xsc_ib_post_send(struct ib_qp *ibqp, const struct ib_send_wr *wr,
+		     const struct ib_send_wr **bad_wr)
+{
+	struct xsc_qp *qp = to_xsc_qp(ibqp);
+
+	if (!wr || wr->next || qp->gsi || qp->assist)
+		return xsc_post_send_list(qp, wr, bad_wr);
+
+	switch (to_xsc_dev(ibqp->device)->geometry.generation) {
+	case XSC_ANDES:
+		return xsc_post_one_send(xsc_format_of(XSC_ANDES), qp, wr, bad_wr);
+	case XSC_DIAMOND:
+		return xsc_post_one_send(xsc_format_of(XSC_DIAMOND), qp, wr, bad_wr);
+	default:
+		return xsc_post_one_send(xsc_format_of(XSC_DIAMOND_NEXT), qp, wr, bad_wr);
 	}
 }
 

@@ -108,6 +108,16 @@ static __always_inline void xsc_set_remote(const struct xsc_send_wqe *wqe, u32 r
 	wqe->segs[1].addr = cpu_to_le64(addr);
 }
 
+static __always_inline void xsc_clear_data(const struct xsc_queues *queues, struct xsc_seg *segs)
+{
+	segs[2] = (struct xsc_seg){};
+	segs[3] = (struct xsc_seg){};
+	/* READ_ONCE() keeps the compiler from making this a call. */
+	if (unlikely(queues->used_segs > XSC_MIN_SEND_SEGS))
+		for (u32 i = XSC_MIN_SEND_SEGS; i < READ_ONCE(queues->used_segs); i++)
+			segs[i] = (struct xsc_seg){};
+}
+
 /* Nothing that the slot's last request left remains, once the data has been set. */
 static __always_inline void xsc_begin_send(const struct xsc_format *format,
 					   struct xsc_queues *queues,
@@ -115,7 +125,6 @@ static __always_inline void xsc_begin_send(const struct xsc_format *format,
 					   u32 flags, __be32 imm)
 {
 	u8 ctrl_flags = queues->ctrl_flags[flags & XSC_SEND_FLAGS];
-	struct xsc_seg *segs = wqe->segs;
 
 	wqe->request->wr_id = wr_id;
 	wqe->request->opcode = queues->wc_opcodes[wqe->opcode];
@@ -123,13 +132,7 @@ static __always_inline void xsc_begin_send(const struct xsc_format *format,
 		wqe->request->ctrl_flags = ctrl_flags;
 	xsc_begin_ctrl(format, xsc_ctrl(wqe), head, queues->ctrl_ops[wqe->opcode], be32_to_cpu(imm),
 		       ctrl_flags);
-
-	segs[2] = (struct xsc_seg){};
-	segs[3] = (struct xsc_seg){};
-	/* READ_ONCE() keeps the compiler from making this a call. */
-	if (unlikely(queues->used_segs > XSC_MIN_SEND_SEGS))
-		for (u32 i = XSC_MIN_SEND_SEGS; i < READ_ONCE(queues->used_segs); i++)
-			segs[i] = (struct xsc_seg){};
+	xsc_clear_data(queues, wqe->segs);
 }
 
 static __always_inline void xsc_set_operands(const struct xsc_send_wqe *wqe, u64 compare_add,
