@@ -26,13 +26,14 @@ expect_failure() {
 	fi
 }
 
-# Repeats a command until it succeeds.
+# Repeats a command until it succeeds, ever less often: a long wait leaves the host to other guests.
 wait_for() {
-	local deadline=$((SECONDS + ${patience:-30}))
+	local deadline=$((SECONDS + ${patience:-30})) pause_us=50000
 
 	until "$@"; do
 		((SECONDS < deadline)) || fail "gave up waiting for: $*"
-		busybox sleep 0.05
+		busybox usleep $pause_us
+		pause_us=$((pause_us < 400000 ? pause_us * 5 / 4 : pause_us))
 	done
 }
 
