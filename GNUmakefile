@@ -32,7 +32,7 @@ bench: ## The benchmarks, each beside its peer
 	@tests/bench/run
 
 soak: ## The long system tests
-	@tests/run-system tests/system/soak_*
+	@tests/run-system breadth tests/system/soak_*
 
 fuzz: ## Each fuzzer for ten minutes, or FUZZ_SECONDS
 	@tools/setup fuzz

@@ -11,18 +11,18 @@ test_rc_pingpong() {
 	pingpong ibv_rc_pingpong -c -N -e
 }
 
-test_srq_pingpong() {
+soak_srq_pingpong() {
 	pingpong ibv_srq_pingpong -c
 }
 
-test_ucmatose() {
+soak_ucmatose() {
 	serve in_peer ucmatose -b 192.0.2.2 -c 4
 	wait_for cm_listening in_peer
 	expect_match "$(ucmatose -s 192.0.2.2 -c 4)" 'data transfers complete'
 	served
 }
 
-test_qperf() {
+soak_qperf() {
 	serve in_peer qperf
 	wait_for listening 19765 in_peer
 	qperf -cm1 -t 1 192.0.2.2 rc_bw rc_lat rc_rdma_read_bw quit | tee client.log
@@ -30,7 +30,7 @@ test_qperf() {
 	expect_eq "$(grep -Ec '(bw|latency) += +[0-9.]*[1-9]' client.log)" 3 "the count of results"
 }
 
-test_libfabric() {
+soak_libfabric() {
 	local options=(-p verbs -e msg -I 20 -S 4096 -c)
 
 	serve in_peer fi_pingpong "${options[@]}" -d xscale_1

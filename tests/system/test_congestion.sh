@@ -51,7 +51,7 @@ test_each_side_and_the_cnps() {
 }
 
 # The names on the right are the card's.
-test_each_parameter_changes_only_itself() {
+soak_each_parameter_changes_only_itself() {
 	local -A names=(
 		[cnp_dscp]=cnp_dscp [cnp_priority]=cnp_pcp [cnp_interval_us]=cnp_tx_interval
 		[dcqcn_initial_alpha]=init_alpha [dcqcn_alpha_gain]=g

@@ -20,7 +20,7 @@ test_macvlan() {
 	wait_for card_lacks 0 "unicast $(mac_of 1)"
 }
 
-test_macvlan_on_a_vlan() {
+soak_macvlan_on_a_vlan() {
 	add_parent_vlan 7
 	add_pod 1 .7
 	add_pod 101 .7
@@ -35,7 +35,7 @@ test_macvlan_on_a_vlan() {
 	card_has 0 'promiscuous off'
 }
 
-test_two_pods_of_one_card() {
+soak_two_pods_of_one_card() {
 	model_set xscale_0 strict_loopback=on
 	model_set xscale_0 mad_loopback=off
 	add_pod 1
@@ -45,7 +45,7 @@ test_two_pods_of_one_card() {
 	expect_eq "$(recorded 0 1-)" '' 'what went on the wire'
 }
 
-test_vlan_0_with_its_own_mac_address() {
+soak_vlan_0_with_its_own_mac_address() {
 	add_pod 1 '' vlan id 0
 	add_pod 101 '' vlan id 0
 	record 0
@@ -53,7 +53,7 @@ test_vlan_0_with_its_own_mac_address() {
 	expect_source 0 "$(mac_of 1)" 0000
 }
 
-test_card_runs_out_of_addresses() {
+soak_card_runs_out_of_addresses() {
 	model_set xscale_0 unicast_limit=1
 	add_pod 1
 	add_pod 2
@@ -69,7 +69,7 @@ test_card_runs_out_of_addresses() {
 	rping_between in_pod2 in_pod101 198.18.0.2
 }
 
-test_pods_outlast_a_reset() {
+soak_pods_outlast_a_reset() {
 	add_pod 1
 	add_pod 2
 	add_pod 101

@@ -43,7 +43,7 @@ test_names_and_values_agree_everywhere() {
 		"rx_write_requests $(counter xscale_1 rx_write_requests) "
 }
 
-test_each_name_has_its_own_value_in_every_version() {
+soak_each_name_has_its_own_value_in_every_version() {
 	model_set xscale_0 reset_clears=all
 	rebind_with stats_version=0
 	expect_vendor_names old
@@ -57,7 +57,7 @@ test_each_name_has_its_own_value_in_every_version() {
 	done
 }
 
-test_older_firmware_is_asked_in_older_ways() {
+soak_older_firmware_is_asked_in_older_ways() {
 	model_set xscale_0 reset_clears=all
 	rebind_with stats_max_length=256 stats_max_request=0
 	expect_vendor_names old
@@ -77,7 +77,7 @@ test_standard_counters() {
 	done
 }
 
-test_narrow_fields_saturate_and_the_manual_lists_the_zeros() {
+soak_narrow_fields_saturate_and_the_manual_lists_the_zeros() {
 	local zeros
 
 	model_set xscale_0 reset_clears=all
@@ -126,7 +126,7 @@ test_all_optional_counters_fit_one_netlink_message() {
 	value_of "${all##*,}" from_netlink xscale_0
 }
 
-test_optional_counters_are_widened() {
+soak_optional_counters_are_widened() {
 	local before
 
 	enable_optional xscale_0 cnp_handled
@@ -186,7 +186,7 @@ test_a_refresh_is_one_round_trip() {
 	wait_for refresh_takes_one_round_trip
 }
 
-test_debugfs_gives_whole_snapshots() {
+soak_debugfs_gives_whole_snapshots() {
 	local dir name value
 
 	dir=$(debugfs_of xscale_0)

@@ -60,7 +60,7 @@ silence_the_stack() {
 	in_peer ip neighbour flush dev xsc1
 }
 
-test_frames_by_destination() {
+soak_frames_by_destination() {
 	local ignored='^..[tr]x_prio0_'
 
 	silence_the_stack
@@ -77,7 +77,7 @@ receive_errors() {
 	cat $sysfs/xscale_1/ports/1/counters/port_rcv_errors
 }
 
-test_fcs_errors() {
+soak_fcs_errors() {
 	local before
 
 	before=$(receive_errors)
@@ -88,7 +88,7 @@ test_fcs_errors() {
 	expect_eq "$(receive_errors)" $((before + 2))
 }
 
-test_discards() {
+soak_discards() {
 	local before
 
 	before=$(receive_errors)
@@ -130,13 +130,13 @@ flap() {
 	xsc-network
 }
 
-test_link_flaps() {
+soak_link_flaps() {
 	expect_rises B.link_down_cnt=1 B.link_up_cnt=1 -- flap
 	expect_eq "$(standard 'Link Down Events' -I xsc1)" "$(private link_down_cnt)"
 	expect_eq "$(<$sysfs/xscale_1/ports/1/counters/link_downed)" "$(private link_down_cnt)"
 }
 
-test_counters_that_firmware_lacks_are_absent() {
+soak_counters_that_firmware_lacks_are_absent() {
 	defer reload_driver
 	model_set xscale_1 unsupported=0x1213+0x833
 	reload_driver
@@ -146,7 +146,7 @@ test_counters_that_firmware_lacks_are_absent() {
 	expect_eq "$(standard 'Link Down Events' -I xsc1) $(private stats_query_errors)" ' 0'
 }
 
-test_hung_firmware_leaves_the_last_values() {
+soak_hung_firmware_leaves_the_last_values() {
 	local packets errors
 
 	transfer
@@ -162,7 +162,7 @@ accounted_for() {
 	echo $(($(of_link packets) + $(private rx_out_of_buffer)))
 }
 
-test_empty_receive_ring() {
+soak_empty_receive_ring() {
 	local total dropped sys=(ip netns exec peer tee)
 
 	defer in_peer ethtool -G xsc1 rx "$(in_peer ethtool --json -g xsc1 | jq '.[0].rx')"

@@ -53,7 +53,7 @@ test_failing_firmware() {
 	expect_stale_then_fresh firmware=fail firmware=ok
 }
 
-test_slow_firmware_is_not_reset() {
+soak_slow_firmware_is_not_reset() {
 	local resets total errors
 
 	resets=$(times_asked xscale_0 FUNCTION_RESET)
@@ -78,7 +78,7 @@ test_reading_that_falls_a_little_adds_nothing() {
 	expect_eq "$(reads)" $((total + 2))
 }
 
-test_scrapes_stay_fresh_among_many_commands() {
+soak_scrapes_stay_fresh_among_many_commands() {
 	local errors job
 
 	errors=$(counter xscale_0 stats_query_errors)
@@ -94,16 +94,16 @@ test_scrapes_stay_fresh_among_many_commands() {
 	expect_eq "$(counter xscale_0 stats_query_errors)" "$errors" stats_query_errors
 }
 
-test_reply_in_the_wrong_form() {
+soak_reply_in_the_wrong_form() {
 	expect_stale_then_fresh stats_form=other stats_form=true
 	expect_stale_then_fresh stats_form=invalid stats_form=true
 }
 
-test_short_reply() {
+soak_short_reply() {
 	expect_stale_then_fresh fault=short:opcode=0x1203:count=all fault=none
 }
 
-test_late_reply_harms_nothing() {
+soak_late_reply_harms_nothing() {
 	local total
 
 	total=$(reads)
@@ -115,7 +115,7 @@ test_late_reply_harms_nothing() {
 	expect_eq "$(reads)" $((total + 4))
 }
 
-test_failed_global_query_hides_nothing_else() {
+soak_failed_global_query_hides_nothing_else() {
 	local total errors
 
 	total=$(reads)
@@ -131,7 +131,7 @@ test_failed_global_query_hides_nothing_else() {
 	expect_rises A.rx_read_requests=2 -- add_reads 2
 }
 
-test_probe_goes_on_without_counters() {
+soak_probe_goes_on_without_counters() {
 	rebind_with unsupported=0x1203+0x1210
 	# After three from the Ethernet port, the driver counts these itself.
 	expect_eq "$(from_netlink xscale_0 | sed 1,3d | xargs)" \
@@ -162,7 +162,7 @@ expect_totals_outlast() {
 	expect_eq "$(reads)" $((total + 15))
 }
 
-test_totals_outlast_a_reload() {
+soak_totals_outlast_a_reload() {
 	local clears
 
 	for clears in function all none; do
@@ -181,7 +181,7 @@ reload_rdma_driver() {
 	modprobe xsc_ib
 }
 
-test_totals_outlast_the_rdma_driver() {
+soak_totals_outlast_the_rdma_driver() {
 	expect_totals_outlast reload_rdma_driver
 }
 
@@ -195,7 +195,7 @@ test_events_that_nobody_has_read_outlast_a_reload() {
 	expect_eq "$(reads)" $((total + 6))
 }
 
-test_reset_is_not_taken_for_a_wrap() {
+soak_reset_is_not_taken_for_a_wrap() {
 	local total
 
 	model_set xscale_0 reset_clears=all
@@ -208,7 +208,7 @@ test_reset_is_not_taken_for_a_wrap() {
 	expect_eq "$(value_of cnp_handled from_netlink xscale_0)" "$total"
 }
 
-test_counter_that_is_narrower_than_it_should_be() {
+soak_counter_that_is_narrower_than_it_should_be() {
 	local total
 
 	rebind_with counter_bits=32
@@ -225,7 +225,7 @@ read_for_ever() {
 	done
 }
 
-test_unbind_under_readers_while_queries_are_dropped() {
+soak_unbind_under_readers_while_queries_are_dropped() {
 	local errors
 
 	errors=$(counter xscale_0 stats_query_errors)
@@ -239,7 +239,7 @@ test_unbind_under_readers_while_queries_are_dropped() {
 	write_file /sys/bus/pci/drivers/xsc_pci/unbind $card
 }
 
-test_open_files_outlive_their_device() {
+soak_open_files_outlive_their_device() {
 	local total
 
 	total=$(counter xscale_1 rx_write_requests)

@@ -29,7 +29,7 @@ await_samples() {
 	wait_for has_sampled $(($(samples) + ${1:-2}))
 }
 
-test_binding_by_process() {
+soak_binding_by_process() {
 	local total
 
 	total=$(counter xscale_0 qp_bytes)
@@ -59,7 +59,7 @@ test_binding_by_type() {
 	wait_for prints '300 3' set_bytes
 }
 
-test_binding_by_hand_and_sampling_only_meanwhile() {
+soak_binding_by_hand_and_sampling_only_meanwhile() {
 	local before set
 
 	before=$(samples)
@@ -91,7 +91,7 @@ has_risen() {
 	(($(counter xscale_0 "$1") > $2))
 }
 
-test_wraps_and_faulty_samples() {
+soak_wraps_and_faulty_samples() {
 	local before round
 
 	bind_automatically pid
@@ -116,7 +116,7 @@ test_wraps_and_faulty_samples() {
 	wait_for has_risen qp_late_samples "$before"
 }
 
-test_many_qps_are_sampled_in_batches_one_at_a_time() {
+soak_many_qps_are_sampled_in_batches_one_at_a_time() {
 	bind_automatically pid
 	start_talker job
 	tell job 'connect 130'
@@ -139,7 +139,7 @@ watch_total() {
 	done
 }
 
-test_the_ports_total_outlasts_sets_and_the_device() {
+soak_the_ports_total_outlasts_sets_and_the_device() {
 	local total
 
 	total=$(($(counter xscale_0 qp_bytes) + 3 * 4096))
@@ -159,7 +159,7 @@ test_the_ports_total_outlasts_sets_and_the_device() {
 	expect_eq "$(counter xscale_0 qp_bytes)" $((total + 9))
 }
 
-test_firmware_without_per_qp_counts() {
+soak_firmware_without_per_qp_counts() {
 	rebind_with unsupported=0x1900
 	expect_failure value_of qp_bytes from_netlink xscale_0
 	expect_failure rdma statistic qp set link xscale_0/1 auto pid on 2>message
@@ -182,7 +182,7 @@ top_shows_nothing_unbound() {
 	xscstat --top --json --count 1 --interval 0.1 xscale_0 | jq -e '.unbound.qps == []'
 }
 
-test_top() {
+soak_top() {
 	local old
 
 	start_talker old

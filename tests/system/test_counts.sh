@@ -6,13 +6,13 @@
 # shellcheck source=tests/system/helpers/memory.sh
 . "$here/helpers/memory.sh"
 
-test_each_count_can_be_reached() {
+soak_each_count_can_be_reached() {
 	with_firmware "${few_objects[@]}"
 	use_every_channel
 	counts
 }
 
-test_regions_are_limited_by_the_page_table() {
+soak_regions_are_limited_by_the_page_table() {
 	with_firmware mtt_size=40
 	counts regions
 }
@@ -27,7 +27,7 @@ test_one_vector_takes_many_cqs() {
 	expect_eq "$(count_of CREATE_EQ)" $((eqs + 1)) "count of CREATE_EQ"
 }
 
-test_cqs_move_on_if_eqs_cannot_share_a_vector() {
+soak_cqs_move_on_if_eqs_cannot_share_a_vector() {
 	model_set $address shared_vectors=off
 	faults more_cqs_than_events
 }

@@ -16,7 +16,7 @@ survive() {
 	expect_eq "$(health error)" "$before" failures
 }
 
-test_refused_commands() {
+soak_refused_commands() {
 	survive refused_commands exhausted_card last_keys_and_pds
 }
 
@@ -70,7 +70,7 @@ test_any_status_means_that_a_qp_is_flushing() {
 	expect_eq "$(health error)" "$before" failures
 }
 
-test_control_path() {
+soak_control_path() {
 	survive reserves_spare_the_wait pages_are_written_together
 }
 
@@ -90,7 +90,7 @@ test_failed_link_query_is_repeated() {
 	wait_for link_is 1 ACTIVE
 }
 
-test_lost_link_events() {
+soak_lost_link_events() {
 	defer xsc-model $address set link=up lose_interrupts=0
 	xsc-model $address set lose_interrupts=1000000 link=down
 	counter xscale_0 rdma_tx_pkts
@@ -138,7 +138,7 @@ test_busy_firmware_is_asked_again() {
 	expect_eq "$(diagnosis)" "$before" diagnosis
 }
 
-test_slow_reply_resets_nothing() {
+soak_slow_reply_resets_nothing() {
 	local before
 
 	before=$(health error)

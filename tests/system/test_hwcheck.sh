@@ -6,7 +6,7 @@
 
 hwcheck=/src/tests/hardware/run
 
-test_report_tells_of_missing_key_checks_and_nothing_else() {
+soak_report_tells_of_missing_key_checks_and_nothing_else() {
 	local capabilities
 
 	model_set xscale_0 physical_pd_check=off

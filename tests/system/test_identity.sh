@@ -34,14 +34,14 @@ test_sysfs_netlink_and_verbs_agree() {
 	done
 }
 
-test_identity_outlasts_a_reload() {
+soak_identity_outlasts_a_reload() {
 	identity >earlier
 	reload_driver
 	identity | diff earlier -
 }
 
 # The offsets are those of chip_ver_l, hotfix_num and the firmware's version.
-test_versions_are_the_cards() {
+soak_versions_are_the_cards() {
 	rebind_with cap_patch=268:4:0x12340b13+272:4:0x56780030+336:4:0x02030104+340:4:77
 	expect_eq "$(<$device/hw_rev)" 0xb130030
 	expect_eq "$(<$device/fw_ver)" v2.3.260+77
@@ -99,7 +99,7 @@ poll_rate() {
 	done
 }
 
-test_rate_can_be_polled_while_everything_changes() {
+soak_rate_can_be_polled_while_everything_changes() {
 	background poll_rate
 	for mtu in 1500 9000 1500 9000; do
 		ip link set xsc0 down
@@ -109,7 +109,7 @@ test_rate_can_be_polled_while_everything_changes() {
 	(($(rate) >= 100))
 }
 
-test_probe_reports_a_slow_pcie_link() {
+soak_probe_reports_a_slow_pcie_link() {
 	rebind_with pcie_speed=8 pcie_width=4
 	busybox dmesg | grep '01:00.0: 31.504 Gb/s available PCIe bandwidth, limited by 8.0 GT/s PCIe x4'
 }
@@ -147,7 +147,7 @@ rping_listens() {
 	[[ $(in_peer rdma resource show cm_id) == *LISTEN* ]]
 }
 
-test_gsi_sl_is_the_priority_on_the_wire() {
+soak_gsi_sl_is_the_priority_on_the_wire() {
 	local file
 
 	file=$(debugfs_of xscale_0)/gsi_sl

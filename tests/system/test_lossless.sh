@@ -55,7 +55,7 @@ test_pfc() {
 	expect_failure dcb pfc set dev xsc0 delay 100
 }
 
-test_pfc_on_older_firmware() {
+soak_pfc_on_older_firmware() {
 	model_set xsc0 unsupported=0x1021
 	model_set xsc0 pfc_polls=3
 	model_set xsc0 lossless_priorities=2
@@ -71,7 +71,7 @@ test_pfc_on_the_oldest_firmware() {
 	check_pfc_limit
 }
 
-test_congestion_pauses_only_the_lossless_priority() {
+soak_congestion_pauses_only_the_lossless_priority() {
 	local name=tx_prio3_pause_duration paused global
 
 	defer on_both dcb pfc set dev NETDEV prio-pfc all:off
@@ -122,7 +122,7 @@ test_dscp_map_steers_rdma() {
 	expect_eq "$(priorities_of 26)" '[2]'
 }
 
-test_a_new_driver_finds_what_the_card_has_kept() {
+soak_a_new_driver_finds_what_the_card_has_kept() {
 	defer dcb app replace dev xsc0 dscp-prio 10:1 46:5
 	defer dcb pfc set dev xsc0 prio-pfc all:off
 	dcb app replace dev xsc0 dscp-prio 10:4
@@ -138,7 +138,7 @@ has_gid() {
 	grep -qs ":$2\$" "/sys/class/infiniband/$1/ports/1/gids/"*
 }
 
-test_trust_chooses_between_dscp_and_pcp() {
+soak_trust_chooses_between_dscp_and_pcp() {
 	export ADDRESS_A=203.0.113.1 ADDRESS_B=203.0.113.2
 
 	defer on_both ip link delete NETDEV.7
@@ -158,7 +158,7 @@ test_trust_chooses_between_dscp_and_pcp() {
 	expect_match "$(dcb apptrust show dev xsc0)" 'order: pcp *$'
 }
 
-test_maxrate_slows_only_its_priority() {
+soak_maxrate_slows_only_its_priority() {
 	defer dcb maxrate set dev xsc0 tc-maxrate all:0
 	dcb maxrate set dev xsc0 tc-maxrate 3:500Bps
 	expect_eq "$(on_card xsc0 port_settings priority_kbps)" '0 0 0 512 0 0 0 0'
@@ -215,7 +215,7 @@ pfc_cap() {
 	dcb -j pfc show dev xsc0 | jq .pfc_cap
 }
 
-test_number_of_lossless_priorities() {
+soak_number_of_lossless_priorities() {
 	defer reload_driver
 	model_set xsc0 lossless_priorities=3
 	reload_driver

@@ -16,7 +16,7 @@ test_small_pages_are_collapsed() {
 		$'^[^\n]*large_regions wants 4096, and 960 of 960 entries are left.: use huge pages[^\n]*$'
 }
 
-test_user_cannot_starve_the_kernel() {
+soak_user_cannot_starve_the_kernel() {
 	local table
 
 	with_firmware "${few_objects[@]}"

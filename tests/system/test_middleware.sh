@@ -6,15 +6,15 @@
 # shellcheck source=tests/system/middleware.sh
 . "${here:?}/middleware.sh"
 
-test_ucx_tag() {
+soak_ucx_tag() {
 	who=user ucx tag_bw 4096 100
 }
 
-test_ucx_put() {
+soak_ucx_put() {
 	fenced_ucx ucp_put_bw 65536 20
 }
 
-test_ucx_get() {
+soak_ucx_get() {
 	ucx ucp_get 65536 20
 }
 
@@ -26,6 +26,6 @@ test_rstream() {
 	who=user locked=8192 rsockets 65536 20
 }
 
-test_fio_send() {
+soak_fio_send() {
 	who=user locked=8192 fio_job send
 }

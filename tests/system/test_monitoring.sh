@@ -33,7 +33,7 @@ expect_tools_to_work() {
 	expect_eq "$(grep -c "board_id:.*$(<$sysfs/xscale_0/board_id)" devinfo)" 2
 }
 
-test_tools_with_the_link_up_and_down_and_firmware_hung() {
+soak_tools_with_the_link_up_and_down_and_firmware_hung() {
 	# Small totals, which the exporter prints in full
 	model_set xscale_0 reset_clears=all
 	model_set xscale_1 reset_clears=all
@@ -59,7 +59,7 @@ metric() {
 	grep -F "$1{device=\"xscale_0\",pci_address=\"0000:01:00.0\",$2}" xsc.prom | sed 's/.* //'
 }
 
-test_xscstat_feeds_the_text_file_collector() {
+soak_xscstat_feeds_the_text_file_collector() {
 	local name
 
 	defer write_file $sysfs/xscale_0/node_desc "$(<$sysfs/xscale_0/node_desc)"
@@ -105,7 +105,7 @@ test_perftest_reports_our_counters() {
 	grep -x '\s*counters/port_xmit_packets=100' report
 }
 
-test_a_container_sees_identity_and_netlink_but_no_counter_files() {
+soak_a_container_sees_identity_and_netlink_but_no_counter_files() {
 	local file
 
 	ip netns add container

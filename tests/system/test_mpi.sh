@@ -11,7 +11,7 @@ test_mpich() {
 	who=user on_two_hosts mpich 16
 }
 
-test_mpich_on_one_host() {
+soak_mpich_on_one_host() {
 	on_one_host mpich 16
 }
 
@@ -19,6 +19,6 @@ test_open_mpi_over_ucx() {
 	on_two_hosts open_mpi_ucx 16
 }
 
-test_open_mpi_over_libfabric() {
+soak_open_mpi_over_libfabric() {
 	who=user on_two_hosts open_mpi_ofi 16
 }

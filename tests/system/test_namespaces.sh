@@ -15,7 +15,7 @@ has_no_verbs() {
 	[[ ! $(compgen -G "$function/infiniband_verbs/*") ]]
 }
 
-test_move_under_traffic() {
+soak_move_under_traffic() {
 	defer rebind
 	ip netns attach home $$
 	defer ip netns delete home
@@ -35,7 +35,7 @@ test_reload_keeps_the_namespace() {
 }
 
 # Firmware holds the move up at QP1, after the verbs' part of the device has gone.
-test_removal_during_a_move() {
+soak_removal_during_a_move() {
 	local rdma_function move removal
 
 	defer rebind

@@ -22,7 +22,7 @@ start_server() {
 	wait_for listening 20048
 }
 
-test_file_is_written_and_read_back() {
+soak_file_is_written_and_read_back() {
 	local size=$((64 << 20)) before
 
 	start_server

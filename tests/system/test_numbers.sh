@@ -28,7 +28,7 @@ expect_reissue_caught() {
 	expect_eq "$(health state)" healthy
 }
 
-test_qp_of_another_process() {
+soak_qp_of_another_process() {
 	start_bystander
 	expect_reissue_caught 0x500 QP churn 1
 	expect_bystander_told
@@ -42,7 +42,7 @@ test_qp_of_the_ethernet_driver() {
 	expect_traffic
 }
 
-test_ethernet_send_queue() {
+soak_ethernet_send_queue() {
 	ip link set xsc0 down
 	expect_reissue_caught 0x500 QP ip link set xsc0 up
 	ip link set xsc0 up
@@ -50,7 +50,7 @@ test_ethernet_send_queue() {
 }
 
 # With this base, any number is a possible one for a receive queue.
-test_ethernet_receive_queues() {
+soak_ethernet_receive_queues() {
 	with_firmware rss_base=0
 	ip link set xsc0 down
 	expect_reissue_caught 0x515 QP ip link set xsc0 up
@@ -63,7 +63,7 @@ test_cq() {
 	expect_traffic
 }
 
-test_cq_made_in_pieces() {
+soak_cq_made_in_pieces() {
 	with_firmware max_cmd_in=1024
 	expect_reissue_caught 0x406 CQ ibv_rc_pingpong -d xscale_0 -g 0 -r 30000
 	expect_traffic

@@ -25,33 +25,33 @@ test_defaults() {
 	perftests '' "${bandwidth[@]}" "${latency[@]}"
 }
 
-test_all_sizes() {
+soak_all_sizes() {
 	perftests -a "${bandwidth[@]}" "${latency[@]}"
 }
 
-test_both_directions() {
+soak_both_directions() {
 	perftests -b "${bandwidth[@]}"
 }
 
-test_many_qps() {
+soak_many_qps() {
 	perftests '-q 16' "${bandwidth[@]}"
 }
 
-test_rdma_cm() {
+soak_rdma_cm() {
 	perftests -R "${bandwidth[@]}" "${latency[@]}"
 }
 
-test_events() {
+soak_events() {
 	perftests -e ib_{send,read}_{bw,lat}
 }
 
-test_srq() {
+soak_srq() {
 	expect_received 10 $((5 * 65536)) perftests --use-srq ib_send_{bw,lat}
 	who=user expect_received 10 $((5 * 65536)) perftests --use-srq ib_send_{bw,lat}
 }
 
 # The requests grow from 2 bytes to 8 MiB.
-test_srq_with_all_sizes() {
+soak_srq_with_all_sizes() {
 	expect_received 0 $((5 * ((16 << 20) - 2))) perftest ib_send_bw --use-srq -a
 }
 
@@ -74,6 +74,6 @@ atomics() {
 	perftests '-A CMP_AND_SWAP' ib_atomic_bw
 }
 
-test_old_post_send() {
+soak_old_post_send() {
 	perftests --use_old_post_send "${bandwidth[@]}" "${latency[@]}"
 }

@@ -6,12 +6,12 @@
 # shellcheck source=tests/system/helpers/faults.sh
 . "$here/helpers/faults.sh"
 
-test_reload_modules() {
+soak_reload_modules() {
 	reload_driver
 	churn 1
 }
 
-test_devices_are_whole_when_announced() {
+soak_devices_are_whole_when_announced() {
 	local other=0000:02:00.0 reader
 
 	defer xsc-network
@@ -32,7 +32,7 @@ test_refused_commands() {
 	fail_each_command_of_probe
 }
 
-test_failed_allocations() {
+soak_failed_allocations() {
 	start_unbound
 	without_other_drivers
 	fail_allocations_of_probe 17
@@ -60,7 +60,7 @@ test_function_without_rdma() {
 	[[ -e $function/net && ! -e $function/infiniband ]]
 }
 
-test_oldest_firmware() {
+soak_oldest_firmware() {
 	local extended plain
 
 	with_firmware cap_level=0 unsupported=0x408+0x1101 unsupported_status=0x52 ring_start=31 \
@@ -72,13 +72,13 @@ test_oldest_firmware() {
 	expect_eq "$(count_of CREATE_CQ_EX)" "$extended" "count of CREATE_CQ_EX"
 }
 
-test_small_mailbox_and_vectors_on_request() {
+soak_small_mailbox_and_vectors_on_request() {
 	with_firmware max_cmd_in=1024 cap_msix=off
 	defer xsc-model $address set fault=none
 	faults refused_in_pieces
 }
 
-test_firmware_without_reset_or_enable_msix() {
+soak_firmware_without_reset_or_enable_msix() {
 	local interrupts
 
 	with_firmware unsupported=0x10c+0x850
@@ -89,7 +89,7 @@ test_firmware_without_reset_or_enable_msix() {
 	expect_recovery 0
 }
 
-test_recorded_capabilities_start_the_model() {
+soak_recorded_capabilities_start_the_model() {
 	local file=/sys/kernel/debug/xsc/$address/capabilities own recorded limits
 
 	own=$(<$file)

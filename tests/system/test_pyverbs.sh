@@ -17,7 +17,7 @@ generic_suite() {
 	"$1" "${suite[@]}" $passes
 }
 
-test_generic_suite() {
+soak_generic_suite() {
 	generic_suite env
 }
 

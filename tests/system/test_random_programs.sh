@@ -5,7 +5,7 @@
 # itself, and an ordinary user rings through the kernel.
 # vm: --rxe
 
-test_as_root() {
+soak_as_root() {
 	random_programs -j 6 -s 1 -n 120
 }
 

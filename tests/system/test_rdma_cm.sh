@@ -16,12 +16,12 @@ test_ipv4_and_ipv6() {
 	rping_between env in_peer 2001:db8::1
 }
 
-test_local_address() {
+soak_local_address() {
 	rping_between env env 192.0.2.1
 	rping_between env env 2001:db8::1
 }
 
-test_interface_mtus() {
+soak_interface_mtus() {
 	local row mtu active works
 
 	defer set_mtu 9000
@@ -54,7 +54,7 @@ test_bad_frames_are_dropped() {
 }
 
 # A frame that is too long fails the raw queue, and firmware refuses its next two starts.
-test_listener_outlasts_failed_restarts() {
+soak_listener_outlasts_failed_restarts() {
 	local frame
 
 	serve env rping -s -a 192.0.2.1 -C 1
@@ -98,7 +98,7 @@ qp1_health() {
 }
 
 # The MAD layer goes on waiting for an answer, so only its trace shows IB_WC_GENERAL_ERR.
-test_failed_copier_fails_the_request() {
+soak_failed_copier_fails_the_request() {
 	local tracing=/sys/kernel/tracing knocker
 
 	defer sh -c "echo 0 >$tracing/events/ib_mad/enable"
@@ -118,7 +118,7 @@ test_failed_copier_fails_the_request() {
 	expect_match "$(qp1_health show) $(qp1_health diagnose)" 'state healthy.*working'
 }
 
-test_copier_is_tried_before_it_is_needed() {
+soak_copier_is_tried_before_it_is_needed() {
 	defer knock 192.0.2.2
 	model_set xscale_0 rc_dma_keys=off
 	rmmod xsc_ib

@@ -104,7 +104,7 @@ test_function_level_reset() {
 	expect_same_netdev
 }
 
-test_pcie_errors() {
+soak_pcie_errors() {
 	local kind before
 
 	configure_much
@@ -134,7 +134,7 @@ suspend_and_resume() {
 	expect_eq "$(health error)" "$before" failures
 }
 
-test_hang_of_an_idle_card() {
+soak_hang_of_an_idle_card() {
 	local before total
 
 	before=$(health recover)
@@ -159,7 +159,7 @@ test_error_in_the_health_report() {
 	expect_match "$(diagnosis)" 'internal error'
 }
 
-test_lost_reply_needs_no_pcie_reset() {
+soak_lost_reply_needs_no_pcie_reset() {
 	local before resets
 
 	before=$(health recover)
@@ -172,7 +172,7 @@ test_lost_reply_needs_no_pcie_reset() {
 	expect_eq "$(resets)" "$resets" "PCIe resets"
 }
 
-test_refused_command_in_a_recovery() {
+soak_refused_command_in_a_recovery() {
 	local before
 
 	before=$(health recover)
@@ -183,7 +183,7 @@ test_refused_command_in_a_recovery() {
 	expect_connection 192.0.2.2 7174
 }
 
-test_bond_keeps_its_member() {
+soak_bond_keeps_its_member() {
 	local index
 
 	defer xsc-network
@@ -210,7 +210,7 @@ test_names_and_namespaces_are_kept() {
 	wait_for pings 192.0.2.2
 }
 
-test_name_of_a_failed_card_is_not_taken() {
+soak_name_of_a_failed_card_is_not_taken() {
 	local before
 
 	before=$(health recover)
@@ -239,7 +239,7 @@ is_holding_memory() {
 	[[ $(diagnosis) == *'running: false'*'quarantined_buffers: '[1-9]* ]]
 }
 
-test_memory_is_quarantined_until_firmware_has_reset() {
+soak_memory_is_quarantined_until_firmware_has_reset() {
 	local before
 
 	before=$(health recover)
@@ -261,7 +261,7 @@ test_object_that_firmware_keeps_is_abandoned() {
 	expect_abandoned 0x205 faults undead_region_is_out_of_reach
 }
 
-test_recovery_by_hand() {
+soak_recovery_by_hand() {
 	local before
 
 	before=$(health recover)
@@ -277,7 +277,7 @@ test_recovery_by_hand() {
 	expect_recovery "$before"
 }
 
-test_kernel_consumer_gets_its_flushes() {
+soak_kernel_consumer_gets_its_flushes() {
 	local before
 
 	before=$(health recover)
@@ -291,7 +291,7 @@ test_kernel_consumer_gets_its_flushes() {
 	expect_recovery "$before"
 }
 
-test_impossible_numbers() {
+soak_impossible_numbers() {
 	local before
 
 	before=$(health recover)
@@ -301,7 +301,7 @@ test_impossible_numbers() {
 	expect_match "$(diagnosis)" 'impossible key index'
 }
 
-test_unbind_a_failed_card() {
+soak_unbind_a_failed_card() {
 	defer rebind
 	devlink health set $card reporter fw auto_recover false
 	provoke_failure
@@ -309,7 +309,7 @@ test_unbind_a_failed_card() {
 	expect_empty_after_unbind "on a failed card"
 }
 
-test_pcie_error_while_unbound() {
+soak_pcie_error_while_unbound() {
 	start_unbound
 	xsc-model $address set aer=fatal
 	wait_for logged 'device recovery'
@@ -328,6 +328,6 @@ test_surprise_removal() {
 	expect_traffic
 }
 
-test_rebind_under_traffic() {
+soak_rebind_under_traffic() {
 	rebind_under_traffic 2
 }

@@ -45,7 +45,7 @@ upset_the_pf() {
 	ip link set xsc0 down
 }
 
-test_vfs_notice_no_reload_failure_or_close() {
+soak_vfs_notice_no_reload_failure_or_close() {
 	restart_later
 	start_vfs 1
 	expect_vf_unharmed upset_the_pf
@@ -62,7 +62,7 @@ expect_vfs_back() {
 	between vf0 vf1
 }
 
-test_vfs_return_after_a_reset_of_the_pf() {
+soak_vfs_return_after_a_reset_of_the_pf() {
 	start_vfs 2
 	stream in_vf0 in_peer 192.0.2.2
 	background between xscale_1 vf1 -n 100000000 -d 2 2>/dev/null

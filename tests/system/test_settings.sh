@@ -45,7 +45,7 @@ has_settings() {
 	cmp -s now "$1"
 }
 
-test_settings_outlast_resets() {
+soak_settings_outlast_resets() {
 	defer reload_driver
 	defer set_vfs 0
 	defer sh -c "echo 1 >$pf/sriov_drivers_autoprobe"

@@ -6,7 +6,7 @@
 # shellcheck source=tests/system/helpers/sriov.sh
 . "${here:?}/helpers/sriov.sh"
 
-test_each_vf_has_its_own_identity() {
+soak_each_vf_has_its_own_identity() {
 	defer set_vfs 0
 	set_vfs 4
 	expect_eq "$(sort -u $pf/{,virtfn?/}net/*/address | wc -l)" 5 addresses
@@ -51,7 +51,7 @@ vf_counters() {
 	grep -r --exclude=lifespan '' "/sys/class/infiniband/$1/hw_counters" | sort
 }
 
-test_a_vf_counts_only_its_own_traffic() {
+soak_a_vf_counts_only_its_own_traffic() {
 	local idle writes
 
 	start_vfs 2
@@ -72,7 +72,7 @@ test_a_vf_counts_only_its_own_traffic() {
 	expect_eq "$(vf_counters vf1)" "$idle" "the other VF's counters"
 }
 
-test_the_pf_sets_the_mac_address() {
+soak_the_pf_sets_the_mac_address() {
 	local mac=02:12:34:56:78:9a
 
 	start_vfs 2
@@ -91,7 +91,7 @@ test_the_pf_sets_the_mac_address() {
 	expect_match "$(in_peer ip neighbour show 192.0.2.11)" $mac
 }
 
-test_multicast_and_vlans_reach_a_vf() {
+soak_multicast_and_vlans_reach_a_vf() {
 	start_vfs 1
 	in_vf0 ip address add 2001:db8::10/64 dev vf0 nodad
 	wait_for answers 2001:db8::10
@@ -102,7 +102,7 @@ test_multicast_and_vlans_reach_a_vf() {
 }
 
 # The model checks the order. An announcement could hand the key tables to the host.
-test_a_vf_starts_as_under_the_vendors_driver() {
+soak_a_vf_starts_as_under_the_vendors_driver() {
 	model_set xsc0 cap_msix=off
 	start_vfs 1
 	expect_match "$(xsc-model vf0 get command_counts)" 'ANNOUNCE_DRIVER_INSTANCE 0'
@@ -114,7 +114,7 @@ test_a_vf_starts_as_under_the_vendors_driver() {
 	between vf0 xscale_1
 }
 
-test_link_follows_the_port() {
+soak_link_follows_the_port() {
 	start_vfs 1
 	defer xsc-network
 	model_set xsc0 link=down
@@ -137,7 +137,7 @@ load_the_vfs() {
 	wait_for has_written vf1
 }
 
-test_disable_under_traffic() {
+soak_disable_under_traffic() {
 	load_the_vfs
 	set_vfs 0
 	[[ ! -e /sys/class/infiniband/vf0 && ! -e /sys/class/infiniband/vf1 ]]
@@ -149,7 +149,7 @@ test_disable_under_traffic() {
 }
 
 # An unbind runs the same code, but the PCI core then fails its own check of its rescan lock.
-test_removing_the_pf_removes_its_vfs() {
+soak_removing_the_pf_removes_its_vfs() {
 	load_the_vfs
 	echo 1 >$pf/remove
 	expect_eq "$(compgen -G '/sys/bus/pci/devices/0000:01:*')" '' 'what is left of the card'
@@ -158,7 +158,7 @@ test_removing_the_pf_removes_its_vfs() {
 	transfer
 }
 
-test_vfs_outlast_a_reload_of_the_pf() {
+soak_vfs_outlast_a_reload_of_the_pf() {
 	start_vfs 1
 	ip link set xsc0 vf 0 mac 02:12:34:56:78:9b
 	rebind_vf 0
@@ -169,7 +169,7 @@ test_vfs_outlast_a_reload_of_the_pf() {
 	expect_eq "$(link_field env xsc0 '.vfinfo_list[0].address')" 02:12:34:56:78:9b
 }
 
-test_refusal_leaves_no_vfs() {
+soak_refusal_leaves_no_vfs() {
 	defer set_vfs 0
 	defer devlink dev reload "pci/${pf##*/}"
 	model_set xsc0 cap_patch=60:2:2

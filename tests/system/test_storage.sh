@@ -15,11 +15,11 @@ test_nvme_target() {
 	expect_eq "$(nvme id-ctrl "$disk" -o json | jq .ioccsz)" $(((64 + 4096) / 16)) "capsule size"
 }
 
-test_iser_target() {
+soak_iser_target() {
 	serves iser
 }
 
-test_srp_target() {
+soak_srp_target() {
 	serves srp
 	expect_eq "$(ls /sys/class/infiniband_srp)" srp-rxe0-1 "the initiator's ports"
 	expect_match "$(dmesg)" 'xscale_0: refused to give peers a key to all of memory'

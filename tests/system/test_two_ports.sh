@@ -12,7 +12,7 @@ use_second_ports() {
 	DEVICE_A=xscale_2 DEVICE_B=xscale_3 transfer -o mixed -n 20
 }
 
-test_second_port_works_without_the_first() {
+soak_second_port_works_without_the_first() {
 	defer xsc-network
 	model_set xsc0 link=down
 	wait_for prints 0 cat /sys/class/net/xsc0/carrier
@@ -31,7 +31,7 @@ test_settings_belong_to_one_port() {
 	answers 192.0.2.2 -M 'do' -s 8972
 }
 
-test_vf_of_the_second_port() {
+soak_vf_of_the_second_port() {
 	local pf=/sys/class/net/xsc2/device
 
 	defer sh -c "echo 0 >$pf/sriov_numvfs"

@@ -44,13 +44,13 @@ test_stalled_card() {
 }
 
 # Without its interrupts the driver looks at the ring only now and then, as on a swamped host.
-test_flood_spares_mads_or_is_counted() {
+soak_flood_spares_mads_or_is_counted() {
 	model_set xscale_0 lose_interrupts=1000000
 	python3 "$here/helpers/qp1_flood.py" \
 		"$(in_peer ip -j link show xsc1 | jq -r '.[0].address')" "$(</sys/class/net/xsc0/address)"
 }
 
-test_ud_pingpong() {
+soak_ud_pingpong() {
 	pingpong ibv_ud_pingpong -c -s 4096
 	pingpong "${unprivileged[@]}" ibv_ud_pingpong -c -e
 }
@@ -62,7 +62,7 @@ test_udaddy() {
 	served
 }
 
-test_perftest() {
+soak_perftest() {
 	perftest ib_send_bw -c UD
 	perftest ib_send_lat -c UD
 }

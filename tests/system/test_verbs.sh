@@ -30,17 +30,17 @@ test_completions() {
 	as_both completions
 }
 
-test_limits() {
+soak_limits() {
 	limits
 }
 
-test_regions() {
+soak_regions() {
 	defer sysctl -q vm.nr_hugepages=0
 	sysctl -q vm.nr_hugepages=8
 	regions
 }
 
-test_srq() {
+soak_srq() {
 	as_both srq
 	srq_rules
 	# Both ends of a thousand connections lock more than a user's 8 MiB.
@@ -54,7 +54,7 @@ test_wide_requests() {
 	wide region_that_goes_is_not_written
 }
 
-test_assisted_queues_keep_the_same_rules() {
+soak_assisted_queues_keep_the_same_rules() {
 	export ASSISTED=1
 	as_both requests
 	test_batches
@@ -117,7 +117,7 @@ test_kernel_handlers_run_outside_verbs() {
 	expect_eq "$(</sys/kernel/debug/xsc_verbs_test/completion_amid_verbs)" 0 failures
 }
 
-test_qp1_can_be_drained() {
+soak_qp1_can_be_drained() {
 	defer reload_driver
 	modprobe xsc_verbs_test
 	defer rmmod xsc_verbs_test

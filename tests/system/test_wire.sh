@@ -29,7 +29,7 @@ both_ways_with_rxe() {
 	DEVICE_A=rxe0 "$@"
 }
 
-test_addressing() {
+soak_addressing() {
 	local a=02:1f:67:00:00:01 b=02:1f:67:00:00:02 rules=() row prefix vlan priority kind
 
 	add_vlan env xsc0 1
@@ -68,7 +68,7 @@ test_path_attributes() {
 	check_frames source={192.0.2.1,2001:db8::1}': hops=33' 'kind=rc: dscp=26 source_port=58177'
 }
 
-test_type_of_service_of_a_connection() {
+soak_type_of_service_of_a_connection() {
 	start_capture
 	serve in_peer ucmatose -b 192.0.2.2
 	wait_for cm_listening in_peer
@@ -78,7 +78,7 @@ test_type_of_service_of_a_connection() {
 	check_frames 'kind=rc: dscp=26' 'kind=mad source=192.0.2.1: dscp=26'
 }
 
-test_tshark_decodes_everything() {
+soak_tshark_decodes_everything() {
 	local opcode
 
 	start_capture
@@ -110,7 +110,7 @@ test_datagrams_with_rxe() {
 	DEVICE_A=rxe0 DEVICE_B=xscale_0 datagrams "${cases[@]}" grh_leads_back_to_the_sender
 }
 
-test_tshark_decodes_both_forms_of_datagram() {
+soak_tshark_decodes_both_forms_of_datagram() {
 	start_capture
 	datagrams random_shapes
 	DEVICE_B=rxe0 datagrams random_shapes
@@ -127,14 +127,14 @@ test_tshark_decodes_both_forms_of_datagram() {
 	expect_eq "$(wc -l <decoded)" 4 'the kinds of packet'
 }
 
-test_rxe_connects() {
+soak_rxe_connects() {
 	rping_between in_soft env 192.0.2.3
 	rping_between env in_soft 192.0.2.1
 	rping_between in_soft env 2001:db8::3
 	rping_between env in_soft 2001:db8::1
 }
 
-test_rxe_with_loss() {
+soak_rxe_with_loss() {
 	model_set xscale_0 loss=1%
 	both_ways_with_rxe transfer -o mixed -n 300 -s 16K
 }
@@ -144,7 +144,7 @@ rxe_atomics() {
 	both_ways_with_rxe atomics values_are_right each_addition_happens_once
 }
 
-test_rxe_refuses_the_same_requests() {
+soak_rxe_refuses_the_same_requests() {
 	both_ways_with_rxe states responder_depth_0_serves_no_read_or_atomic \
 		later_rights_do_not_override_depth_0
 	DEVICE_B=rxe0 states empty_requests_need_the_right_to_write

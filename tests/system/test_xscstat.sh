@@ -52,7 +52,7 @@ test_node_desc_stays_text() {
 	expect_failure grep $'\033' summary
 }
 
-test_a_device_has_several_names() {
+soak_a_device_has_several_names() {
 	local name
 
 	for name in xscale_1 xscale_1/1 xsc1 {,pci/}0000:02:00.0 02:00.0; do
@@ -69,7 +69,7 @@ expect_refusal() {
 	expect_match "$(<message)" "$2"
 }
 
-test_mistakes_get_clear_messages() {
+soak_mistakes_get_clear_messages() {
 	local interval
 
 	expect_refusal 1 "not an XSC device: 'xscale_9'.*: xscale_0 xscale_1" xscale_0 xscale_9
@@ -126,7 +126,7 @@ expect_frame_to_fit() {
 	(($(wc -l <frame) < 24 && $(LC_ALL=C.UTF-8 wc -L <frame) <= 80)) || fail "it does not fit"
 }
 
-test_eight_devices_fit_a_terminal() {
+soak_eight_devices_fit_a_terminal() {
 	local card
 
 	for card in xscale_{0,1}; do
@@ -160,7 +160,7 @@ recovered() {
 	[[ $(tail -n 1 lines) == *'"counters"'* ]]
 }
 
-test_watch_follows_a_device_that_comes_back() {
+soak_watch_follows_a_device_that_comes_back() {
 	background xscstat --json --interval 0.3 xscale_0 >lines
 	wait_for test -s lines
 	defer xsc-network
@@ -178,7 +178,7 @@ test_lost_output_is_an_error() {
 	expect_match "$(<errors)" 'cannot write'
 }
 
-test_every_meaning_belongs_to_a_counter() {
+soak_every_meaning_belongs_to_a_counter() {
 	local name
 
 	sed -n 's/^\t{ "\(\w*\)",.*/\1/p' "$here/../../xscstat/meanings.c" | grep . >names

@@ -52,19 +52,19 @@ test_a_healthy_guest() {
 		'["ok",[]]'
 }
 
-test_what_cannot_be_checked_is_neither_healthy_nor_a_fault() {
+soak_what_cannot_be_checked_is_neither_healthy_nor_a_fault() {
 	subject=xscale_1 caller=as_user expect_report 3 'unchecked: mtu: .*as root' 'unchecked: lossless'
 
 	set_lifespan xscale_0 5000
 	expect_report 3 'unchecked: counters: .*stale for 5 s.* --interval 6'
 }
 
-test_old_firmware_is_neither_healthy_nor_a_fault() {
+soak_old_firmware_is_neither_healthy_nor_a_fault() {
 	rebind_with unsupported=0x1203+0x1009+0x1042
 	expect_report 3 'unchecked: '{errors,lossless,congestion}': this firmware'
 }
 
-test_an_interface_that_is_down() {
+soak_an_interface_that_is_down() {
 	defer xsc-network
 	in_peer ip link set xsc1 down
 	subject=xscale_1 caller=as_user expect_report 1 'fault: link: the link is down' unchecked{,}
@@ -79,7 +79,7 @@ expect_link_reason() {
 	wait_for finds "fault: link: the link of xsc0 is down: $2"
 }
 
-test_a_link_that_is_down_and_why() {
+soak_a_link_that_is_down_and_why() {
 	defer expect_healthy
 	expect_link_reason link=down 'autonegotiation finds no partner. Advice: check the cable'
 	expect_link_reason link_down_reason=22 "RS FEC does not lock. Cure: ethtool --set-fec xsc0"
@@ -96,7 +96,7 @@ test_a_slow_pcie_link() {
 		jq -c '.[0] | [.status, (.findings[] | .check, .advice[:6])]')" '["fault","pcie","reseat"]'
 }
 
-test_an_mtu_at_which_rdma_cm_fails() {
+soak_an_mtu_at_which_rdma_cm_fails() {
 	local mtu
 
 	defer ip link set xsc0 mtu 9000
@@ -123,7 +123,7 @@ forget_default_class() {
 	rmdir /sys/kernel/config/rdma_cm/xscale_0 || true
 }
 
-test_roce_on_a_lossy_priority() {
+soak_roce_on_a_lossy_priority() {
 	defer dcb pfc set dev xsc0 prio-pfc all:off
 	dcb pfc set dev xsc0 prio-pfc 3:on
 	caller=as_user expect_report 3 "unchecked: lossless: cannot read rdma_cm's default.* as root"
@@ -146,7 +146,7 @@ test_roce_on_a_lossy_priority() {
 	expect_report 0 'ok$'
 }
 
-test_congestion_control_that_is_off() {
+soak_congestion_control_that_is_off() {
 	local side
 
 	for side in rp np; do
@@ -158,7 +158,7 @@ test_congestion_control_that_is_off() {
 	done
 }
 
-test_a_page_table_that_is_nearly_full() {
+soak_a_page_table_that_is_nearly_full() {
 	rebind_with mtt_size=1024
 	start_talker job
 	tell job 'register 12'
@@ -192,7 +192,7 @@ test_errors_that_are_rising() {
 	wait_for finds 'fault: errors: rx_fcs_errors rose by [0-9]+: frames arrive damaged.* Advice: clean'
 }
 
-test_a_failed_card() {
+soak_a_failed_card() {
 	defer devlink health set pci/$address reporter fw auto_recover true
 	devlink health set pci/$address reporter fw auto_recover false
 	xsc-model $address set fault=reissue:opcode=0x500
@@ -215,7 +215,7 @@ qp1_has_failed() {
 	[[ $(devlink health diagnose pci/$address reporter qp1) == *'state: failed'* ]]
 }
 
-test_a_broken_qp1() {
+soak_a_broken_qp1() {
 	model_set xscale_0 rc_dma_keys=off
 	background knock 192.0.2.2
 	patience=120 wait_for qp1_has_failed
@@ -225,7 +225,7 @@ test_a_broken_qp1() {
 	expect_healthy
 }
 
-test_missing_drivers() {
+soak_missing_drivers() {
 	defer xsc-network
 	rmmod xsc_ib
 	expect_report 1 'fault: driver: .* xsc_ib is not loaded'
@@ -242,7 +242,7 @@ test_missing_drivers() {
 	wait_for finds 'fault: link: the interface .* is down'
 }
 
-test_a_vf_leaves_the_ports_settings_to_its_pf() {
+soak_a_vf_leaves_the_ports_settings_to_its_pf() {
 	local pf=$sysfs/xscale_0/device
 
 	defer write_file $pf/sriov_numvfs 0
