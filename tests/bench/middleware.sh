@@ -14,10 +14,16 @@
 who=user
 messages=20000
 
-# On one host UCX has to be kept from shared memory, and MPICH from its own.
+# On one host UCX has to be kept from shared memory, and MPICH from its own. With its check of
+# the destination GID, UCX drops the datagrams that soft-RoCE sends itself over IPv4.
 on_rxe() {
 	(ulimit -l unlimited && in_soft setpriv --reuid=user env HOME=/tmp UCX_TLS=rc \
-		UCX_NET_DEVICES=rxe0:1 MPIR_CVAR_NOLOCAL=1 "$@")
+		UCX_NET_DEVICES=rxe0:1 UCX_IB_GID_INDEX=1 UCX_UD_VERBS_ETH_DGID_CHECK=n \
+		MPIR_CVAR_NOLOCAL=1 "$@")
+}
+
+rxe_packets() {
+	in_soft rdma -j statistic show link rxe0/1 | jq '.[0].rcvd_pkts'
 }
 
 ucx_on_rxe() {
@@ -42,14 +48,16 @@ compare() {
 
 	cd /tmp || return
 	serve_remote_shell
-	expect_received 16000 16000 mpich host0,host1 2 ping_pong >ours
+	expect_received 4000 4000 mpich host0,host1 2 ping_pong >ours
 	on_rxe mpirun.mpich -hosts localhost -n 2 exchange.mpich ping_pong >theirs
+	(($(rxe_packets) >= 1000)) || fail 'MPI did not use soft-RoCE'
 	read -r ours _ <ours
 	read -r theirs _ <theirs
 	report 'MPI ping-pong of 8 bytes, us each way' "$ours" "$theirs" 'at most 0.5'
 
 	ucx tag_bw 8 $messages >/dev/null
 	ucx_on_rxe >theirs
+	(($(rxe_packets) >= 1000 + messages)) || fail 'UCX did not use soft-RoCE'
 	report "UCX messages of 8 bytes a second" "$(message_rate client.log)" \
 		"$(message_rate theirs)" 'at least 2'
 }

@@ -114,11 +114,11 @@ static void bounce(int rounds)
 /* The best of some runs, since the emulator's host only ever adds. */
 static void ping_pong(void)
 {
-	const int rounds = 100;
+	const int rounds = 50;
 	double best = 1e9;
 
 	check_equal(ranks, 2);
-	for (int run = 0; run < 20; run++) {
+	for (int run = 0; run < 10; run++) {
 		double time = -MPI_Wtime();
 
 		bounce(rounds);
