@@ -34,7 +34,8 @@ static void wait_for_fatal_event(const struct pair *pair, const struct pair *rev
 	struct ibv_context *context = pair->a.device->context;
 	struct ibv_async_event event;
 
-	patiently("IBV_EVENT_DEVICE_FATAL") {
+	/* The test may first provoke a fault that takes the driver 20 seconds to give up on. */
+	patiently_for(20 + 2 * PATIENCE_SECONDS, "IBV_EVENT_DEVICE_FATAL") {
 		keep_busy(pair);
 		keep_busy(reverse);
 		if (!is_readable(context->async_fd))

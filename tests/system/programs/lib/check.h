@@ -43,8 +43,9 @@ void check_equal_at(const char *file, int line, const char *text, s64 got, s64 w
 void trying(const char *format, ...);
 
 /* Repeats its body until the body breaks out, and fails if that takes too long. */
-#define patiently(what) \
-	for (double deadline = now() + PATIENCE_SECONDS;; pause_before(deadline, what))
+#define patiently(what) patiently_for(PATIENCE_SECONDS, what)
+#define patiently_for(seconds, what) \
+	for (double deadline = now() + (seconds);; pause_before(deadline, what))
 double now(void);
 void pause_before(double deadline, const char *what);
 
