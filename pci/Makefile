@@ -2,10 +2,15 @@
 
 obj-$(CONFIG_XSC_PCI) += xsc_pci.o
 
-xsc_pci-y += main.o state.o lifecycle.o boot.o clients.o devlink.o health.o
-xsc_pci-y += chips.o caps.o memory.o
-xsc_pci-y += mailbox.o command.o interrupts.o eq.o monitor.o trace.o
-xsc_pci-y += numbers.o resources.o cq.o qp.o sriov.o congestion.o
-xsc_pci-y += stats.o stats_query.o debugfs.o
+# In layers: a file calls only those that come before it here.
+xsc_pci-y += trace.o chips.o caps.o resources.o
+xsc_pci-y += mailbox/ring.o mailbox/setup.o
+xsc_pci-y += recovery/state.o recovery/failure.o recovery/quarantine.o
+xsc_pci-y += clients.o numbers.o command.o
+xsc_pci-y += queues/eq.o queues/cq.o queues/qp.o
+xsc_pci-y += devlink/health.o devlink/congestion.o devlink/devlink.o
+xsc_pci-y += monitor.o interrupts.o sriov.o boot.o
+xsc_pci-y += stats/query.o stats/cache.o debugfs.o
+xsc_pci-y += lifecycle.o main.o
 
 CFLAGS_trace.o += -I$(src)

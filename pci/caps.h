@@ -9,7 +9,7 @@
 #define XSC_CAPS_LEN	520
 
 struct xsc_parsed_caps {
-	struct xsc_caps caps;	/* without the addresses, which other commands give */
+	struct xsc_caps caps;	/* without the MAC address and the GUID */
 	struct xsc_firmware fw;
 	u32 doorbells[XSC_DB_COUNT];
 	u32 eq_doorbell;
@@ -20,8 +20,8 @@ static inline bool xsc_has_full_map(const struct xsc_chip *chip, u64 bar_size)
 	return !chip->is_vf && bar_size == XSC_FULL_BAR_SIZE;
 }
 
-/* Returns NULL, or what makes the card unusable. @reply has XSC_CAPS_LEN bytes. */
-const char *xsc_parse_caps(const u8 *reply, const struct xsc_chip *chip, u64 bar_size,
-			   struct xsc_parsed_caps *parsed);
+/* Parses XSC_CAPS_LEN bytes. Returns NULL, or what makes the card unusable. */
+const char *xsc_parse_caps(const u8 *reply, const struct xsc_chip *chip,
+			   u64 bar_size, struct xsc_parsed_caps *parsed);
 
 #endif

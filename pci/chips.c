@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-#include <kunit/visibility.h>
-#include <linux/export.h>
+/* What differs between the chips. */
 #include <linux/xsc/chip.h>
 
 #define XSC_ANDES_CHIP				\
@@ -25,12 +24,12 @@
 	.full_mailbox = { 0x1101000, 0x80 }
 
 const struct xsc_chip xsc_chips[XSC_CHIPS] = {
-	[XSC_CHIP_ANDES]	= { XSC_ANDES_CHIP, .first_comp_vector = 4 },
-	[XSC_CHIP_ANDES_VF]	= { XSC_ANDES_CHIP, .first_comp_vector = 3, .is_vf = true,
-				    .openeuler_start = true },
-	[XSC_CHIP_DIAMOND]	= { XSC_DIAMOND_CHIP, .generation = XSC_DIAMOND,
-				    .max_raw_gather = 3 },
-	[XSC_CHIP_DIAMOND_NEXT]	= { XSC_DIAMOND_CHIP, .generation = XSC_DIAMOND_NEXT,
+	[XSC_CHIP_ANDES] = { XSC_ANDES_CHIP, .first_comp_vector = 4 },
+	[XSC_CHIP_ANDES_VF] = { XSC_ANDES_CHIP, .first_comp_vector = 3,
+				.is_vf = true, .openeuler_start = true },
+	[XSC_CHIP_DIAMOND] = { XSC_DIAMOND_CHIP, .generation = XSC_DIAMOND,
+			       .max_raw_gather = 3 },
+	[XSC_CHIP_DIAMOND_NEXT] = { XSC_DIAMOND_CHIP,
+				    .generation = XSC_DIAMOND_NEXT,
 				    .max_raw_gather = 1 },
 };
-EXPORT_SYMBOL_IF_KUNIT(xsc_chips);

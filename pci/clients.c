@@ -59,18 +59,18 @@ void xsc_adevs_remove(struct xsc_function *fn)
 	}
 }
 
-static struct xsc_client *xsc_client(struct xsc_function *fn,
-				     enum xsc_client_kind kind)
+static struct xsc_client *xsc_clients_get(struct xsc_function *fn,
+					  enum xsc_client_kind kind)
 {
 	return rcu_dereference_check(fn->clients[kind],
 				     devl_lock_is_held(priv_to_devlink(fn)));
 }
 
 /* The RDMA device may have started first, or may outlast the netdev. */
-static void xsc_publish_netdev(struct xsc_function *fn,
-			       struct net_device *netdev)
+static void xsc_pci_publish_netdev(struct xsc_function *fn,
+				   struct net_device *netdev)
 {
-	struct xsc_client *rdma = xsc_client(fn, XSC_CLIENT_RDMA);
+	struct xsc_client *rdma = xsc_clients_get(fn, XSC_CLIENT_RDMA);
 
 	if (fn->xdev.netdev == netdev)
 		return;
@@ -79,7 +79,7 @@ static void xsc_publish_netdev(struct xsc_function *fn,
 		rdma->ops->netdev_changed(rdma);
 }
 
-/* One that cannot start does not keep the other from it. */
+/* A driver that fails to start does not keep the other from starting. */
 int xsc_clients_start(struct xsc_function *fn)
 {
 	static const char *const steps[XSC_CLIENTS] = {
@@ -89,22 +89,22 @@ int xsc_clients_start(struct xsc_function *fn)
 	int first_err = 0;
 
 	for (int kind = 0; kind < XSC_CLIENTS; kind++) {
-		struct xsc_client *client = xsc_client(fn, kind);
+		struct xsc_client *client = xsc_clients_get(fn, kind);
 		int err;
 
 		if (!client || client->started)
 			continue;
 		err = xsc_has_failed(&fn->xdev) ? -EIO :
 						  client->ops->start(client);
-		client->started = !xsc_check_step(fn, steps[kind], err);
+		client->started = !xsc_pci_check_step(fn, steps[kind], err);
 		if (client->started && kind == XSC_CLIENT_ETH)
-			xsc_publish_netdev(fn, client->netdev);
+			xsc_pci_publish_netdev(fn, client->netdev);
 		first_err = first_err ?: err;
 	}
 	return first_err;
 }
 
-static void xsc_stop_client(struct xsc_client *client)
+static void xsc_clients_stop_one(struct xsc_client *client)
 {
 	if (client && client->started) {
 		client->started = false;
@@ -114,8 +114,8 @@ static void xsc_stop_client(struct xsc_client *client)
 
 void xsc_clients_stop(struct xsc_function *fn)
 {
-	xsc_stop_client(xsc_client(fn, XSC_CLIENT_RDMA));
-	xsc_stop_client(xsc_client(fn, XSC_CLIENT_ETH));
+	xsc_clients_stop_one(xsc_clients_get(fn, XSC_CLIENT_RDMA));
+	xsc_clients_stop_one(xsc_clients_get(fn, XSC_CLIENT_ETH));
 }
 
 void xsc_attach(struct xsc_device *xdev, enum xsc_client_kind kind,
@@ -136,32 +136,20 @@ void xsc_detach(struct xsc_device *xdev, enum xsc_client_kind kind)
 
 	devl_lock(priv_to_devlink(fn));
 	if (kind == XSC_CLIENT_ETH)
-		xsc_publish_netdev(fn, NULL);
-	xsc_stop_client(xsc_client(fn, kind));
+		xsc_pci_publish_netdev(fn, NULL);
+	xsc_clients_stop_one(xsc_clients_get(fn, kind));
 	RCU_INIT_POINTER(fn->clients[kind], NULL);
 	devl_unlock(priv_to_devlink(fn));
 	synchronize_net();
 }
 EXPORT_SYMBOL_GPL(xsc_detach);
 
-void xsc_clients_fail(struct xsc_function *fn)
-{
-	rcu_read_lock();
-	for (int kind = 0; kind < XSC_CLIENTS; kind++) {
-		struct xsc_client *client = xsc_client(fn, kind);
-
-		if (client)
-			client->ops->failed(client);
-	}
-	rcu_read_unlock();
-}
-
 void xsc_clients_link_changed(struct xsc_function *fn)
 {
 	struct xsc_client *eth;
 
 	rcu_read_lock();
-	eth = xsc_client(fn, XSC_CLIENT_ETH);
+	eth = xsc_clients_get(fn, XSC_CLIENT_ETH);
 	if (eth)
 		eth->ops->link_changed(eth);
 	rcu_read_unlock();
@@ -173,7 +161,7 @@ void xsc_clients_qp_event(struct xsc_function *fn, u32 qpn,
 	struct xsc_client *rdma;
 
 	rcu_read_lock();
-	rdma = xsc_client(fn, XSC_CLIENT_RDMA);
+	rdma = xsc_clients_get(fn, XSC_CLIENT_RDMA);
 	if (rdma)
 		rdma->ops->qp_event(rdma, qpn, event);
 	rcu_read_unlock();
@@ -181,7 +169,7 @@ void xsc_clients_qp_event(struct xsc_function *fn, u32 qpn,
 
 void xsc_clients_vfs_changed(struct xsc_function *fn)
 {
-	struct xsc_client *eth = xsc_client(fn, XSC_CLIENT_ETH);
+	struct xsc_client *eth = xsc_clients_get(fn, XSC_CLIENT_ETH);
 
 	if (eth && eth->started)
 		eth->ops->vfs_changed(eth);

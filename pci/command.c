@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Ties the mailbox to a function, and has what many commands share. */
+/* Connects the mailbox to a function, and has what many commands share. */
 #include <linux/delay.h>
 #include <linux/slab.h>
 
@@ -9,13 +9,15 @@
 #define XSC_MAX_BUSY_PAUSE_MS	128U
 #define XSC_MAX_PAGES_AT_ONCE	1024
 
-static void __iomem *xsc_mailbox_reg(struct xsc_function *fn, enum xsc_mailbox_reg reg)
+static void __iomem *xsc_mailbox_reg(struct xsc_function *fn,
+				     enum xsc_mailbox_reg reg)
 {
-	return fn->xdev.bar + fn->mailbox_regs.base + reg * fn->mailbox_regs.stride;
+	return fn->xdev.bar + fn->mailbox_regs.base +
+	       reg * fn->mailbox_regs.stride;
 }
 
 /* All of a chip's registers are as wide as its doorbells. */
-static u32 xsc_read_mailbox(void *owner, enum xsc_mailbox_reg reg)
+static u32 xsc_pci_read_mailbox(void *owner, enum xsc_mailbox_reg reg)
 {
 	struct xsc_function *fn = owner;
 
@@ -24,40 +26,46 @@ static u32 xsc_read_mailbox(void *owner, enum xsc_mailbox_reg reg)
 	return readl(xsc_mailbox_reg(fn, reg));
 }
 
-static void xsc_write_mailbox(void *owner, enum xsc_mailbox_reg reg, u32 value)
+static void xsc_pci_write_mailbox(void *owner, enum xsc_mailbox_reg reg,
+				  u32 value)
 {
 	struct xsc_function *fn = owner;
 
 	xsc_write_register(&fn->xdev, xsc_mailbox_reg(fn, reg), value);
 }
 
-static void xsc_mailbox_failed(void *owner, const char *reason)
+static void xsc_pci_mailbox_failed(void *owner, const char *reason)
 {
-	xsc_note_failure(owner, reason);
+	xsc_pci_mark_failed(owner, reason);
 }
 
 static const struct xsc_mailbox_ops xsc_mailbox_ops = {
-	.read = xsc_read_mailbox,
-	.write = xsc_write_mailbox,
-	.failed = xsc_mailbox_failed,
+	.read = xsc_pci_read_mailbox,
+	.write = xsc_pci_write_mailbox,
+	.failed = xsc_pci_mailbox_failed,
 };
 
-int xsc_create_mailbox(struct xsc_function *fn)
+int xsc_pci_create_mailbox(struct xsc_function *fn)
 {
 	u64 bar_size = pci_resource_len(fn->xdev.pdev, 0);
 	const struct xsc_chip *chip = fn->xdev.chip;
 
-	fn->mailbox_regs = xsc_has_full_map(chip, bar_size) ? chip->full_mailbox : chip->mailbox;
+	fn->full_map = xsc_has_full_map(chip, bar_size);
+	fn->mailbox_regs = fn->full_map ? chip->full_mailbox : chip->mailbox;
 	if (xsc_mailbox_reg(fn, XSC_MAILBOX_VECTOR) - fn->xdev.bar >= bar_size)
-		return dev_err_probe(xsc_dev(fn), -ENODEV, "BAR 0 is too small\n");
+		return dev_err_probe(xsc_dev(fn), -ENODEV,
+				     "BAR 0 is too small\n");
 
-	fn->mailbox = xsc_mailbox_create(xsc_dev(fn), &xsc_mailbox_ops, fn, XSC_COMMAND_TIMEOUT);
-	return fn->mailbox ? 0 : -ENOMEM;
+	fn->mailbox = xsc_mailbox_create(xsc_dev(fn), &xsc_mailbox_ops, fn,
+					 XSC_COMMAND_TIMEOUT);
+	return xsc_pci_check_step(fn, "allocate the mailbox",
+				  fn->mailbox ? 0 : -ENOMEM);
 }
 
-void xsc_set_mailbox_vector(struct xsc_function *fn)
+void xsc_pci_set_mailbox_vector(struct xsc_function *fn)
 {
-	xsc_write_mailbox(fn, XSC_MAILBOX_VECTOR, fn->xdev.fw.vector_base + XSC_VECTOR_MAILBOX);
+	xsc_pci_write_mailbox(fn, XSC_MAILBOX_VECTOR,
+			      fn->xdev.fw.vector_base + XSC_VECTOR_MAILBOX);
 }
 
 int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
@@ -72,7 +80,7 @@ int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
 		err = xsc_mailbox_exec(fn->mailbox, request, request_len, reply,
 				       reply_len);
 		if (err == -ENOMEM)
-			xsc_log_shortage(fn, reply);
+			xsc_table_log_shortage(fn, reply);
 		if (err != -EBUSY || time_after(jiffies, deadline))
 			return err;
 		msleep(pause);
@@ -83,9 +91,12 @@ int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
 }
 EXPORT_SYMBOL_GPL(xsc_exec);
 
-int xsc_simple_call(struct xsc_device *xdev, u16 opcode, u32 argument, u32 *result)
+int xsc_simple_call(struct xsc_device *xdev, u16 opcode, u32 argument,
+		    u32 *result)
 {
-	struct xsc_short_request request = { XSC_REQUEST(opcode, 0), cpu_to_be32(argument) };
+	struct xsc_short_request request = {
+		XSC_REQUEST(opcode, 0), cpu_to_be32(argument)
+	};
 	struct xsc_short_reply reply;
 	int err;
 
@@ -98,8 +109,8 @@ EXPORT_SYMBOL_GPL(xsc_simple_call);
 
 void xsc_abandon_object(struct xsc_device *xdev, const char *what, u32 number)
 {
-	struct xsc_function *fn = xsc_function_of(xdev);
 	int err = xsc_simple_call(xdev, XSC_OP_DUMMY, 0, NULL);
+	struct xsc_function *fn = xsc_function_of(xdev);
 
 	atomic_inc(&fn->abandoned);
 	if (err && err != -EOPNOTSUPP)
@@ -111,7 +122,10 @@ void xsc_abandon_object(struct xsc_device *xdev, const char *what, u32 number)
 }
 EXPORT_SYMBOL_GPL(xsc_abandon_object);
 
-/* It is not asked twice: the number may by then be somebody else's. */
+/*
+ * A refused command is not repeated: if it did free the object, the number may
+ * already be somebody else's.
+ */
 bool xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number)
 {
 	int err = xsc_simple_call(xdev, opcode, number, NULL);
@@ -127,7 +141,8 @@ bool xsc_release_object(struct xsc_device *xdev, u16 opcode, u32 number)
 }
 EXPORT_SYMBOL_GPL(xsc_release_object);
 
-void xsc_list_pages(__be64 *list, const struct xsc_pages *pages, u32 first, u32 count)
+void xsc_list_pages(__be64 *list, const struct xsc_pages *pages, u32 first,
+		    u32 count)
 {
 	for (u32 i = first; i < first + count; i++)
 		*list++ = cpu_to_be64(pages->list ? pages->list[i] :
@@ -147,8 +162,8 @@ struct xsc_pages_command {
 };
 
 /* Returns the length of the request for the @nth @batch of pages. */
-static u32 xsc_fill_batch(struct xsc_pages_request *request, u32 index,
-			  const struct xsc_pages *pages, u32 batch, u32 nth)
+static u32 xsc_pci_fill_batch(struct xsc_pages_request *request, u32 index,
+			      const struct xsc_pages *pages, u32 batch, u32 nth)
 {
 	u32 first = nth * batch, count = min(batch, pages->count - first);
 
@@ -184,8 +199,8 @@ int xsc_write_pages(struct xsc_device *xdev, u16 opcode, u32 index,
 		struct xsc_command *cmd = &commands[sent].cmd;
 
 		cmd->request = request;
-		cmd->request_len = xsc_fill_batch(request, index, pages, batch,
-						  sent);
+		cmd->request_len = xsc_pci_fill_batch(request, index, pages,
+						      batch, sent);
 		cmd->reply = &commands[sent].reply;
 		cmd->reply_len = sizeof(commands[sent].reply);
 		err = xsc_has_failed(xdev) ? -ENODEV :
@@ -199,7 +214,7 @@ int xsc_write_pages(struct xsc_device *xdev, u16 opcode, u32 index,
 		int status = xsc_mailbox_wait(cmd);
 
 		if (status == -EBUSY && !err) {
-			xsc_fill_batch(request, index, pages, batch, sent);
+			xsc_pci_fill_batch(request, index, pages, batch, sent);
 			status = xsc_exec(xdev, request, cmd->request_len,
 					  cmd->reply, cmd->reply_len);
 		}

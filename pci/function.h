@@ -9,12 +9,12 @@
 #include <linux/xarray.h>
 #include <linux/xsc/device.h>
 #include <linux/xsc/queues.h>
+#include <linux/xsc/resources.h>
 
 #include "caps.h"
-#include "congestion.h"
-#include "mailbox.h"
-#include "resources.h"
-#include "state.h"
+#include "mailbox/mailbox.h"
+#include "recovery/state.h"
+#include "stats/cache.h"
 
 /* MSI-X entries. Those of the completion EQs follow. */
 enum {
@@ -24,6 +24,7 @@ enum {
 };
 
 #define XSC_COMMAND_TIMEOUT	(10 * HZ)
+#define XSC_CONGESTION_PARAMS	17
 
 struct xsc_eqs {
 	struct xsc_vector *vectors;	/* the asynchronous, then the others */
@@ -48,15 +49,40 @@ struct xsc_health {
 	struct devlink_health_reporter *qp1;
 	struct devlink_health_reporter *temperature;
 	atomic_t heat_alarms;
+	bool hot;			/* says the health report */
 	const char *qp1_state;
 	struct mutex qp1_lock;		/* guards the next */
 	char qp1_failure[96];
+};
+
+/* The values that the user has chosen. The devlink lock guards them. */
+struct xsc_congestion {
+	unsigned long chosen;
+	u32 values[XSC_CONGESTION_PARAMS];
+};
+
+struct xsc_quota {
+	u32 size;
+	u32 used;
+};
+
+struct xsc_table {
+	struct xsc_quota all;
+	struct xsc_quota users;
+	struct xsc_quota *card_users;	/* on all of the card's functions */
+	unsigned long logged;
+};
+
+struct xsc_resources {
+	struct xsc_table tables[XSC_RESOURCES];
+	struct xsc_card_quotas *card;
 };
 
 /* Lives in the devlink instance, whose lock is held to start and to stop it. */
 struct xsc_function {
 	struct xsc_device xdev;
 	u8 raw_caps[XSC_CAPS_LEN];
+	bool full_map;			/* BAR 0 has the chip's own addresses */
 	struct xsc_register_block mailbox_regs;
 	struct xsc_mailbox *mailbox;
 	int id;
@@ -69,10 +95,10 @@ struct xsc_function {
 
 	struct mutex dma_lock;		/* guards the next two */
 	bool dma_enabled;
-	bool needs_pci_reset;		/* firmware has not stopped the queues */
+	bool needs_pci_reset;		/* queues may still be running */
 
-	atomic_t abandoned;		/* objects that only a reset destroys */
-	spinlock_t quarantine_lock;		/* guards the next */
+	atomic_t abandoned;		/* objects that await a reset */
+	spinlock_t quarantine_lock;	/* guards the next */
 	struct list_head quarantine;
 
 	struct xsc_eqs eqs;
@@ -81,7 +107,7 @@ struct xsc_function {
 	struct xsc_congestion congestion;
 	u16 *vf_vectors;		/* for each VF, while there are any */
 	struct xsc_resources resources;
-	struct xsc_stats *stats;
+	struct xsc_stats stats;
 	struct ida numbers[XSC_OBJECT_KINDS];
 	bool lacks_create_cq_ex;
 	bool shared_doorbells;
@@ -97,52 +123,67 @@ static inline struct device *xsc_dev(struct xsc_function *fn)
 	return &fn->xdev.pdev->dev;
 }
 
-/* command.c */
-int xsc_create_mailbox(struct xsc_function *fn);
-void xsc_set_mailbox_vector(struct xsc_function *fn);
+/* resources.c. The first two need the devlink lock, and nothing charged. */
+int xsc_resources_renew(struct xsc_function *fn);
+void xsc_resources_exit(struct xsc_function *fn);
+void xsc_table_log_shortage(struct xsc_function *fn,
+			    const struct xsc_reply_header *reply);
 
-/* boot.c */
-int xsc_boot(struct xsc_function *fn);
-void xsc_leave_board(struct xsc_function *fn);
-void xsc_read_mac(struct xsc_device *xdev);
+/* recovery/failure.c */
+int xsc_pci_check_step(struct xsc_function *fn, const char *what, int err);
+void xsc_pci_mark_failed(struct xsc_function *fn, const char *reason);
+void xsc_pci_stop_dma(struct xsc_function *fn);
+void xsc_pci_quiesce(struct xsc_function *fn);
+void xsc_pci_fail_mailbox(struct xsc_function *fn, const char *reason);
+void xsc_pci_was_reset(struct xsc_function *fn);
+bool xsc_pci_reset(struct xsc_function *fn);
 
-/* lifecycle.c */
-void xsc_lifecycle_init(struct xsc_function *fn);
-int xsc_check_step(struct xsc_function *fn, const char *what, int err);
-void xsc_note_failure(struct xsc_function *fn, const char *reason);
-void xsc_lose_mailbox(struct xsc_function *fn, const char *reason);
-void xsc_note_pci_reset(struct xsc_function *fn);
-void xsc_card_is_clean(struct xsc_function *fn);
-bool xsc_retire(struct xsc_function *fn);
+/* recovery/quarantine.c */
+size_t xsc_quarantine_count(struct xsc_function *fn);
+void xsc_quarantine_release(struct xsc_function *fn);
 
-/* health.c */
-int xsc_health_init(struct xsc_function *fn);
-void xsc_health_exit(struct xsc_function *fn);
-void xsc_set_health(struct devlink_health_reporter *reporter, bool healthy);
-void xsc_note_heat(struct xsc_function *fn, bool hot);
-
-/* memory.c */
-size_t xsc_count_quarantined(struct xsc_function *fn);
-void xsc_end_quarantine(struct xsc_function *fn);
+/* clients.c */
+int xsc_adevs_add(struct xsc_function *fn);
+void xsc_adevs_remove(struct xsc_function *fn);
+int xsc_clients_start(struct xsc_function *fn);
+void xsc_clients_stop(struct xsc_function *fn);
+void xsc_clients_link_changed(struct xsc_function *fn);
+void xsc_clients_qp_event(struct xsc_function *fn, u32 qpn,
+			  enum xsc_qp_event event);
+void xsc_clients_vfs_changed(struct xsc_function *fn);
 
 /* numbers.c */
-void xsc_numbers_init(struct xsc_function *fn);
-void xsc_forget_numbers(struct xsc_function *fn);
+void xsc_pci_forget_numbers(struct xsc_function *fn);
 
-/* eq.c */
+/* command.c */
+int xsc_pci_create_mailbox(struct xsc_function *fn);
+void xsc_pci_set_mailbox_vector(struct xsc_function *fn);
+
+/* queues/eq.c */
 int xsc_eqs_start(struct xsc_function *fn);
 void xsc_eqs_stop(struct xsc_function *fn);
-void xsc_sweep_eqs(struct xsc_function *fn);
-int xsc_join_eq(struct xsc_function *fn, struct xsc_hw_cq *cq);
-void xsc_leave_eq(struct xsc_function *fn, struct xsc_hw_cq *cq);
-int xsc_publish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq);
-void xsc_unpublish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq);
+void xsc_eq_poll_all(struct xsc_function *fn);
+int xsc_eq_attach_cq(struct xsc_function *fn, struct xsc_hw_cq *cq, u32 *eqn);
+void xsc_eq_detach_cq(struct xsc_function *fn, struct xsc_hw_cq *cq);
+int xsc_eq_publish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq);
+void xsc_eq_unpublish_cq(struct xsc_function *fn, struct xsc_hw_cq *cq);
+
+/* devlink/ */
+int xsc_health_init(struct xsc_function *fn);
+void xsc_health_exit(struct xsc_function *fn);
+void xsc_health_set(struct devlink_health_reporter *reporter, bool healthy);
+void xsc_health_temp_alarm(struct xsc_function *fn, bool hot);
+int xsc_cc_register(struct xsc_function *fn);
+void xsc_cc_unregister(struct xsc_function *fn);
+int xsc_cc_restore(struct xsc_function *fn);
+struct xsc_function *xsc_devlink_alloc(struct device *dev);
+int xsc_devlink_register(struct xsc_function *fn);
+void xsc_devlink_unregister(struct xsc_function *fn);
 
 /* monitor.c */
 void xsc_monitor_init(struct xsc_function *fn);
 void xsc_monitor_start(struct xsc_function *fn);
 void xsc_monitor_stop(struct xsc_function *fn);
-bool xsc_is_hot(struct xsc_function *fn);
 
 /* interrupts.c */
 int xsc_interrupts_start(struct xsc_function *fn);
@@ -150,25 +191,25 @@ void xsc_interrupts_stop(struct xsc_function *fn);
 
 /* sriov.c */
 int xsc_sriov_configure(struct pci_dev *pdev, int count);
-u32 xsc_get_vf_total_msix(struct pci_dev *pdev);
-int xsc_set_vf_msix_count(struct pci_dev *vf_pdev, int count);
-void xsc_disable_vfs(struct xsc_function *fn);
-int xsc_restore_vfs(struct xsc_function *fn);
+u32 xsc_sriov_get_total_msix(struct pci_dev *pdev);
+int xsc_sriov_set_msix_count(struct pci_dev *vf_pdev, int count);
+void xsc_sriov_disable(struct xsc_function *fn);
+int xsc_sriov_restore(struct xsc_function *fn);
 
-/* clients.c */
-int xsc_adevs_add(struct xsc_function *fn);
-void xsc_adevs_remove(struct xsc_function *fn);
-int xsc_clients_start(struct xsc_function *fn);
-void xsc_clients_stop(struct xsc_function *fn);
-void xsc_clients_fail(struct xsc_function *fn);
-void xsc_clients_link_changed(struct xsc_function *fn);
-void xsc_clients_qp_event(struct xsc_function *fn, u32 qpn,
-			  enum xsc_qp_event event);
-void xsc_clients_vfs_changed(struct xsc_function *fn);
+/* boot.c */
+int xsc_boot(struct xsc_function *fn);
+void xsc_boot_leave_board(struct xsc_function *fn);
+void xsc_boot_read_mac(struct xsc_device *xdev);
+void xsc_pci_forget_objects(struct xsc_function *fn);
 
-/* devlink.c */
-struct xsc_function *xsc_devlink_alloc(struct device *dev);
-int xsc_devlink_register(struct xsc_function *fn);
-void xsc_devlink_unregister(struct xsc_function *fn);
+/* debugfs.c. A function is added once its statistics have been started. */
+void xsc_debugfs_init(void);
+void xsc_debugfs_exit(void);
+void xsc_debugfs_add(struct xsc_device *xdev);
+void xsc_debugfs_remove(struct xsc_device *xdev);
+
+/* lifecycle.c */
+void xsc_lifecycle_init(struct xsc_function *fn);
+bool xsc_pci_drain(struct xsc_function *fn);
 
 #endif

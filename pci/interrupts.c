@@ -26,8 +26,8 @@ struct xsc_enable_msix_reply {
 	u8 unused[12];
 };
 
-/* Replaces the range in the capabilities, which newer firmware may leave out. */
-static int xsc_ask_for_vectors(struct xsc_function *fn)
+/* Newer firmware may leave the range of vectors out of its capabilities. */
+static int xsc_pci_ask_for_vectors(struct xsc_function *fn)
 {
 	struct xsc_alloc_msix_request request = {
 		.header = XSC_REQUEST(XSC_OP_ALLOC_MSIX_RES, 0),
@@ -44,50 +44,54 @@ static int xsc_ask_for_vectors(struct xsc_function *fn)
 	return 0;
 }
 
-static int xsc_alloc_vectors(struct xsc_function *fn)
+static int xsc_pci_alloc_vectors(struct xsc_function *fn)
 {
 	unsigned int fixed = fn->xdev.chip->first_comp_vector;
-	unsigned int wanted = fixed + min(num_online_cpus(), XSC_MAX_COMP_VECTORS);
+	struct xsc_firmware *fw = &fn->xdev.fw;
+	unsigned int wanted;
 	int ret;
 
-	if (fn->xdev.chip->openeuler_start || !fn->xdev.fw.vectors) {
-		ret = xsc_ask_for_vectors(fn);
+	if (fn->xdev.chip->openeuler_start || !fw->vectors) {
+		ret = xsc_pci_ask_for_vectors(fn);
 		if (ret && ret != -EOPNOTSUPP)
 			return ret;
 	}
-	if (fn->xdev.fw.vectors <= fixed ||
-	    fn->xdev.fw.vector_base + fn->xdev.fw.vectors > U16_MAX) {
-		dev_err(xsc_dev(fn), "firmware offers %u vectors from %u\n", fn->xdev.fw.vectors,
-			fn->xdev.fw.vector_base);
+	if (fw->vectors <= fixed || fw->vector_base + fw->vectors > U16_MAX) {
+		dev_err(xsc_dev(fn), "firmware offers %u vectors from %u\n",
+			fw->vectors, fw->vector_base);
 		return -ENOSPC;
 	}
 
-	ret = pci_alloc_irq_vectors(fn->xdev.pdev, fixed + 1, min(wanted, fn->xdev.fw.vectors),
-				    PCI_IRQ_MSIX);
+	wanted = fixed + min(num_online_cpus(), XSC_MAX_COMP_VECTORS);
+	ret = pci_alloc_irq_vectors(fn->xdev.pdev, fixed + 1,
+				    min(wanted, fw->vectors), PCI_IRQ_MSIX);
 	if (ret < 0)
 		return ret;
 	fn->xdev.comp_vectors = ret - fixed;
 	return 0;
 }
 
-/* Firmware copies the MSI-X table now, so every vector must have its handler. */
-static int xsc_enable_msix(struct xsc_function *fn)
+/* Firmware copies the MSI-X table now, so every vector must be set up. */
+static int xsc_pci_enable_msix(struct xsc_function *fn)
 {
-	struct xsc_short_request request = { XSC_REQUEST(XSC_OP_ENABLE_MSIX, 0) };
+	struct xsc_short_request request = {
+		XSC_REQUEST(XSC_OP_ENABLE_MSIX, 0)
+	};
 	struct xsc_enable_msix_reply reply;
 	int err;
 
-	xsc_set_mailbox_vector(fn);
+	xsc_pci_set_mailbox_vector(fn);
 	err = xsc_call(&fn->xdev, &request, &reply);
 	if (!err || err == -ENODEV)
 		return err;
 
-	/* They may work all the same. If not, the mailbox and the EQs are polled. */
-	dev_warn(xsc_dev(fn), "firmware refuses to enable interrupts (%pe)\n", ERR_PTR(err));
+	/* Interrupts may work all the same, and polling covers for them. */
+	dev_warn(xsc_dev(fn), "firmware refuses to enable interrupts (%pe)\n",
+		 ERR_PTR(err));
 	return 0;
 }
 
-static irqreturn_t xsc_mailbox_irq(int irq, void *data)
+static irqreturn_t xsc_pci_mailbox_irq(int irq, void *data)
 {
 	struct xsc_function *fn = data;
 
@@ -95,7 +99,7 @@ static irqreturn_t xsc_mailbox_irq(int irq, void *data)
 	return IRQ_HANDLED;
 }
 
-static irqreturn_t xsc_firmware_irq(int irq, void *data)
+static irqreturn_t xsc_pci_firmware_irq(int irq, void *data)
 {
 	struct xsc_function *fn = data;
 
@@ -108,21 +112,21 @@ int xsc_interrupts_start(struct xsc_function *fn)
 	struct pci_dev *pdev = fn->xdev.pdev;
 	int err;
 
-	err = xsc_alloc_vectors(fn);
+	err = xsc_pci_alloc_vectors(fn);
 	if (err)
 		return err;
-	err = pci_request_irq(pdev, XSC_VECTOR_MAILBOX, xsc_mailbox_irq, NULL, fn,
-			      "xsc_mailbox@pci:%s", pci_name(pdev));
+	err = pci_request_irq(pdev, XSC_VECTOR_MAILBOX, xsc_pci_mailbox_irq,
+			      NULL, fn, "xsc_mailbox@pci:%s", pci_name(pdev));
 	if (err)
 		goto free_vectors;
-	err = pci_request_irq(pdev, XSC_VECTOR_FIRMWARE, xsc_firmware_irq, NULL, fn,
-			      "xsc_firmware@pci:%s", pci_name(pdev));
+	err = pci_request_irq(pdev, XSC_VECTOR_FIRMWARE, xsc_pci_firmware_irq,
+			      NULL, fn, "xsc_firmware@pci:%s", pci_name(pdev));
 	if (err)
 		goto free_mailbox_irq;
 	err = xsc_eqs_start(fn);
 	if (err)
 		goto free_firmware_irq;
-	err = xsc_enable_msix(fn);
+	err = xsc_pci_enable_msix(fn);
 	if (err)
 		goto stop_eqs;
 	return 0;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Watches a running function: firmware's events, the link, and signs of life. */
+/* Watches a running function: firmware's events, the link, and its health. */
 #include <linux/ethtool.h>
 
 #include "function.h"
@@ -19,7 +19,6 @@
 /* With the time that a command may take, a hang shows within 30 seconds. */
 #define XSC_MAX_SILENCE			secs_to_jiffies(15)
 
-#define XSC_FEATURES_HEALTH		(BIT(13) | BIT(14))
 #define XSC_HEALTH_COUNTER		0xb80
 #define XSC_HEALTH_REPORT		0xbc0
 
@@ -68,7 +67,7 @@ void xsc_get_link(struct xsc_device *xdev, struct xsc_link *link)
 }
 EXPORT_SYMBOL_GPL(xsc_get_link);
 
-static void xsc_set_link(struct xsc_function *fn, struct xsc_link link)
+static void xsc_monitor_set_link(struct xsc_function *fn, struct xsc_link link)
 {
 	spin_lock_irq(&fn->monitor.link_lock);
 	fn->monitor.link = link;
@@ -76,18 +75,21 @@ static void xsc_set_link(struct xsc_function *fn, struct xsc_link link)
 	xsc_clients_link_changed(fn);
 }
 
-static int xsc_query_link(struct xsc_device *xdev, struct xsc_link *link)
+static int xsc_monitor_query_link(struct xsc_device *xdev,
+				  struct xsc_link *link)
 {
-	struct xsc_request_header speed_request = XSC_REQUEST(XSC_OP_QUERY_LINK_INFO, 0);
+	struct xsc_request_header speed_request =
+		XSC_REQUEST(XSC_OP_QUERY_LINK_INFO, 0);
 	struct xsc_vport_request request = {
 		.header = XSC_REQUEST(XSC_OP_QUERY_VPORT_STATE, 0),
-		.vport = xdev->caps.is_vf ? xsc_other_vport(xdev->caps.vf_id + 1) : 0,
 	};
 	struct xsc_speed_reply speed;
 	struct xsc_byte_reply state;
 	u32 code;
 	int err;
 
+	if (xdev->caps.is_vf)
+		request.vport = xsc_other_vport(xdev->caps.vf_id + 1);
 	err = xsc_call(xdev, &request, &state);
 	if (err)
 		return err;
@@ -101,10 +103,12 @@ static int xsc_query_link(struct xsc_device *xdev, struct xsc_link *link)
 	return 0;
 }
 
-/* Asking clears the events. */
-static int xsc_take_events(struct xsc_function *fn)
+/* Firmware clears the events that it reports. */
+static int xsc_monitor_read_events(struct xsc_function *fn)
 {
-	struct xsc_padded_request request = { XSC_REQUEST(XSC_OP_QUERY_EVENT_TYPE, 0) };
+	struct xsc_padded_request request = {
+		XSC_REQUEST(XSC_OP_QUERY_EVENT_TYPE, 0)
+	};
 	struct xsc_byte_reply reply;
 	int err;
 
@@ -116,17 +120,18 @@ static int xsc_take_events(struct xsc_function *fn)
 	if (reply.value & XSC_FW_EVENT_HOT)
 		dev_warn_ratelimited(xsc_dev(fn), "the card is hot\n");
 	if (reply.value & XSC_FW_EVENT_OVERHEATED)
-		dev_crit_ratelimited(xsc_dev(fn), "over-temperature protection has set in\n");
+		dev_crit_ratelimited(xsc_dev(fn),
+				     "over-temperature protection has set in\n");
 	if (reply.value & (XSC_FW_EVENT_HOT | XSC_FW_EVENT_OVERHEATED))
-		xsc_note_heat(fn, true);
+		xsc_health_temp_alarm(fn, true);
 	return 0;
 }
 
 /*
- * Events are rare, so the link is read after any. One that is down is polled,
- * or a lost interrupt would keep it down for good.
+ * Events are rare, so the link is read after any of them. A link that is down
+ * is also polled, or a lost interrupt would keep it down for good.
  */
-static void xsc_check_events(struct xsc_function *fn)
+static void xsc_monitor_check_events(struct xsc_function *fn)
 {
 	struct xsc_monitor *monitor = &fn->monitor;
 	struct xsc_link link;
@@ -135,48 +140,42 @@ static void xsc_check_events(struct xsc_function *fn)
 	    (monitor->link.up || time_before(jiffies, monitor->next_poll)))
 		return;
 	monitor->next_poll = jiffies + XSC_DOWN_LINK_POLL;
-	if (xsc_take_events(fn) || xsc_query_link(&fn->xdev, &link))
+	if (xsc_monitor_read_events(fn) ||
+	    xsc_monitor_query_link(&fn->xdev, &link))
 		atomic_set(&monitor->events_pending, true);
 	else
-		xsc_set_link(fn, link);
+		xsc_monitor_set_link(fn, link);
 }
 
-static bool xsc_has_health_registers(struct xsc_device *xdev)
+static bool xsc_monitor_has_registers(struct xsc_function *fn)
 {
-	return xdev->generation == XSC_ANDES &&
-	       !xsc_has_full_map(xdev->chip, pci_resource_len(xdev->pdev, 0)) &&
-	       !(~xdev->caps.features & XSC_FEATURES_HEALTH);
+	return fn->xdev.generation == XSC_ANDES && !fn->full_map &&
+	       !(~fn->xdev.caps.features & XSC_FEATURES_HEALTH);
 }
 
-static u8 xsc_read_syndrome(struct xsc_device *xdev)
+/* Returns the syndrome if it has changed since the last call, or else 0. */
+static u8 xsc_monitor_read_syndrome(struct xsc_function *fn)
 {
-	if (!xsc_has_health_registers(xdev))
-		return 0;
-	return readl(xdev->bar + XSC_HEALTH_REPORT);
-}
+	u8 before = fn->monitor.syndrome, now = 0;
+	bool hot;
 
-bool xsc_is_hot(struct xsc_function *fn)
-{
-	return READ_ONCE(fn->monitor.syndrome) == XSC_SYNDROME_HOT;
-}
+	if (xsc_monitor_has_registers(fn))
+		now = readl(fn->xdev.bar + XSC_HEALTH_REPORT);
+	fn->monitor.syndrome = now;
 
-static void xsc_track_syndrome(struct xsc_function *fn, u8 syndrome)
-{
-	bool was_hot = xsc_is_hot(fn);
-
-	WRITE_ONCE(fn->monitor.syndrome, syndrome);
-	if (was_hot != xsc_is_hot(fn))
-		xsc_note_heat(fn, !was_hot);
+	hot = now == XSC_SYNDROME_HOT;
+	if (hot != fn->health.hot) {
+		WRITE_ONCE(fn->health.hot, hot);
+		xsc_health_temp_alarm(fn, hot);
+	}
+	return now == before ? 0 : now;
 }
 
 /* Only a change counts, since a reset is not known to clear the report. */
-static void xsc_check_syndrome(struct xsc_function *fn)
+static void xsc_monitor_check_syndrome(struct xsc_function *fn)
 {
-	u8 syndrome = xsc_read_syndrome(&fn->xdev);
+	u8 syndrome = xsc_monitor_read_syndrome(fn);
 
-	if (syndrome == fn->monitor.syndrome)
-		return;
-	xsc_track_syndrome(fn, syndrome);
 	if (syndrome == XSC_SYNDROME_FIRMWARE)
 		xsc_fail(&fn->xdev, "firmware reports an internal error");
 	else if (syndrome == XSC_SYNDROME_HARDWARE)
@@ -186,16 +185,18 @@ static void xsc_check_syndrome(struct xsc_function *fn)
 }
 
 /*
- * That live firmware moves the health counter is only inferred. So a counter
- * that stands still fails nothing by itself, and firmware is asked.
+ * No source says that live firmware always advances the health counter. So a
+ * counter that stands still only has a DUMMY command sent, and it is that
+ * command's timeout which fails the function.
  */
-static void xsc_check_pulse(struct xsc_function *fn, unsigned long last_reply)
+static void xsc_monitor_check_heartbeat(struct xsc_function *fn,
+					unsigned long last_reply)
 {
 	struct xsc_monitor *monitor = &fn->monitor;
 	struct xsc_device *xdev = &fn->xdev;
 	bool stopped = false;
 
-	if (xsc_has_health_registers(xdev)) {
+	if (xsc_monitor_has_registers(fn)) {
 		u32 counter = readl(xdev->bar + XSC_HEALTH_COUNTER);
 
 		if (counter != monitor->counter) {
@@ -209,19 +210,22 @@ static void xsc_check_pulse(struct xsc_function *fn, unsigned long last_reply)
 		xsc_simple_call(xdev, XSC_OP_DUMMY, 0, NULL);
 }
 
-static void xsc_check_health(struct xsc_function *fn)
+static void xsc_monitor_check_health(struct xsc_function *fn)
 {
 	unsigned long last_reply = xsc_mailbox_check(fn->mailbox);
 	u16 command;
 
-	/* A VF is not told when its PF is reset, and it with it. */
+	/*
+	 * A VF is not told that a reset of its PF has reset it too, but finds
+	 * bus mastering turned off.
+	 */
 	pci_read_config_word(fn->xdev.pdev, PCI_COMMAND, &command);
 	if (!(command & PCI_COMMAND_MASTER))
-		xsc_lose_mailbox(fn, "the function was reset from outside");
+		xsc_pci_fail_mailbox(fn, "the function was reset from outside");
 	if (xsc_has_failed(&fn->xdev))
 		return;
-	xsc_check_syndrome(fn);
-	xsc_check_pulse(fn, last_reply);
+	xsc_monitor_check_syndrome(fn);
+	xsc_monitor_check_heartbeat(fn, last_reply);
 }
 
 static void xsc_monitor_work(struct work_struct *work)
@@ -232,14 +236,17 @@ static void xsc_monitor_work(struct work_struct *work)
 
 	if (xsc_has_failed(&fn->xdev))
 		return;
-	/* First, so that an event which comes meanwhile can bring it forward. */
+	/*
+	 * Queued before the checks, so that an event which comes during them
+	 * can move the next run forward.
+	 */
 	queue_delayed_work(system_dfl_wq, &monitor->work, HZ);
 	if (time_after_eq(jiffies, monitor->next_tick)) {
 		monitor->next_tick = jiffies + HZ / 2;
-		xsc_sweep_eqs(fn);
-		xsc_check_health(fn);
+		xsc_eq_poll_all(fn);
+		xsc_monitor_check_health(fn);
 	}
-	xsc_check_events(fn);
+	xsc_monitor_check_events(fn);
 }
 
 void xsc_refresh_link(struct xsc_device *xdev)
@@ -251,12 +258,15 @@ void xsc_refresh_link(struct xsc_device *xdev)
 }
 EXPORT_SYMBOL_GPL(xsc_refresh_link);
 
-/* The first reading is the work's too, so that it cannot overtake a later. */
+/*
+ * The work item reads the link the first time too, so that an older reading can
+ * never overwrite a newer one.
+ */
 void xsc_monitor_start(struct xsc_function *fn)
 {
 	struct xsc_monitor *monitor = &fn->monitor;
 
-	xsc_track_syndrome(fn, xsc_read_syndrome(&fn->xdev));
+	xsc_monitor_read_syndrome(fn);
 	monitor->next_tick = jiffies + HZ / 2;
 	enable_delayed_work(&monitor->work);
 	xsc_refresh_link(&fn->xdev);
@@ -266,7 +276,7 @@ void xsc_monitor_start(struct xsc_function *fn)
 void xsc_monitor_stop(struct xsc_function *fn)
 {
 	disable_delayed_work_sync(&fn->monitor.work);
-	xsc_set_link(fn, (struct xsc_link){});
+	xsc_monitor_set_link(fn, (struct xsc_link){});
 }
 
 void xsc_monitor_init(struct xsc_function *fn)

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * The numbers that firmware has given to the function. One that it gives twice
- * must go no further, since any command that names it would hit its first holder.
+ * Tracks the object numbers that firmware has given out. A number that it gives
+ * twice is refused, since any command with it would act on the first holder's
+ * object.
  */
 #include "function.h"
 
@@ -14,19 +15,21 @@ static const struct {
 	const char *message;
 	bool needs_reset;
 } xsc_repeats[XSC_OBJECT_KINDS] = {
-	[XSC_OBJECT_EQ]		= { "firmware gave out an EQ number twice", true },
-	[XSC_OBJECT_CQ]		= { "firmware gave out a CQ number twice", true },
-	[XSC_OBJECT_QP]		= { "firmware gave out a QP number twice", true },
-	[XSC_OBJECT_PD]		= { "firmware gave out a PD number twice" },
-	[XSC_OBJECT_KEY]	= { "firmware gave out a key index twice" },
+	[XSC_OBJECT_EQ] = { "firmware gave out an EQ number twice", true },
+	[XSC_OBJECT_CQ] = { "firmware gave out a CQ number twice", true },
+	[XSC_OBJECT_QP] = { "firmware gave out a QP number twice", true },
+	[XSC_OBJECT_PD] = { "firmware gave out a PD number twice" },
+	[XSC_OBJECT_KEY] = { "firmware gave out a key index twice" },
 };
 
-static int xsc_refuse_repeat(struct xsc_function *fn, enum xsc_object_kind kind)
+static int xsc_pci_refuse_duplicate(struct xsc_function *fn,
+				    enum xsc_object_kind kind)
 {
 	if (xsc_repeats[kind].needs_reset)
 		xsc_fail(&fn->xdev, xsc_repeats[kind].message);
 	else
-		dev_warn_ratelimited(xsc_dev(fn), "%s\n", xsc_repeats[kind].message);
+		dev_warn_ratelimited(xsc_dev(fn), "%s\n",
+				     xsc_repeats[kind].message);
 	return -EIO;
 }
 
@@ -34,13 +37,14 @@ static int xsc_refuse_repeat(struct xsc_function *fn, enum xsc_object_kind kind)
  * Claims all of them or none. After -ENOMEM the objects are the caller's to
  * destroy. After -EIO they are not: one of the numbers is somebody else's.
  */
-int xsc_claim_numbers(struct xsc_device *xdev, enum xsc_object_kind kind, u32 first, u32 count)
+int xsc_claim_numbers(struct xsc_device *xdev, enum xsc_object_kind kind,
+		      u32 first, u32 count)
 {
 	struct xsc_function *fn = xsc_function_of(xdev);
 	struct ida *in_use = &fn->numbers[kind];
 
 	if (ida_find_first_range(in_use, first, first + count - 1) >= 0)
-		return xsc_refuse_repeat(fn, kind);
+		return xsc_pci_refuse_duplicate(fn, kind);
 
 	for (u32 number = first; number < first + count; number++) {
 		int ret = ida_alloc_range(in_use, number, number, GFP_KERNEL);
@@ -49,33 +53,31 @@ int xsc_claim_numbers(struct xsc_device *xdev, enum xsc_object_kind kind, u32 fi
 			continue;
 		while (number > first)
 			ida_free(in_use, --number);
-		return ret == -ENOMEM ? ret : xsc_refuse_repeat(fn, kind);
+		if (ret == -ENOMEM)
+			return ret;
+		return xsc_pci_refuse_duplicate(fn, kind);
 	}
 	return 0;
 }
 EXPORT_SYMBOL_GPL(xsc_claim_numbers);
 
-/* Comes before the command that destroys the object, which frees the number for others. */
-void xsc_disclaim_number(struct xsc_device *xdev, enum xsc_object_kind kind, u32 number)
+/* Call before destroying the object, after which its number can be reused. */
+void xsc_disclaim_number(struct xsc_device *xdev, enum xsc_object_kind kind,
+			 u32 number)
 {
 	ida_free(&xsc_function_of(xdev)->numbers[kind], number);
 }
 EXPORT_SYMBOL_GPL(xsc_disclaim_number);
 
-bool xsc_holds_number(struct xsc_device *xdev, enum xsc_object_kind kind, u32 number)
+bool xsc_holds_number(struct xsc_device *xdev, enum xsc_object_kind kind,
+		      u32 number)
 {
 	return ida_exists(&xsc_function_of(xdev)->numbers[kind], number);
 }
 EXPORT_SYMBOL_GPL(xsc_holds_number);
 
-void xsc_forget_numbers(struct xsc_function *fn)
+void xsc_pci_forget_numbers(struct xsc_function *fn)
 {
 	for (int kind = 0; kind < XSC_OBJECT_KINDS; kind++)
 		ida_destroy(&fn->numbers[kind]);
-}
-
-void xsc_numbers_init(struct xsc_function *fn)
-{
-	for (int kind = 0; kind < XSC_OBJECT_KINDS; kind++)
-		ida_init(&fn->numbers[kind]);
 }

@@ -5,12 +5,18 @@
 
 #include "function.h"
 
-/* The kernel's part of a table. The least serves QP1 and a wide QP. */
+/*
+ * The part of each table that is reserved for the kernel. The minimum is enough
+ * for QP1 and one assisted QP.
+ */
 #define XSC_KERNEL_FRACTION	16
-#define XSC_KERNEL_LEAST	16
+#define XSC_KERNEL_MINIMUM	16
 
-/* Its keys take an entry of the page table only while they are destroyed. */
-#define XSC_KERNEL_MOST_PAGES	64
+/*
+ * The kernel's keys use the page table only while they are being destroyed, so
+ * its reserve there is capped.
+ */
+#define XSC_KERNEL_MAX_PAGES	64
 
 /* No RC QP is numbered 0 or 1. */
 #define XSC_SPECIAL_QPNS	2
@@ -18,7 +24,7 @@
 static const struct {
 	const char *name;
 	u8 full_status;
-	const char *cure;
+	const char *hint;
 } xsc_kinds[XSC_RESOURCES] = {
 	[XSC_RESOURCE_PAGE_TABLE] = {
 		"page_table", 0x43,
@@ -60,14 +66,15 @@ static struct xsc_table *xsc_table_of(struct xsc_device *xdev,
 	return &xsc_function_of(xdev)->resources.tables[kind];
 }
 
-static u32 xsc_left_of(u32 total, u32 taken)
+static u32 xsc_table_remainder(u32 total, u32 taken)
 {
 	return total - min(taken, total);
 }
 
 static u32 xsc_quota_room(const struct xsc_quota *quota)
 {
-	return xsc_left_of(READ_ONCE(quota->size), READ_ONCE(quota->used));
+	return xsc_table_remainder(READ_ONCE(quota->size),
+				   READ_ONCE(quota->used));
 }
 
 static u32 xsc_table_room(const struct xsc_table *table, bool user)
@@ -80,7 +87,7 @@ static u32 xsc_table_room(const struct xsc_table *table, bool user)
 		    xsc_quota_room(table->card_users));
 }
 
-static void xsc_add_use(struct xsc_table *table, int change, bool user)
+static void xsc_table_add_use(struct xsc_table *table, int change, bool user)
 {
 	struct xsc_quota *card_users = table->card_users;
 
@@ -92,10 +99,10 @@ static void xsc_add_use(struct xsc_table *table, int change, bool user)
 }
 
 /*
- * Any user can fill a table, and must not be able to fill the log too. That
- * the kernel's own share has run out is news even after that.
+ * Any user can fill a table, and must not be able to flood the log. So a table
+ * warns once for its users and once for the kernel.
  */
-static bool xsc_is_news(struct xsc_table *table, bool of_users)
+static bool xsc_table_first_warning(struct xsc_table *table, bool of_users)
 {
 	return !test_and_set_bit(of_users, &table->logged);
 }
@@ -109,18 +116,18 @@ int xsc_charge(struct xsc_device *xdev, enum xsc_resource kind, u32 count,
 	spin_lock(&xsc_quota_lock);
 	room = xsc_table_room(table, user);
 	if (count <= room)
-		xsc_add_use(table, count, user);
+		xsc_table_add_use(table, count, user);
 	spin_unlock(&xsc_quota_lock);
 	if (count <= room)
 		return 0;
 
-	if (xsc_is_news(table, user))
+	if (xsc_table_first_warning(table, user))
 		dev_warn(&xdev->pdev->dev,
 			 "resource %s is full (%s wants %u, and %u of %u entries are left): %s\n",
 			 xsc_kinds[kind].name,
 			 user ? current->comm : "the kernel", count, room,
 			 user ? table->users.size : table->all.size,
-			 xsc_kinds[kind].cure);
+			 xsc_kinds[kind].hint);
 	return -ENOMEM;
 }
 EXPORT_SYMBOL_GPL(xsc_charge);
@@ -129,7 +136,7 @@ void xsc_uncharge(struct xsc_device *xdev, enum xsc_resource kind, u32 count,
 		  bool user)
 {
 	spin_lock(&xsc_quota_lock);
-	xsc_add_use(xsc_table_of(xdev, kind), -count, user);
+	xsc_table_add_use(xsc_table_of(xdev, kind), -count, user);
 	spin_unlock(&xsc_quota_lock);
 }
 EXPORT_SYMBOL_GPL(xsc_uncharge);
@@ -146,16 +153,19 @@ u32 xsc_user_room(struct xsc_device *xdev, enum xsc_resource kind)
 }
 EXPORT_SYMBOL_GPL(xsc_user_room);
 
-/* Firmware also serves other hosts, and a region needs consecutive entries. */
-void xsc_log_shortage(struct xsc_function *fn,
-		      const struct xsc_reply_header *reply)
+/*
+ * Firmware can run out before the quota does, since it also serves other hosts,
+ * and a region needs consecutive entries.
+ */
+void xsc_table_log_shortage(struct xsc_function *fn,
+			    const struct xsc_reply_header *reply)
 {
 	for (int kind = 0; kind < XSC_RESOURCES; kind++)
 		if (xsc_kinds[kind].full_status == reply->status &&
-		    xsc_is_news(&fn->resources.tables[kind], false))
+		    xsc_table_first_warning(&fn->resources.tables[kind], false))
 			dev_warn(xsc_dev(fn),
 				 "resource %s is full (firmware finds no room): %s\n",
-				 xsc_kinds[kind].name, xsc_kinds[kind].cure);
+				 xsc_kinds[kind].name, xsc_kinds[kind].hint);
 }
 
 static u32 xsc_table_size(struct xsc_device *xdev, enum xsc_resource kind)
@@ -171,35 +181,36 @@ static u32 xsc_table_size(struct xsc_device *xdev, enum xsc_resource kind)
 	case XSC_RESOURCE_PDS:
 		return caps->max_pd;
 	case XSC_RESOURCE_CQS:
-		return xsc_left_of(caps->max_cq, port);
+		return xsc_table_remainder(caps->max_cq, port);
 	default:
 		/* The port's send queues may lie outside the raw range. */
-		return xsc_left_of(caps->max_qp,
-				   caps->raw_qps + XSC_SPECIAL_QPNS + port);
+		return xsc_table_remainder(caps->max_qp, caps->raw_qps +
+					   XSC_SPECIAL_QPNS + port);
 	}
 }
 
-static void xsc_size_table(struct xsc_function *fn, enum xsc_resource kind)
+static void xsc_table_set_quotas(struct xsc_function *fn,
+				 enum xsc_resource kind)
 {
 	struct xsc_quota *card_users = &fn->resources.card->users[kind];
 	u32 size = xsc_table_size(&fn->xdev, kind);
 	u32 kept;
 
-	kept = max(size / XSC_KERNEL_FRACTION, XSC_KERNEL_LEAST);
+	kept = max(size / XSC_KERNEL_FRACTION, XSC_KERNEL_MINIMUM);
 	if (kind == XSC_RESOURCE_PAGE_TABLE)
-		kept = min(kept, XSC_KERNEL_MOST_PAGES);
+		kept = min(kept, XSC_KERNEL_MAX_PAGES);
 
 	fn->resources.tables[kind] = (struct xsc_table){
 		.all.size = size,
-		.users.size = xsc_left_of(size, kept),
+		.users.size = xsc_table_remainder(size, kept),
 		.card_users = card_users,
 	};
-	/* A function that reports less than another sees only a part. */
+	/* Functions may report different sizes. The card has the largest. */
 	WRITE_ONCE(card_users->size,
-		   max(card_users->size, xsc_left_of(size, kept)));
+		   max(card_users->size, xsc_table_remainder(size, kept)));
 }
 
-static struct xsc_card_quotas *xsc_find_card(const char *serial)
+static struct xsc_card_quotas *xsc_table_find_card(const char *serial)
 {
 	struct xsc_card_quotas *card;
 
@@ -209,7 +220,7 @@ static struct xsc_card_quotas *xsc_find_card(const char *serial)
 	return NULL;
 }
 
-static int xsc_join_card(struct xsc_function *fn)
+static int xsc_table_join_card(struct xsc_function *fn)
 {
 	struct xsc_card_quotas *card, *fresh = kzalloc_obj(*fresh);
 
@@ -218,12 +229,12 @@ static int xsc_join_card(struct xsc_function *fn)
 	strscpy(fresh->serial, fn->xdev.caps.serial);
 
 	spin_lock(&xsc_quota_lock);
-	card = xsc_find_card(fresh->serial) ?: fresh;
+	card = xsc_table_find_card(fresh->serial) ?: fresh;
 	if (!card->functions++)
 		list_add(&card->node, &xsc_cards);
 	fn->resources.card = card;
 	for (int kind = 0; kind < XSC_RESOURCES; kind++)
-		xsc_size_table(fn, kind);
+		xsc_table_set_quotas(fn, kind);
 	spin_unlock(&xsc_quota_lock);
 
 	if (card != fresh)
@@ -231,7 +242,7 @@ static int xsc_join_card(struct xsc_function *fn)
 	return 0;
 }
 
-static u64 xsc_get_use(void *priv)
+static u64 xsc_table_get_use(void *priv)
 {
 	struct xsc_table *table = priv;
 
@@ -239,16 +250,17 @@ static u64 xsc_get_use(void *priv)
 }
 
 /* All that processes cannot get any more, whoever has taken it. */
-static u64 xsc_get_users_use(void *priv)
+static u64 xsc_table_get_users_use(void *priv)
 {
 	struct xsc_table *table = priv;
 
 	return table->users.size - xsc_table_room(table, true);
 }
 
-static int xsc_show_quota(struct devlink *devlink, const char *name, u32 size,
-			  u64 id, u64 parent, devlink_resource_occ_get_t *get,
-			  struct xsc_table *table)
+static int xsc_table_register_quota(struct devlink *devlink, const char *name,
+				    u32 size, u64 id, u64 parent,
+				    devlink_resource_occ_get_t *get,
+				    struct xsc_table *table)
 {
 	struct devlink_resource_size_params params;
 	int err;
@@ -261,17 +273,19 @@ static int xsc_show_quota(struct devlink *devlink, const char *name, u32 size,
 	return err;
 }
 
-static int xsc_show_table(struct xsc_function *fn, enum xsc_resource kind)
+static int xsc_table_register(struct xsc_function *fn, enum xsc_resource kind)
 {
 	struct xsc_table *table = &fn->resources.tables[kind];
 	struct devlink *devlink = priv_to_devlink(fn);
 	u64 id = kind + 1;
 
-	return xsc_show_quota(devlink, xsc_kinds[kind].name, table->all.size,
-			      id, DEVLINK_RESOURCE_ID_PARENT_TOP, xsc_get_use,
-			      table) ?:
-	       xsc_show_quota(devlink, "user", table->users.size,
-			      id + XSC_RESOURCES, id, xsc_get_users_use, table);
+	return xsc_table_register_quota(devlink, xsc_kinds[kind].name,
+					table->all.size, id,
+					DEVLINK_RESOURCE_ID_PARENT_TOP,
+					xsc_table_get_use, table) ?:
+	       xsc_table_register_quota(devlink, "user", table->users.size,
+					id + XSC_RESOURCES, id,
+					xsc_table_get_users_use, table);
 }
 
 void xsc_resources_exit(struct xsc_function *fn)
@@ -291,14 +305,17 @@ void xsc_resources_exit(struct xsc_function *fn)
 	spin_unlock(&xsc_quota_lock);
 }
 
-/* Firmware may report other sizes at each start, and devlink's are fixed. */
+/*
+ * Registers the resources anew, since firmware may report other sizes after a
+ * reset, and devlink cannot change those of a registered resource.
+ */
 int xsc_resources_renew(struct xsc_function *fn)
 {
 	int err;
 
 	xsc_resources_exit(fn);
-	err = xsc_join_card(fn);
+	err = xsc_table_join_card(fn);
 	for (int kind = 0; !err && kind < XSC_RESOURCES; kind++)
-		err = xsc_show_table(fn, kind);
+		err = xsc_table_register(fn, kind);
 	return err;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Virtual functions, as their PF sees them. Each starts itself, through its own mailbox. */
+/* The PF's side of SR-IOV. Each VF starts itself, through its own mailbox. */
 #include <net/devlink.h>
 
 #include "function.h"
@@ -44,7 +44,7 @@ struct xsc_vfs_reply {
 	u8 reserved[4];
 };
 
-static int xsc_give_vectors(struct xsc_function *fn, u16 vf, u16 vectors)
+static int xsc_sriov_set_vectors(struct xsc_function *fn, u16 vf, u16 vectors)
 {
 	struct xsc_vf_vectors_request request = {
 		.header = XSC_REQUEST(XSC_OP_SET_MSIX_VEC_COUNT, 0),
@@ -54,15 +54,17 @@ static int xsc_give_vectors(struct xsc_function *fn, u16 vf, u16 vectors)
 	};
 	struct xsc_vfs_reply reply;
 
-	return fn->xdev.fw.vf_vectors_total ? xsc_call(&fn->xdev, &request, &reply) : 0;
+	if (!fn->xdev.fw.vf_vectors_total)
+		return 0;
+	return xsc_call(&fn->xdev, &request, &reply);
 }
 
-static u16 xsc_vectors_of(struct xsc_function *fn, u16 vf)
+static u16 xsc_sriov_vectors_of(struct xsc_function *fn, u16 vf)
 {
 	return fn->vf_vectors[vf] ?: fn->xdev.fw.vf_vectors_min;
 }
 
-static void xsc_withdraw_vfs(struct xsc_function *fn, u16 count)
+static void xsc_sriov_fw_disable(struct xsc_function *fn, u16 count)
 {
 	struct xsc_disable_vfs_request request = {
 		.header = XSC_REQUEST(XSC_OP_DISABLE_HCA, 1),
@@ -74,7 +76,7 @@ static void xsc_withdraw_vfs(struct xsc_function *fn, u16 count)
 	xsc_call(&fn->xdev, &request, &reply);
 }
 
-static int xsc_announce_vfs(struct xsc_function *fn, u16 count)
+static int xsc_sriov_fw_enable(struct xsc_function *fn, u16 count)
 {
 	struct xsc_enable_vfs_request request = {
 		.header = XSC_REQUEST(XSC_OP_ENABLE_HCA, 1),
@@ -91,27 +93,27 @@ static int xsc_announce_vfs(struct xsc_function *fn, u16 count)
 	if (err)
 		return err;
 	for (u16 vf = 0; vf < count; vf++) {
-		err = xsc_give_vectors(fn, vf, xsc_vectors_of(fn, vf));
+		err = xsc_sriov_set_vectors(fn, vf,
+					    xsc_sriov_vectors_of(fn, vf));
 		if (err) {
-			xsc_withdraw_vfs(fn, count);
+			xsc_sriov_fw_disable(fn, count);
 			return err;
 		}
 	}
 	return 0;
 }
 
-static void xsc_count_vfs(struct xsc_function *fn, unsigned int count)
+static void xsc_sriov_set_count(struct xsc_function *fn, unsigned int count)
 {
 	WRITE_ONCE(fn->xdev.vfs, count);
 	xsc_clients_vfs_changed(fn);
 }
 
-static int xsc_prepare_vfs(struct xsc_function *fn, int count)
+/* The caller holds the devlink lock, so the function cannot be restarted. */
+static int xsc_sriov_prepare(struct xsc_function *fn, int count)
 {
 	int err;
 
-	/* The devlink lock keeps the function from being restarted meanwhile. */
-	guard(devl)(priv_to_devlink(fn));
 	if (!fn->card_started)
 		return -ENODEV;
 	if (count > fn->xdev.fw.max_vfs) {
@@ -123,15 +125,15 @@ static int xsc_prepare_vfs(struct xsc_function *fn, int count)
 	fn->vf_vectors = kzalloc_objs(*fn->vf_vectors, count);
 	if (!fn->vf_vectors)
 		return -ENOMEM;
-	err = xsc_announce_vfs(fn, count);
+	err = xsc_sriov_fw_enable(fn, count);
 	if (err)
 		kfree(fn->vf_vectors);
 	else
-		xsc_count_vfs(fn, count);
+		xsc_sriov_set_count(fn, count);
 	return err;
 }
 
-void xsc_disable_vfs(struct xsc_function *fn)
+void xsc_sriov_disable(struct xsc_function *fn)
 {
 	unsigned int count = fn->xdev.vfs;
 
@@ -140,10 +142,11 @@ void xsc_disable_vfs(struct xsc_function *fn)
 		return;
 
 	/* xsc_eth clears the VFs' settings while firmware still knows them. */
-	guard(devl)(priv_to_devlink(fn));
-	xsc_count_vfs(fn, 0);
-	xsc_withdraw_vfs(fn, count);
+	devl_lock(priv_to_devlink(fn));
+	xsc_sriov_set_count(fn, 0);
+	xsc_sriov_fw_disable(fn, count);
 	kfree(fn->vf_vectors);
+	devl_unlock(priv_to_devlink(fn));
 }
 
 int xsc_sriov_configure(struct pci_dev *pdev, int count)
@@ -154,27 +157,29 @@ int xsc_sriov_configure(struct pci_dev *pdev, int count)
 	if (!count) {
 		if (pci_vfs_assigned(pdev))
 			return -EBUSY;
-		xsc_disable_vfs(fn);
+		xsc_sriov_disable(fn);
 		return 0;
 	}
 
-	err = xsc_prepare_vfs(fn, count);
+	devl_lock(priv_to_devlink(fn));
+	err = xsc_sriov_prepare(fn, count);
+	devl_unlock(priv_to_devlink(fn));
 	if (err)
 		return err;
 	err = pci_enable_sriov(pdev, count);
 	if (err)
-		xsc_disable_vfs(fn);
+		xsc_sriov_disable(fn);
 	return err ?: count;
 }
 
-u32 xsc_get_vf_total_msix(struct pci_dev *pdev)
+u32 xsc_sriov_get_total_msix(struct pci_dev *pdev)
 {
 	struct xsc_function *fn = pci_get_drvdata(pdev);
 
 	return fn->xdev.fw.vf_vectors_total;
 }
 
-static int xsc_resize_vf(struct xsc_function *fn, u16 vf, u32 vectors)
+static int xsc_sriov_resize_vf(struct xsc_function *fn, u16 vf, u32 vectors)
 {
 	struct xsc_firmware *fw = &fn->xdev.fw;
 	u32 total = vectors;
@@ -188,18 +193,18 @@ static int xsc_resize_vf(struct xsc_function *fn, u16 vf, u32 vectors)
 		return -ERANGE;
 	}
 	for (u16 other = 0; other < fn->xdev.vfs; other++)
-		total += other == vf ? 0 : xsc_vectors_of(fn, other);
+		total += other == vf ? 0 : xsc_sriov_vectors_of(fn, other);
 	if (total > fw->vf_vectors_total)
 		return -ENOSPC;
 
-	err = xsc_give_vectors(fn, vf, vectors);
+	err = xsc_sriov_set_vectors(fn, vf, vectors);
 	if (!err)
 		fn->vf_vectors[vf] = vectors;
 	return err;
 }
 
 /* The core makes sure that the VF has no driver. 0 stands for the default. */
-int xsc_set_vf_msix_count(struct pci_dev *vf_pdev, int count)
+int xsc_sriov_set_msix_count(struct pci_dev *vf_pdev, int count)
 {
 	struct xsc_function *fn = pci_get_drvdata(pci_physfn(vf_pdev));
 	int vf = pci_iov_vf_id(vf_pdev);
@@ -208,13 +213,13 @@ int xsc_set_vf_msix_count(struct pci_dev *vf_pdev, int count)
 	devl_lock(priv_to_devlink(fn));
 	count = count ?: fn->xdev.fw.vf_vectors_min;
 	if (in_range(vf, 0, fn->xdev.vfs))
-		err = xsc_resize_vf(fn, vf, count);
+		err = xsc_sriov_resize_vf(fn, vf, count);
 	devl_unlock(priv_to_devlink(fn));
 	return err;
 }
 
-/* A restart of the PF leaves its VFs on the bus, but firmware may have forgotten them. */
-int xsc_restore_vfs(struct xsc_function *fn)
+/* VFs stay on the bus while the PF restarts, but firmware may forget them. */
+int xsc_sriov_restore(struct xsc_function *fn)
 {
-	return fn->xdev.vfs ? xsc_announce_vfs(fn, fn->xdev.vfs) : 0;
+	return fn->xdev.vfs ? xsc_sriov_fw_enable(fn, fn->xdev.vfs) : 0;
 }

@@ -8,8 +8,6 @@
 #include <linux/device.h>
 #include <linux/tracepoint.h>
 
-#include "mailbox.h"
-
 TRACE_EVENT(xsc_command,
 	    TP_PROTO(const struct device *dev, u8 id, u16 opcode, u32 length),
 	    TP_ARGS(dev, id, opcode, length),
@@ -21,13 +19,14 @@ TRACE_EVENT(xsc_command,
 			   __entry->id = id;
 			   __entry->opcode = opcode;
 			   __entry->length = length;),
-	    TP_printk("%s id=%u opcode=%#x length=%u", __get_str(dev), __entry->id,
-		      __entry->opcode, __entry->length)
+	    TP_printk("%s id=%u opcode=%#x length=%u", __get_str(dev),
+		      __entry->id, __entry->opcode, __entry->length)
 );
 
 TRACE_EVENT(xsc_reply,
-	    TP_PROTO(const struct device *dev, u8 id, const struct xsc_command_record *record),
-	    TP_ARGS(dev, id, record),
+	    TP_PROTO(const struct device *dev, u8 id, u16 opcode, u8 status,
+		     u64 duration),
+	    TP_ARGS(dev, id, opcode, status, duration),
 	    TP_STRUCT__entry(__string(dev, dev_name(dev))
 			     __field(u8, id)
 			     __field(u8, status)
@@ -35,11 +34,12 @@ TRACE_EVENT(xsc_reply,
 			     __field(u64, duration)),
 	    TP_fast_assign(__assign_str(dev);
 			   __entry->id = id;
-			   __entry->status = record->status;
-			   __entry->opcode = record->opcode;
-			   __entry->duration = record->duration;),
-	    TP_printk("%s id=%u opcode=%#x status=%#x ns=%llu", __get_str(dev), __entry->id,
-		      __entry->opcode, __entry->status, __entry->duration)
+			   __entry->status = status;
+			   __entry->opcode = opcode;
+			   __entry->duration = duration;),
+	    TP_printk("%s id=%u opcode=%#x status=%#x ns=%llu", __get_str(dev),
+		      __entry->id, __entry->opcode, __entry->status,
+		      __entry->duration)
 );
 
 TRACE_EVENT(xsc_stray_reply,
@@ -51,7 +51,8 @@ TRACE_EVENT(xsc_stray_reply,
 	    TP_fast_assign(__assign_str(dev);
 			   __entry->id = id;
 			   __entry->token = token;),
-	    TP_printk("%s id=%u token=%u", __get_str(dev), __entry->id, __entry->token)
+	    TP_printk("%s id=%u token=%u", __get_str(dev), __entry->id,
+		      __entry->token)
 );
 
 TRACE_EVENT(xsc_queue_event,
@@ -65,8 +66,8 @@ TRACE_EVENT(xsc_queue_event,
 			   __entry->eqn = eqn;
 			   __entry->queue = queue;
 			   __entry->type = type;),
-	    TP_printk("%s eq=%u type=%#x queue=%u", __get_str(dev), __entry->eqn, __entry->type,
-		      __entry->queue)
+	    TP_printk("%s eq=%u type=%#x queue=%u", __get_str(dev),
+		      __entry->eqn, __entry->type, __entry->queue)
 );
 
 TRACE_EVENT(xsc_firmware_event,

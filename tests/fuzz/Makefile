@@ -19,10 +19,11 @@ fuzz-%: $(O)/fuzz_%
 		-artifact_prefix=$(O)/
 
 $(O)/fuzz_caps: ../../pci/caps.c ../../pci/chips.c
+$(O)/fuzz_caps: extra := -I../../pci
 $(O)/fuzz_frame: ../../ud/frame.c
 $(O)/fuzz_frame: extra := -include frame_kernel.h -lz
 
-$(O)/fuzz_%: fuzz_%.c $(wildcard *.h ../kunit/*.h ../../ud/*.h ../../pci/*.h) $(stand_ins)
+$(O)/fuzz_%: fuzz_%.c $(wildcard *.h ../kunit/pci/*.h ../../ud/*.h ../../pci/*.h) $(stand_ins)
 	clang -std=gnu2x -g -O1 -Wall -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all \
 		-include kernel.h -I$(O)/include -I../../include -I../../include/uapi \
 		-DFUZZ_ENTRY=LLVMFuzzerTestOneInput -o $@ $(filter %.c,$^) $(extra)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* An input is a reply to QUERY_HCA_CAP, tried on every chip and BAR. */
-#include "../kunit/caps_promises.h"
+#include "../kunit/pci/caps_promises.h"
 
 static void keep(void *context, bool kept, const char *promise)
 {

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What xsc_ib gives the RDMA core for hw_counters, counters/ and the identity files. */
+#include <linux/xsc/fake_function.h>
 #include <rdma/ib_mad.h>
 #include <rdma/ib_pma.h>
 
 #include "../../xsc_ib.h"
-#include "fake_stats.h"
 
 #define REPLIED	(IB_MAD_RESULT_SUCCESS | IB_MAD_RESULT_REPLY)
 
@@ -33,7 +33,7 @@ static struct rig *register_device(struct kunit *test)
 	struct ib_device *ibdev = &rig->dev.ibdev;
 
 	KUNIT_ASSERT_NOT_NULL(test, rig);
-	rig->dev.xdev = fake_start(test->priv);
+	rig->dev.xdev = xsc_fake_start(test->priv);
 	ibdev->coredev.owner = ibdev;
 	ibdev->dev.kobj.state_in_sysfs = true;
 	rig->device_set = first_read(test, rig, xsc_ib_alloc_hw_device_stats(ibdev), 0);
@@ -78,9 +78,9 @@ static void sets_suit_the_function(struct kunit *test)
 	struct rdma_hw_stats *port;
 	struct rig *rig;
 
-	fake->fn.xdev.generation = want->generation;
-	fake->fn.xdev.caps.is_vf = want->is_vf;
-	fake->fn.xdev.caps.pf_id = want->pf_id;
+	fake->xdev->generation = want->generation;
+	fake->xdev->caps.is_vf = want->is_vf;
+	fake->xdev->caps.pf_id = want->pf_id;
 	fake->commands[RDMA].reply[11] = 1;
 	rig = register_device(test);
 	port = rig->port_set;
@@ -218,7 +218,7 @@ static void vf_shows_its_own_traffic(struct kunit *test)
 {
 	struct fake_function *fake = test->priv;
 
-	fake->fn.xdev.caps.is_vf = true;
+	fake->xdev->caps.is_vf = true;
 	set_traffic(fake, RDMA, 9);
 	set_traffic(fake, ETH, 5);
 	expect_wide_traffic(test, register_device(test), 5);
@@ -281,7 +281,7 @@ static void identity_files(struct kunit *test)
 
 	fake_take_count(fake);
 	fake->pdev.device = 0x1a11;
-	fake->fn.xdev.caps.hw_rev = 0x0b130030;
+	fake->xdev->caps.hw_rev = 0x0b130030;
 	expect_file(test, rig, "hca_type", "1a11\n");
 	expect_file(test, rig, "hw_rev", "0xb130030\n");
 	fake->pdev.subsystem_device = 0xa203;
@@ -306,8 +306,8 @@ static struct kunit_case sysfs_cases[] = {
 
 static struct kunit_suite sysfs_suite = {
 	.name = "xsc-sysfs",
-	.init = fake_function_init,
-	.exit = fake_function_exit,
+	.init = xsc_fake_function_init,
+	.exit = xsc_fake_function_exit,
 	.test_cases = sysfs_cases,
 };
 

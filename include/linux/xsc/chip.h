@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* What differs between chips and between address maps, apart from the data path. */
+/* What differs between chips and address maps, apart from the data path. */
 #ifndef XSC_CHIP_H
 #define XSC_CHIP_H
 
@@ -10,7 +10,7 @@
 /* Only a PF with a BAR of just this size shows the chip's own addresses. */
 #define XSC_FULL_BAR_SIZE	SZ_256M
 
-/* The mailbox registers are evenly spaced, in the order of enum xsc_mailbox_reg. */
+/* The mailbox registers, evenly spaced in the order of xsc_mailbox_reg. */
 struct xsc_register_block {
 	u32 base;
 	u32 stride;
@@ -20,15 +20,17 @@ struct xsc_register_block {
  * struct xsc_chip - one kind of PCI function
  * @generation: its data path
  * @is_vf: it is a virtual function
- * @openeuler_start: only openEuler's driver has started it, so its order is followed
+ * @openeuler_start: is started with the commands of openEuler's driver, the
+ *	only one that is known to support it
  * @first_comp_vector: MSI-X entry of the first completion EQ
- * @eq_index_bits: width of the EQ doorbell's index, which the EQ's number follows
- * @eq_number_bits: width of that number, which the arm bit follows
+ * @eq_index_bits: width of the EQ doorbell's index, its lowest field
+ * @eq_number_bits: width of the EQ's number, between the index and the arm bit
  * @key_index_shift: position of the MPT index in a key
  * @region_length_bits: width of a region's length in the MPT
  * @page_mode_is_shift: SET_MPT takes the page size's logarithm, not its rank
- * @max_raw_gather: limit on the pieces of an Ethernet frame besides the size of a WQE, or 0
- * @reset_info: offset of FW_RESET_INFO in the full map, or 0 if that is left alone
+ * @max_raw_gather: most pieces of an Ethernet frame, or 0 for as many as fit
+ *	in a WQE
+ * @reset_info: offset of FW_RESET_INFO in the full map, or 0 if not used
  * @mailbox: the mailbox registers in the compressed map
  * @full_mailbox: and in the full map
  */

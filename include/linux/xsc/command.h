@@ -18,7 +18,8 @@ struct xsc_reply_header {
 	__be16 version;
 };
 
-#define XSC_REQUEST(op, ver)	{ .opcode = cpu_to_be16(op), .version = cpu_to_be16(ver) }
+#define XSC_REQUEST(op, ver) \
+	{ .opcode = cpu_to_be16(op), .version = cpu_to_be16(ver) }
 
 struct xsc_padded_request {
 	struct xsc_request_header header;
@@ -73,8 +74,9 @@ int xsc_exec(struct xsc_device *xdev, const void *request, u32 request_len,
 })
 
 /*
- * For the result of giving a setting back after a reset. An error has the
- * start tried again, which is of no use if firmware refuses the setting itself.
+ * Filters the result of restoring a setting after a reset. An error has the
+ * whole start tried again, so one that says that firmware rejects the setting
+ * itself is only logged.
  */
 static inline int xsc_restored(struct xsc_device *xdev, const char *setting,
 			       int err)
@@ -100,7 +102,7 @@ static inline __le32 xsc_other_vport(u16 vport)
 int xsc_simple_call(struct xsc_device *xdev, u16 opcode, u32 argument,
 		    u32 *result);
 
-/* Pages of XSC_PAGE_SIZE: those in @list, or without one, consecutive from @base. */
+/* Pages of XSC_PAGE_SIZE: those in @list, or else consecutive from @base. */
 struct xsc_pages {
 	const dma_addr_t *list;
 	dma_addr_t base;

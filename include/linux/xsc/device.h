@@ -29,7 +29,7 @@ struct xsc_device {
 	unsigned int comp_vectors;
 	unsigned int vfs;		/* enabled now; use READ_ONCE() */
 	struct net_device *netdev;	/* changes under the devlink lock */
-	int gsi_sl;			/* replaces the address handle's on QP1; use READ_ONCE() */
+	int gsi_sl;			/* overrides QP1's; use READ_ONCE() */
 };
 
 struct xsc_adev {
@@ -42,8 +42,9 @@ static inline struct xsc_device *xsc_device_of(struct auxiliary_device *adev)
 	return container_of(adev, struct xsc_adev, adev)->xdev;
 }
 
-/* writel() and writeq() order earlier stores to the rings before the doorbell. */
-static inline void xsc_write_register(struct xsc_device *xdev, void __iomem *reg, u64 word)
+/* writel() and writeq() order earlier stores to the rings before this one. */
+static inline void xsc_write_register(struct xsc_device *xdev,
+				      void __iomem *reg, u64 word)
 {
 	if (xdev->format->wide_doorbells)
 		writeq(word, reg);
@@ -51,20 +52,25 @@ static inline void xsc_write_register(struct xsc_device *xdev, void __iomem *reg
 		writel(word, reg);
 }
 
-static inline void xsc_write_doorbell(struct xsc_device *xdev, enum xsc_doorbell db, u64 word)
+static inline void xsc_write_doorbell(struct xsc_device *xdev,
+				      enum xsc_doorbell db, u64 word)
 {
 	xsc_write_register(xdev, xdev->bar + xdev->doorbells[db], word);
 }
 
-static inline void xsc_ring_wq(struct xsc_device *xdev, enum xsc_doorbell db, u32 qpn, u32 posted)
+static inline void xsc_ring_wq(struct xsc_device *xdev, enum xsc_doorbell db,
+			       u32 qpn, u32 posted)
 {
-	xsc_write_doorbell(xdev, db, xsc_doorbell_word(xdev->format, db, qpn, posted));
+	xsc_write_doorbell(xdev, db,
+			   xsc_doorbell_word(xdev->format, db, qpn, posted));
 }
 
-static inline void xsc_ring_cq(struct xsc_device *xdev, u32 cqn, u32 consumed, enum xsc_arm arm)
+static inline void xsc_ring_cq(struct xsc_device *xdev, u32 cqn, u32 consumed,
+			       enum xsc_arm arm)
 {
 	xsc_write_doorbell(xdev, xsc_cq_doorbell(arm),
-			   xsc_cq_doorbell_word(xdev->format, cqn, consumed, arm));
+			   xsc_cq_doorbell_word(xdev->format, cqn, consumed,
+						arm));
 }
 
 /* The most QPs, and the most CQs, that the Ethernet port has at once. */
@@ -95,10 +101,10 @@ struct xsc_client;
  * @start: the card is ready, and has forgotten all that was set on it. After
  *	an error this is called again
  * @stop: destroys all that the driver has on the card, which may have failed
- * @vfs_changed: Ethernet only: xsc_device.vfs has, and the VFs are not running
- * @netdev_changed: RDMA only: xsc_device.netdev has
+ * @vfs_changed: Ethernet only: xsc_device.vfs has changed. No VF is running
+ * @netdev_changed: RDMA only: xsc_device.netdev has changed
  * @failed: commands fail from now on, and @stop will follow
- * @link_changed: Ethernet only: xsc_get_link() has news
+ * @link_changed: Ethernet only: what xsc_get_link() gives may have changed
  * @qp_event: RDMA only: the card has failed a QP
  *
  * The first four run under the devlink lock, and the last three in atomic
@@ -126,7 +132,10 @@ void xsc_attach(struct xsc_device *xdev, enum xsc_client_kind kind,
 		struct xsc_client *client);
 void xsc_detach(struct xsc_device *xdev, enum xsc_client_kind kind);
 
-/* For the log and the "qp1" health reporter. They may sleep, and have one caller at a time. */
+/*
+ * For the log and the "qp1" health reporter. They may sleep, and have one
+ * caller at a time.
+ */
 void xsc_qp1_is_sound(struct xsc_device *xdev, bool tried);
 void xsc_qp1_has_failed(struct xsc_device *xdev, const char *what, int err);
 
@@ -142,11 +151,11 @@ void xsc_get_link(struct xsc_device *xdev, struct xsc_link *link);
 /* Has that cache read again, soon. For any context. */
 void xsc_refresh_link(struct xsc_device *xdev);
 
-/* Memory that the card has had access to, and the function that gives it back. */
+/* Memory that the card has had access to, and the function that frees it. */
 struct xsc_dma_memory {
 	struct list_head node;
 	struct module *owner;
-	bool abandoned;		/* an object that uses it could not be destroyed */
+	bool abandoned;		/* its object could not be destroyed */
 	void (*release)(struct xsc_dma_memory *memory);
 };
 

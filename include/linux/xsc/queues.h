@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
  * Firmware commands for CQs and QPs. All may sleep. A destruction returns false
- * if the queue is abandoned, and then so must its ring be.
+ * if the queue had to be abandoned, and the caller then abandons its ring too.
  */
 #ifndef XSC_QUEUES_H
 #define XSC_QUEUES_H
@@ -9,29 +9,34 @@
 #include <linux/xsc/command.h>
 
 /*
- * The handlers run in atomic context, and not after xsc_destroy_cq() has returned.
- * Unless @interrupted, they may be inside any call to this module.
+ * The handlers run in atomic context, and not after xsc_destroy_cq() has
+ * returned. Unless @interrupted, they may be inside any call to this module.
  */
 struct xsc_hw_cq {
 	u32 cqn;
 	unsigned int vector;
 	struct xsc_eq *eq;
 	bool abandoned;		/* an abandoned QP may still complete on it */
-	bool for_port;		/* comes from the share that is kept for the Ethernet port */
+	bool for_port;		/* from the Ethernet port's own reserve */
 	bool for_user;
 	void (*complete)(struct xsc_hw_cq *cq, bool interrupted);
 	void (*error)(struct xsc_hw_cq *cq);
 };
 
 /*
- * The caller sets @cq's vector and handlers, and presets the ring. The CQ starts
- * unarmed. If firmware lets that vector have no more CQs, another is chosen.
+ * The caller sets @cq's vector and handlers, and presets the ring. The CQ
+ * starts unarmed. If firmware lets that vector have no more CQs, another is
+ * chosen.
  */
-int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq, const struct xsc_pages *pages,
-		  u32 entries, bool ignore_overrun);
+int xsc_create_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq,
+		  const struct xsc_pages *pages, u32 entries,
+		  bool ignore_overrun);
 bool xsc_destroy_cq(struct xsc_device *xdev, struct xsc_hw_cq *cq);
 
-/* On return, such events as the card had written have been delivered in full. */
+/*
+ * On return, the handlers have finished with every event that the card had
+ * written before the call.
+ */
 void xsc_deliver_cq_events(struct xsc_device *xdev, struct xsc_hw_cq *cq);
 void xsc_deliver_qp_events(struct xsc_device *xdev);
 
@@ -100,22 +105,30 @@ enum xsc_qp_transition {
 	XSC_QP_SQD_TO_SQD	= 0x511,
 };
 
-int xsc_create_qp(struct xsc_device *xdev, const struct xsc_qp_desc *desc, u32 *qpn);
+int xsc_create_qp(struct xsc_device *xdev, const struct xsc_qp_desc *desc,
+		  u32 *qpn);
 
 /* Writes what CREATE_QP and CREATE_MULTI_QP take, and returns its end. */
 void *xsc_describe_qp(struct xsc_device *xdev, void *at,
 		      const struct xsc_qp_desc *desc);
 int xsc_adopt_qps(struct xsc_device *xdev, u32 first, u32 count);
 
-/* A NULL @context stands for all zeros. @set_access applies the context's access rights. */
-int xsc_transition_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
-		      const struct xsc_raw_qp_context *context, bool set_access);
+/*
+ * A NULL @context stands for all zeros. @set_access applies the context's
+ * access rights.
+ */
+int xsc_transition_qp(struct xsc_device *xdev, u32 qpn,
+		      enum xsc_qp_transition transition,
+		      const struct xsc_raw_qp_context *context,
+		      bool set_access);
 
 /*
- * Takes XSC_QP_TO_ERROR with the QP's last context, or XSC_QP_TO_RESET with NULL. Returns
- * whether the card has let go of the QP's buffers. The QP's events have been delivered.
+ * Takes XSC_QP_TO_ERROR with the QP's last context, or XSC_QP_TO_RESET with
+ * NULL. Returns whether the card has let go of the QP's buffers. The QP's
+ * events have been delivered.
  */
-bool xsc_stop_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
+bool xsc_stop_qp(struct xsc_device *xdev, u32 qpn,
+		 enum xsc_qp_transition transition,
 		 const struct xsc_raw_qp_context *context);
 
 /* The QP must be in RESET. */

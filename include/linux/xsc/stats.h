@@ -19,9 +19,9 @@ enum xsc_counter {
 static_assert(XSC_COUNTERS <= U8_MAX);
 
 enum xsc_counter_list {
-	XSC_LIST_DEVICE,	/* hw_counters of the RDMA device, and of its port */
+	XSC_LIST_DEVICE,	/* hw_counters of the device and its port */
 	XSC_LIST_PORT,		/* what the port has besides */
-	XSC_LIST_OPTIONAL,	/* only read while xsc_stats_watch_optional() is on */
+	XSC_LIST_OPTIONAL,	/* see xsc_stats_watch_optional() */
 	XSC_LIST_ETHTOOL,
 	XSC_LIST_RAW,		/* debugfs */
 	XSC_LIST_RAW_GLOBAL,
@@ -31,7 +31,7 @@ enum xsc_counter_list {
 enum xsc_snapshot {
 	XSC_SNAPSHOT_RDMA,	/* all that xsc_ib and debugfs show */
 	XSC_SNAPSHOT_ETH,	/* all that ethtool shows */
-	XSC_SNAPSHOT_DROPS,	/* what the standard statistics take from the card */
+	XSC_SNAPSHOT_DROPS,	/* the card's part of the netdev statistics */
 	XSC_SNAPSHOTS
 };
 
@@ -45,10 +45,12 @@ const char *xsc_counter_name(enum xsc_counter counter);
  * in firmware's order. The answers hold while an auxiliary driver is bound.
  */
 bool xsc_stats_has(struct xsc_device *xdev, enum xsc_counter counter);
-unsigned int xsc_stats_list(struct xsc_device *xdev, enum xsc_counter_list list, u8 *counters);
+unsigned int xsc_stats_list(struct xsc_device *xdev, enum xsc_counter_list list,
+			    u8 *counters);
 
-void xsc_stats_read(struct xsc_device *xdev, enum xsc_snapshot snapshot, unsigned long lifespan,
-		    const u8 *counters, unsigned int count, u64 *values);
+void xsc_stats_read(struct xsc_device *xdev, enum xsc_snapshot snapshot,
+		    unsigned long lifespan, const u8 *counters,
+		    unsigned int count, u64 *values);
 
 /* Adds to a counter that the driver keeps, from any context. */
 void xsc_stats_add(struct xsc_device *xdev, enum xsc_counter counter,
@@ -60,6 +62,7 @@ static inline void xsc_stats_count(struct xsc_device *xdev,
 	xsc_stats_add(xdev, counter, 1);
 }
 
+/* The optional counters are read from firmware only while this is on. */
 void xsc_stats_watch_optional(struct xsc_device *xdev, bool on);
 
 #endif
