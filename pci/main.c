@@ -3,7 +3,6 @@
 #include <linux/crash_dump.h>
 #include <linux/idr.h>
 #include <linux/module.h>
-#include <linux/xsc/pci_ids.h>
 #include <net/devlink.h>
 
 #include "function.h"
@@ -240,11 +239,11 @@ static int xsc_pci_pm_resume(struct device *dev)
 static DEFINE_SIMPLE_DEV_PM_OPS(xsc_pm_ops, xsc_pci_pm_suspend,
 				xsc_pci_pm_resume);
 
-#define XSC_DEVICE(id, chip) \
+#define XSC_PCI_DEVICE(id, chip) \
 	{ PCI_VDEVICE(YUNSILICON, id), .driver_data = XSC_CHIP_##chip },
 
 static const struct pci_device_id xsc_pci_ids[] = {
-	XSC_PCI_DEVICES(XSC_DEVICE)
+#include <linux/xsc/pci_ids.h>
 	{}
 };
 MODULE_DEVICE_TABLE(pci, xsc_pci_ids);
