@@ -8,7 +8,6 @@
 #include <linux/unaligned.h>
 
 #include "caps.h"
-#include "mailbox/mailbox.h"
 
 /* Offsets of big-endian fields in the reply, which is mostly gaps. */
 enum {

@@ -8,6 +8,10 @@
 
 #define XSC_CAPS_LEN	520
 
+/* The longest messages that this driver handles. Firmware may allow less. */
+#define XSC_MAX_REQUEST		10240
+#define XSC_MAX_REPLY		2048
+
 struct xsc_parsed_caps {
 	struct xsc_caps caps;	/* without the MAC address and the GUID */
 	struct xsc_firmware fw;

@@ -6,9 +6,7 @@
 #include <linux/completion.h>
 #include <linux/xsc/command.h>
 
-/* The longest messages that this driver handles. Firmware may allow less. */
-#define XSC_MAX_REQUEST		10240
-#define XSC_MAX_REPLY		2048
+#include "../caps.h"
 
 #define XSC_OP_FUNCTION_RESET	0x10c
 #define XSC_OP_DUMMY		0x10d
