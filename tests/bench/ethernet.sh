@@ -47,5 +47,8 @@ compare tcp 'only xsc has offloads' "a byte of TCP "{sent,received}", both ends,
 # On this cable QEMU gives virtio-net no checksum offload and no TSO.
 ethtool -K xsc0 rx off tx off tso off >/dev/null
 compare tcp "$goal" "a byte of TCP "{sent,received}", both ends, no offloads"
-compare udp "$goal" "a small UDP packet "{sent,received}", alone" \
-	"a small UDP packet "{sent,received}", in a burst of 32"
+compare udp "$goal" "a small UDP packet "{sent,received}
+
+# The kernel's interrupt moderation costs a lone packet a timer, and virtio_net does not use it.
+echo 0 >/sys/class/net/xsc0/gro_flush_timeout
+compare udp "$goal" "a small UDP packet "{sent,received}", no interrupt moderation"

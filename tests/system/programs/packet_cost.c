@@ -28,7 +28,6 @@
 
 #define SAMPLES		101
 #define UDP_BYTES	18
-#define BURST		32
 #define WAIT_SPINS	100000
 
 #define TCP_BLOCK	(256 * KIB)
@@ -95,39 +94,38 @@ static int connected_socket(const char *namespace, int type, const char *remote)
 	return fd;
 }
 
-/* Takes what has arrived, and says whether all is sent and nothing more is to come. */
-static bool has_finished(int sender, int receiver, int *missing)
+/* Takes the datagram if one is @awaited, and says whether nothing is left on its way. */
+static bool has_finished(int sender, int receiver, bool *awaited)
 {
 	char data[UDP_BYTES];
 	int unsent;
 
-	while (*missing && recv(receiver, data, sizeof(data), MSG_DONTWAIT) == sizeof(data))
-		--*missing;
+	if (*awaited)
+		*awaited = recv(receiver, data, sizeof(data), MSG_DONTWAIT) != sizeof(data);
 	check_equal(ioctl(sender, SIOCOUTQ, &unsent), 0);
-	return !*missing && !unsent;
+	return !*awaited && !unsent;
 }
 
 /* A sample counts only if the emulated devices did all their work within the fixed wait. */
-static double time_datagrams(int sender, int receiver, int count)
+static double time_datagram(int sender, int receiver, bool really_send)
 {
 	static const char data[UDP_BYTES];
 	double samples[SAMPLES];
 
 	for (int taken = 0, tries = 0; taken < SAMPLES; tries++) {
-		int missing = receiver < 0 ? 0 : count;
+		bool awaited = receiver >= 0, in_time;
 		double start = now();
-		bool in_time;
 
 		check(tries < 100 * SAMPLES);
-		for (int i = 0; i < count; i++)
+		if (really_send)
 			check_equal(send(sender, data, sizeof(data), 0), sizeof(data));
 		spin(WAIT_SPINS);
-		in_time = has_finished(sender, receiver, &missing);
+		in_time = has_finished(sender, receiver, &awaited);
 		samples[taken] = (now() - start) * 1e9;
 		taken += in_time;
 
-		patiently("the datagrams")
-			if (has_finished(sender, receiver, &missing))
+		patiently("the datagram")
+			if (has_finished(sender, receiver, &awaited))
 				break;
 		spin(WAIT_SPINS / 4);
 	}
@@ -141,16 +139,10 @@ static void count_udp(const char *namespace, const char *address)
 	int peer_to_us = connected_socket(PEER_NAMESPACE, SOCK_DGRAM, address);
 	int to_nobody = connected_socket(namespace, SOCK_DGRAM, NOBODY);
 	int receiver = bound_socket(namespace, SOCK_DGRAM, address);
-	double wait = time_datagrams(to_nobody, -1, 0);
-	static const int counts[] = { 1, BURST };
 
-	for_each(count, counts) {
-		double sent = time_datagrams(to_nobody, -1, *count) - wait;
-		double received = time_datagrams(peer_to_us, receiver, *count) -
-				  time_datagrams(peer_to_nobody, -1, *count);
-
-		printf("%.0f\n%.0f\n", sent / *count, received / *count);
-	}
+	printf("%.0f\n", time_datagram(to_nobody, -1, true) - time_datagram(to_nobody, -1, false));
+	printf("%.0f\n", time_datagram(peer_to_us, receiver, true) -
+			 time_datagram(peer_to_nobody, -1, true));
 }
 
 static void *spin_while_idle(void *unused)
