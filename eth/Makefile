@@ -2,8 +2,12 @@
 
 obj-$(CONFIG_XSC_ETH) += xsc_eth.o
 
-xsc_eth-y += main.o recovery.o channels.o rx.o tx.o filters.o addresses.o
-xsc_eth-y += ethtool.o link.o rss.o qos.o vf.o devlink.o
-xsc_eth-y += tally.o stats.o drops.o
-xsc_eth-y += fw/link.o fw/port.o fw/qos.o fw/unicast.o fw/vport.o
+# In layers: a file calls only those on later lines.
+xsc_eth-y += main.o
+xsc_eth-y += devlink.o ethtool.o recovery.o
 xsc_eth-$(CONFIG_DCB) += dcb.o
+xsc_eth-y += datapath/channels.o
+xsc_eth-y += datapath/rx.o datapath/tx.o
+xsc_eth-y += filters.o link.o qos.o rss.o stats.o vf.o
+xsc_eth-y += fw/link.o fw/qos.o fw/vport.o
+xsc_eth-y += fw/port.o

@@ -6,11 +6,11 @@
  */
 #include <net/devlink.h>
 
-#include "devlink.h"
+#include "eth.h"
 
 static const struct devlink_ops xsc_port_devlink_ops;
 
-static void xsc_remove_devlink_port(void *port)
+static void xsc_eth_remove_devlink_port(void *port)
 {
 	struct devlink *devlink = priv_to_devlink(port);
 
@@ -19,8 +19,9 @@ static void xsc_remove_devlink_port(void *port)
 	devlink_free(devlink);
 }
 
-int xsc_add_devlink_port(struct auxiliary_device *adev,
-			 struct net_device *netdev)
+/* Call before registering @netdev. Unbinding @adev removes the port. */
+int xsc_eth_add_devlink_port(struct auxiliary_device *adev,
+			     struct net_device *netdev)
 {
 	/* udev would add a port's name to the interface's. */
 	struct devlink_port_attrs attrs = { .no_phys_port_name = true };
@@ -50,6 +51,6 @@ int xsc_add_devlink_port(struct auxiliary_device *adev,
 	}
 	devlink_register(devlink);
 	SET_NETDEV_DEVLINK_PORT(netdev, port);
-	return devm_add_action_or_reset(&adev->dev, xsc_remove_devlink_port,
+	return devm_add_action_or_reset(&adev->dev, xsc_eth_remove_devlink_port,
 					port);
 }

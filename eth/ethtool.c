@@ -3,7 +3,8 @@
 
 #include "eth.h"
 
-static void xsc_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo *info)
+static void xsc_eth_get_drvinfo(struct net_device *netdev,
+				struct ethtool_drvinfo *info)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 
@@ -12,7 +13,8 @@ static void xsc_get_drvinfo(struct net_device *netdev, struct ethtool_drvinfo *i
 	strscpy(info->bus_info, pci_name(eth->xdev->pdev));
 }
 
-static void xsc_get_channels(struct net_device *netdev, struct ethtool_channels *channels)
+static void xsc_eth_get_channels(struct net_device *netdev,
+				 struct ethtool_channels *channels)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 
@@ -20,24 +22,28 @@ static void xsc_get_channels(struct net_device *netdev, struct ethtool_channels 
 	channels->combined_count = eth->config.channels;
 }
 
-static int xsc_set_channels(struct net_device *netdev, struct ethtool_channels *channels)
+static int xsc_eth_set_channels(struct net_device *netdev,
+				struct ethtool_channels *channels)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
-	struct xsc_eth_config config = eth->config;
+	struct xsc_eth_config config;
 
+	config = eth->config;
 	config.channels = channels->combined_count;
-	return xsc_reconfigure(eth, &config);
+	return xsc_eth_reconfigure(eth, &config);
 }
 
-static u32 xsc_get_rx_ring_count(struct net_device *netdev)
+static u32 xsc_eth_get_rx_ring_count(struct net_device *netdev)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 
 	return eth->config.channels;
 }
 
-static void xsc_get_ringparam(struct net_device *netdev, struct ethtool_ringparam *rings,
-			      struct kernel_ethtool_ringparam *more, struct netlink_ext_ack *extack)
+static void xsc_eth_get_ringparam(struct net_device *netdev,
+				  struct ethtool_ringparam *rings,
+				  struct kernel_ethtool_ringparam *more,
+				  struct netlink_ext_ack *extack)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 
@@ -47,47 +53,52 @@ static void xsc_get_ringparam(struct net_device *netdev, struct ethtool_ringpara
 	rings->tx_pending = eth->config.tx_depth;
 }
 
-static int xsc_set_ringparam(struct net_device *netdev, struct ethtool_ringparam *rings,
-			     struct kernel_ethtool_ringparam *more, struct netlink_ext_ack *extack)
+static int xsc_eth_set_ringparam(struct net_device *netdev,
+				 struct ethtool_ringparam *rings,
+				 struct kernel_ethtool_ringparam *more,
+				 struct netlink_ext_ack *extack)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
-	struct xsc_eth_config config = eth->config;
+	struct xsc_eth_config config;
 
-	if (rings->rx_pending < XSC_MIN_DEPTH || rings->tx_pending < XSC_MIN_DEPTH) {
-		NL_SET_ERR_MSG_FMT_MOD(extack, "a ring has at least %d entries", XSC_MIN_DEPTH);
+	if (rings->rx_pending < XSC_MIN_DEPTH ||
+	    rings->tx_pending < XSC_MIN_DEPTH) {
+		NL_SET_ERR_MSG_FMT_MOD(extack, "a ring has at least %d entries",
+				       XSC_MIN_DEPTH);
 		return -EINVAL;
 	}
+	config = eth->config;
 	config.rx_depth = roundup_pow_of_two(rings->rx_pending);
 	config.tx_depth = roundup_pow_of_two(rings->tx_pending);
-	return xsc_reconfigure(eth, &config);
+	return xsc_eth_reconfigure(eth, &config);
 }
 
-const struct ethtool_ops xsc_ethtool_ops = {
-	.get_drvinfo = xsc_get_drvinfo,
+const struct ethtool_ops xsc_eth_ethtool_ops = {
+	.get_drvinfo = xsc_eth_get_drvinfo,
 	.get_link = ethtool_op_get_link,
-	.get_link_ext_state = xsc_get_link_ext_state,
-	.get_link_ksettings = xsc_get_link_ksettings,
-	.set_link_ksettings = xsc_set_link_ksettings,
-	.get_fecparam = xsc_get_fecparam,
-	.set_fecparam = xsc_set_fecparam,
-	.get_module_eeprom_by_page = xsc_get_module_page,
-	.set_phys_id = xsc_set_phys_id,
-	.get_tunable = xsc_get_tunable,
-	.set_tunable = xsc_set_tunable,
-	.get_rxfh_key_size = xsc_get_rxfh_key_size,
-	.get_rxfh = xsc_get_rxfh,
-	.set_rxfh = xsc_set_rxfh,
-	.get_rxfh_fields = xsc_get_rxfh_fields,
-	.set_rxfh_fields = xsc_set_rxfh_fields,
+	.get_link_ext_state = xsc_eth_get_link_ext_state,
+	.get_link_ksettings = xsc_eth_get_link_ksettings,
+	.set_link_ksettings = xsc_eth_set_link_ksettings,
+	.get_fecparam = xsc_eth_get_fecparam,
+	.set_fecparam = xsc_eth_set_fecparam,
+	.get_module_eeprom_by_page = xsc_eth_get_module_page,
+	.set_phys_id = xsc_eth_set_phys_id,
+	.get_tunable = xsc_eth_get_tunable,
+	.set_tunable = xsc_eth_set_tunable,
+	.get_rxfh_key_size = xsc_eth_get_rxfh_key_size,
+	.get_rxfh = xsc_eth_get_rxfh,
+	.set_rxfh = xsc_eth_set_rxfh,
+	.get_rxfh_fields = xsc_eth_get_rxfh_fields,
+	.set_rxfh_fields = xsc_eth_set_rxfh_fields,
 	.get_ts_info = ethtool_op_get_ts_info,
-	.get_channels = xsc_get_channels,
-	.set_channels = xsc_set_channels,
-	.get_rx_ring_count = xsc_get_rx_ring_count,
-	.get_ringparam = xsc_get_ringparam,
-	.set_ringparam = xsc_set_ringparam,
-	.get_sset_count = xsc_get_sset_count,
-	.get_strings = xsc_get_strings,
-	.get_ethtool_stats = xsc_get_ethtool_stats,
-	.get_eth_mac_stats = xsc_get_eth_mac_stats,
-	.get_link_ext_stats = xsc_get_link_ext_stats,
+	.get_channels = xsc_eth_get_channels,
+	.set_channels = xsc_eth_set_channels,
+	.get_rx_ring_count = xsc_eth_get_rx_ring_count,
+	.get_ringparam = xsc_eth_get_ringparam,
+	.set_ringparam = xsc_eth_set_ringparam,
+	.get_sset_count = xsc_eth_get_sset_count,
+	.get_strings = xsc_eth_get_strings,
+	.get_ethtool_stats = xsc_eth_get_ethtool_stats,
+	.get_eth_mac_stats = xsc_eth_get_eth_mac_stats,
+	.get_link_ext_stats = xsc_eth_get_link_ext_stats,
 };

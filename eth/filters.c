@@ -6,107 +6,263 @@
  */
 #include <linux/etherdevice.h>
 
-#include "addresses.h"
 #include "eth.h"
 
-/* Firmware that lacks the command for a filter is taken not to have it. */
-static int xsc_unless_unfiltered(int err)
+/*
+ * An extra unicast address, such as a macvlan's. Promiscuous mode would do for
+ * Ethernet, but the card may take RoCE only at an address that it was given.
+ */
+struct xsc_address {
+	struct hlist_node node;
+	u8 mac[ETH_ALEN];
+	u16 handle;
+	bool wanted;
+	bool on_card;
+};
+
+/* Finds or adds an entry. New ones go last, so the oldest get room first. */
+static struct xsc_address *xsc_eth_list_address(struct xsc_eth *eth,
+						const u8 *mac)
+{
+	struct xsc_address *address, *last = NULL;
+
+	hlist_for_each_entry(address, &eth->addresses, node) {
+		if (ether_addr_equal(address->mac, mac))
+			return address;
+		last = address;
+	}
+
+	address = kzalloc_obj(*address, GFP_ATOMIC);
+	if (!address)
+		return NULL;
+	ether_addr_copy(address->mac, mac);
+	if (last)
+		hlist_add_behind(&address->node, &last->node);
+	else
+		hlist_add_head(&address->node, &eth->addresses);
+	return address;
+}
+
+static void xsc_eth_unlist_address(struct xsc_address *address)
+{
+	hlist_del(&address->node);
+	kfree(address);
+}
+
+/* Reads the stack's own list, since the core gives no copy after a reset. */
+static int xsc_eth_mark_wanted(struct xsc_eth *eth)
+{
+	struct net_device *netdev = eth->netdev;
+	struct xsc_address *address;
+	struct netdev_hw_addr *ha;
+	int err = 0;
+
+	hlist_for_each_entry(address, &eth->addresses, node)
+		address->wanted = false;
+
+	netif_addr_lock_bh(netdev);
+	netdev_for_each_uc_addr(ha, netdev) {
+		if (ether_addr_equal(ha->addr, netdev->dev_addr))
+			continue;
+		address = xsc_eth_list_address(eth, ha->addr);
+		if (address)
+			address->wanted = true;
+		else
+			err = -EAGAIN;
+	}
+	netif_addr_unlock_bh(netdev);
+	return err;
+}
+
+static int xsc_eth_take_off_card(struct xsc_eth *eth,
+				 struct xsc_address *address)
+{
+	if (!address->on_card)
+		return 0;
+	return xsc_eth_remove_unicast(eth->xdev, address->mac, address->handle);
+}
+
+/* One that firmware does not let go of stays listed, for the next attempt. */
+static int xsc_eth_remove_unwanted(struct xsc_eth *eth)
+{
+	struct xsc_address *address;
+	struct hlist_node *next;
+	int err = 0;
+
+	hlist_for_each_entry_safe(address, next, &eth->addresses, node) {
+		if (address->wanted)
+			continue;
+		if (xsc_eth_take_off_card(eth, address))
+			err = -EIO;
+		else
+			xsc_eth_unlist_address(address);
+	}
+	return err;
+}
+
+static void xsc_eth_report_shortage(struct xsc_eth *eth, const u8 *mac, int err)
+{
+	if (eth->short_of_addresses)
+		return;
+	netdev_warn(eth->netdev,
+		    "%s %pM: going promiscuous, and RoCE may not reach that address or later ones; use ipvlan or VFs in place of macvlans\n",
+		    err == -ENOMEM ? "the card has no room for" :
+				     "firmware cannot add the address",
+		    mac);
+}
+
+static int xsc_eth_add_missing(struct xsc_eth *eth)
+{
+	struct xsc_address *address;
+	int err = 0;
+
+	hlist_for_each_entry(address, &eth->addresses, node) {
+		if (address->on_card)
+			continue;
+		err = xsc_eth_add_unicast(eth->xdev, address->mac,
+					  &address->handle);
+		if (err == -ENOMEM || err == -EOPNOTSUPP) {
+			xsc_eth_report_shortage(eth, address->mac, err);
+			eth->short_of_addresses = true;
+		}
+		if (err)
+			return err;
+		address->on_card = true;
+	}
+	eth->short_of_addresses = false;
+	return 0;
+}
+
+/*
+ * Gives the card the stack's addresses, and says whether it now has them all.
+ * Returns an error only if another attempt may do better.
+ */
+static int xsc_eth_sync_addresses(struct xsc_eth *eth, bool *complete)
+{
+	int listed = xsc_eth_mark_wanted(eth);
+	int removed, added;
+
+	removed = xsc_eth_remove_unwanted(eth);
+	added = xsc_eth_add_missing(eth);
+	*complete = !listed && !added;
+	if (added == -ENOMEM || added == -EOPNOTSUPP)
+		added = 0;
+	return listed ?: removed ?: added;
+}
+
+/* Empties the list without telling the card. */
+static void xsc_eth_forget_addresses(struct xsc_eth *eth)
+{
+	struct xsc_address *address;
+	struct hlist_node *next;
+
+	hlist_for_each_entry_safe(address, next, &eth->addresses, node)
+		xsc_eth_unlist_address(address);
+}
+
+/* Firmware that lacks the command for a filter is taken to pass everything. */
+static int xsc_eth_ignore_unsupported(int err)
 {
 	return err == -EOPNOTSUPP ? 0 : err;
 }
 
-static int xsc_register_vlan(struct xsc_eth *eth, u16 vlan, bool on)
+static int xsc_eth_register_vlan(struct xsc_eth *eth, u16 vlan, bool on)
 {
-	return xsc_unless_unfiltered(xsc_set_port_vlan(eth->xdev, vlan, on));
+	int err = xsc_eth_set_port_vlan(eth->xdev, vlan, on);
+
+	return xsc_eth_ignore_unsupported(err);
 }
 
 /* VLAN 0 needs no rule: it only carries a priority. */
-static int xsc_change_vlan(struct net_device *netdev, u16 vlan, bool on)
+static int xsc_eth_change_vlan(struct net_device *netdev, u16 vlan, bool on)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	int err;
 
 	if (!vlan)
 		return 0;
-	err = eth->channels ? xsc_register_vlan(eth, vlan, on) : 0;
+	err = eth->channels ? xsc_eth_register_vlan(eth, vlan, on) : 0;
 	__assign_bit(vlan, eth->vlans, on && !err);
 	return err;
 }
 
-int xsc_add_vlan(struct net_device *netdev, __be16 protocol, u16 vlan)
+int xsc_eth_add_vlan(struct net_device *netdev, __be16 protocol, u16 vlan)
 {
-	return xsc_change_vlan(netdev, vlan, true);
+	return xsc_eth_change_vlan(netdev, vlan, true);
 }
 
-int xsc_kill_vlan(struct net_device *netdev, __be16 protocol, u16 vlan)
+int xsc_eth_kill_vlan(struct net_device *netdev, __be16 protocol, u16 vlan)
 {
-	return xsc_change_vlan(netdev, vlan, false);
+	return xsc_eth_change_vlan(netdev, vlan, false);
 }
 
-static int xsc_switch_mode(struct xsc_eth *eth, enum xsc_rx_mode mode, bool on)
+static int xsc_eth_switch_mode(struct xsc_eth *eth, enum xsc_rx_mode mode,
+			       bool on)
 {
 	int err;
 
 	if (on == eth->rx_modes[mode])
 		return 0;
-	err = xsc_set_port_mode(eth->xdev, mode, on);
+	err = xsc_eth_set_port_mode(eth->xdev, mode, on);
 	if (!err)
 		eth->rx_modes[mode] = on;
 	return err;
 }
 
-/* The stack filters multicast, of which a VF may get none unless it asks for all. */
-static int xsc_apply_rx_mode(struct xsc_eth *eth)
+/* A VF may get no multicast unless it asks for all, so the stack filters it. */
+static int xsc_eth_apply_rx_mode(struct xsc_eth *eth)
 {
 	struct net_device *netdev = eth->netdev;
 	int addresses, groups, others;
 	bool complete;
 
-	addresses = xsc_sync_addresses(eth, &complete);
-	groups = xsc_switch_mode(eth, XSC_RX_ALL_MULTICAST, true);
-	others = xsc_switch_mode(eth, XSC_RX_PROMISCUOUS,
-				 netdev->flags & IFF_PROMISC || !complete);
+	addresses = xsc_eth_sync_addresses(eth, &complete);
+	groups = xsc_eth_switch_mode(eth, XSC_RX_ALL_MULTICAST, true);
+	others = xsc_eth_switch_mode(eth, XSC_RX_PROMISCUOUS,
+				     netdev->flags & IFF_PROMISC || !complete);
 
 	if (groups == -EOPNOTSUPP)
-		netdev_warn_once(netdev, "firmware does not allow all-multicast mode\n");
+		netdev_warn_once(netdev,
+				 "firmware does not allow all-multicast mode\n");
 	if (others == -EOPNOTSUPP)
-		netdev_warn_once(netdev, "firmware does not allow promiscuous mode\n");
-	return addresses ?: xsc_unless_unfiltered(groups) ?:
-	       xsc_unless_unfiltered(others);
+		netdev_warn_once(netdev,
+				 "firmware does not allow promiscuous mode\n");
+	return addresses ?: xsc_eth_ignore_unsupported(groups) ?:
+	       xsc_eth_ignore_unsupported(others);
 }
 
-/* An error has the core try again. */
-int xsc_set_rx_mode(struct net_device *netdev,
-		    struct netdev_hw_addr_list *unicast,
-		    struct netdev_hw_addr_list *multicast)
+/* If this fails, the core calls it again later. */
+int xsc_eth_set_rx_mode(struct net_device *netdev,
+			struct netdev_hw_addr_list *unicast,
+			struct netdev_hw_addr_list *multicast)
 {
-	return xsc_apply_rx_mode(netdev_priv(netdev));
+	return xsc_eth_apply_rx_mode(netdev_priv(netdev));
 }
 
-/* For changes that the core does not follow with a call of its own. */
-static void xsc_renew_rx_mode(struct xsc_eth *eth)
+/* The core does not set the receive mode after every change that needs it. */
+static void xsc_eth_renew_rx_mode(struct xsc_eth *eth)
 {
-	if (xsc_apply_rx_mode(eth))
+	if (xsc_eth_apply_rx_mode(eth))
 		netif_rx_mode_schedule_retry(eth->netdev);
 }
 
-/* A rule matches an address and a VLAN together, so each VLAN needs a new one. */
-static int xsc_register_address(struct xsc_eth *eth, const u8 *mac)
+/* A rule matches an address and a VLAN together, so each VLAN needs its own. */
+static int xsc_eth_register_address(struct xsc_eth *eth, const u8 *mac)
 {
-	int err = xsc_set_port_mac(eth->xdev, mac, 0);
+	int err = xsc_eth_set_port_mac(eth->xdev, mac, 0);
 	unsigned int vlan;
 
 	if (err || !eth->channels)
 		return err;
 	for_each_set_bit(vlan, eth->vlans, VLAN_N_VID) {
-		err = xsc_set_port_mac(eth->xdev, mac, vlan);
-		if (xsc_unless_unfiltered(err))
+		err = xsc_eth_set_port_mac(eth->xdev, mac, vlan);
+		if (xsc_eth_ignore_unsupported(err))
 			return err;
 	}
 	return 0;
 }
 
-int xsc_set_mac_address(struct net_device *netdev, void *address)
+int xsc_eth_set_mac_address(struct net_device *netdev, void *address)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	struct sockaddr *sa = address;
@@ -115,71 +271,77 @@ int xsc_set_mac_address(struct net_device *netdev, void *address)
 	err = eth_prepare_mac_addr_change(netdev, sa);
 	if (err)
 		return err;
-	err = xsc_register_address(eth, sa->sa_data);
+	err = xsc_eth_register_address(eth, sa->sa_data);
 	if (err) {
 		if (err != -EOPNOTSUPP &&
-		    xsc_register_address(eth, netdev->dev_addr))
-			netdev_err(netdev, "firmware will not take the old address back\n");
+		    xsc_eth_register_address(eth, netdev->dev_addr))
+			netdev_err(netdev,
+				   "firmware will not take the old address back\n");
 		return err;
 	}
 
 	eth_commit_mac_addr_change(netdev, sa);
-	/* The old address may be an extra one now, and the new one no longer. */
+	/* The old address may now be an extra one, and the new one not. */
 	if (eth->channels)
-		xsc_renew_rx_mode(eth);
+		xsc_eth_renew_rx_mode(eth);
 	return 0;
 }
 
-static void xsc_withdraw_vlans(struct xsc_eth *eth, unsigned int end)
+static void xsc_eth_withdraw_vlans(struct xsc_eth *eth, unsigned int end)
 {
 	unsigned int vlan;
 
 	for_each_set_bit(vlan, eth->vlans, end)
-		xsc_register_vlan(eth, vlan, false);
+		xsc_eth_register_vlan(eth, vlan, false);
 }
 
-static int xsc_note_vlan(struct net_device *upper, int vlan, void *bitmap)
+static int xsc_eth_note_vlan(struct net_device *upper, int vlan, void *bitmap)
 {
 	__set_bit(vlan, bitmap);
 	return 0;
 }
 
 /* The core does not tell a detached interface that a VLAN has gone. */
-static void xsc_forget_deleted_vlans(struct xsc_eth *eth)
+static void xsc_eth_forget_deleted_vlans(struct xsc_eth *eth)
 {
 	DECLARE_BITMAP(in_use, VLAN_N_VID) = {};
 
-	vlan_for_each(eth->netdev, xsc_note_vlan, in_use);
+	vlan_for_each(eth->netdev, xsc_eth_note_vlan, in_use);
 	bitmap_and(eth->vlans, eth->vlans, in_use, VLAN_N_VID);
 }
 
-/* For a port that has just been opened, after a close or after a reset. */
-int xsc_filters_open(struct xsc_eth *eth)
+/* A port that has just been opened has no filters, so this sends them all. */
+int xsc_eth_filters_open(struct xsc_eth *eth)
 {
 	unsigned int vlan;
 
-	xsc_forget_deleted_vlans(eth);
-	xsc_forget_addresses(eth);
+	xsc_eth_forget_deleted_vlans(eth);
+	xsc_eth_forget_addresses(eth);
 	memset(eth->rx_modes, 0, sizeof(eth->rx_modes));
 
 	for_each_set_bit(vlan, eth->vlans, VLAN_N_VID) {
-		int err = xsc_register_vlan(eth, vlan, true);
+		int err = xsc_eth_register_vlan(eth, vlan, true);
 
 		if (err) {
 			netdev_err(eth->netdev,
-				   "firmware will not register VLAN %u\n", vlan);
-			xsc_withdraw_vlans(eth, vlan);
+				   "firmware will not register VLAN %u\n",
+				   vlan);
+			xsc_eth_withdraw_vlans(eth, vlan);
 			return err;
 		}
 	}
-	xsc_renew_rx_mode(eth);
+	xsc_eth_renew_rx_mode(eth);
 	return 0;
 }
 
-void xsc_filters_close(struct xsc_eth *eth)
+void xsc_eth_filters_close(struct xsc_eth *eth)
 {
-	xsc_withdraw_addresses(eth);
-	xsc_withdraw_vlans(eth, VLAN_N_VID);
+	struct xsc_address *address;
+
+	hlist_for_each_entry(address, &eth->addresses, node)
+		xsc_eth_take_off_card(eth, address);
+	xsc_eth_forget_addresses(eth);
+	xsc_eth_withdraw_vlans(eth, VLAN_N_VID);
 	for (enum xsc_rx_mode mode = 0; mode < XSC_RX_MODES; mode++)
-		xsc_switch_mode(eth, mode, false);
+		xsc_eth_switch_mode(eth, mode, false);
 }

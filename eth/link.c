@@ -37,7 +37,7 @@ static const struct xsc_down_reason {
 	XSC_REASON(27, BAD_SIGNAL_INTEGRITY, BSI_UNSUPPORTED_RATE),
 };
 
-static int xsc_refresh_modes(struct xsc_eth *eth)
+static int xsc_eth_refresh_modes(struct xsc_eth *eth)
 {
 	struct xsc_link_settings *link = &eth->link;
 	int err;
@@ -50,20 +50,20 @@ static int xsc_refresh_modes(struct xsc_eth *eth)
 	link->reported = (struct ethtool_link_ksettings){
 		.base.port = PORT_OTHER,
 	};
-	err = xsc_read_link_modes(eth->xdev, &link->reported);
+	err = xsc_eth_read_link_modes(eth->xdev, &link->reported);
 	if (err)
-		xsc_link_has_changed(link);
+		xsc_eth_link_has_changed(link);
 	return err;
 }
 
 /* Bonding and RoCE need the speed, even if firmware will not give the modes. */
-int xsc_get_link_ksettings(struct net_device *netdev,
-			   struct ethtool_link_ksettings *out)
+int xsc_eth_get_link_ksettings(struct net_device *netdev,
+			       struct ethtool_link_ksettings *out)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	struct xsc_link link;
 
-	xsc_refresh_modes(eth);
+	xsc_eth_refresh_modes(eth);
 	out->link_modes = eth->link.reported.link_modes;
 	out->base.port = eth->link.reported.base.port;
 	out->base.autoneg = eth->link.reported.base.autoneg;
@@ -80,7 +80,7 @@ int xsc_get_link_ksettings(struct net_device *netdev,
 }
 
 /* Whether some mode that the port supports could bring the link up. */
-static bool xsc_modes_are_usable(const struct ethtool_link_ksettings *modes)
+static bool xsc_eth_modes_are_usable(const struct ethtool_link_ksettings *modes)
 {
 	const unsigned long *advertised = modes->link_modes.advertising;
 	const unsigned long *supported = modes->link_modes.supported;
@@ -103,37 +103,39 @@ static bool xsc_modes_are_usable(const struct ethtool_link_ksettings *modes)
 	return false;
 }
 
-static int xsc_apply_modes(struct xsc_eth *eth,
-			   const struct ethtool_link_ksettings *modes)
+static int xsc_eth_apply_modes(struct xsc_eth *eth,
+			       const struct ethtool_link_ksettings *modes)
 {
-	int err = xsc_write_link_modes(eth->xdev, modes);
+	int err = xsc_eth_write_link_modes(eth->xdev, modes);
 
-	xsc_link_has_changed(&eth->link);
+	xsc_eth_link_has_changed(&eth->link);
 	xsc_refresh_link(eth->xdev);
 	return err;
 }
 
-int xsc_set_link_ksettings(struct net_device *netdev,
-			   const struct ethtool_link_ksettings *in)
+int xsc_eth_set_link_ksettings(struct net_device *netdev,
+			       const struct ethtool_link_ksettings *in)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	struct ethtool_link_ksettings modes = *in;
-	struct xsc_link_settings *link = &eth->link;
+	struct xsc_link_settings *link;
 	int err;
 
-	err = xsc_refresh_modes(eth);
+	link = &eth->link;
+	err = xsc_eth_refresh_modes(eth);
 	if (err)
 		return err;
 	if (modes.base.port != link->reported.base.port)
 		return -EOPNOTSUPP;
 	linkmode_copy(modes.link_modes.supported,
 		      link->reported.link_modes.supported);
-	if (!xsc_modes_are_usable(&modes)) {
-		netdev_err(netdev, "the port has no such link mode: ethtool lists those that it has\n");
+	if (!xsc_eth_modes_are_usable(&modes)) {
+		netdev_err(netdev,
+			   "the port has no such link mode: ethtool lists those that it has\n");
 		return -EINVAL;
 	}
 
-	err = xsc_apply_modes(eth, &modes);
+	err = xsc_eth_apply_modes(eth, &modes);
 	if (err)
 		return err;
 	link->modes = modes;
@@ -142,8 +144,8 @@ int xsc_set_link_ksettings(struct net_device *netdev,
 }
 
 /* Any error but -ENODATA would keep ethtool from showing the link at all. */
-int xsc_get_link_ext_state(struct net_device *netdev,
-			   struct ethtool_link_ext_state_info *info)
+int xsc_eth_get_link_ext_state(struct net_device *netdev,
+			       struct ethtool_link_ext_state_info *info)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	bool present;
@@ -151,11 +153,11 @@ int xsc_get_link_ext_state(struct net_device *netdev,
 
 	if (netif_carrier_ok(netdev))
 		return -ENODATA;
-	if (!xsc_read_module_presence(eth->xdev, &present) && !present) {
+	if (!xsc_eth_read_module_presence(eth->xdev, &present) && !present) {
 		info->link_ext_state = ETHTOOL_LINK_EXT_STATE_NO_CABLE;
 		return 0;
 	}
-	if (xsc_read_down_reason(eth->xdev, &code))
+	if (xsc_eth_read_down_reason(eth->xdev, &code))
 		return -ENODATA;
 
 	for (int i = 0; i < ARRAY_SIZE(xsc_down_reasons); i++) {
@@ -170,21 +172,24 @@ int xsc_get_link_ext_state(struct net_device *netdev,
 	return -ENODATA;
 }
 
-int xsc_get_fecparam(struct net_device *netdev, struct ethtool_fecparam *fec)
+int xsc_eth_get_fecparam(struct net_device *netdev,
+			 struct ethtool_fecparam *fec)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 
-	return xsc_read_fec(eth->xdev, fec);
+	return xsc_eth_read_fec(eth->xdev, fec);
 }
 
-int xsc_set_fecparam(struct net_device *netdev, struct ethtool_fecparam *fec)
+int xsc_eth_set_fecparam(struct net_device *netdev,
+			 struct ethtool_fecparam *fec)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	int err;
 
-	err = xsc_write_fec(eth->xdev, fec->fec);
+	err = xsc_eth_write_fec(eth->xdev, fec->fec);
 	if (err == -EINVAL)
-		netdev_err(netdev, "FEC is one of auto, rs, baser and off, and must suit the speed\n");
+		netdev_err(netdev,
+			   "FEC is one of auto, rs, baser and off, and must suit the speed\n");
 	if (err)
 		return err;
 	eth->link.fec = fec->fec;
@@ -193,23 +198,23 @@ int xsc_set_fecparam(struct net_device *netdev, struct ethtool_fecparam *fec)
 }
 
 /* Firmware does the blinking, so the core only starts and stops it. */
-int xsc_set_phys_id(struct net_device *netdev,
-		    enum ethtool_phys_id_state state)
+int xsc_eth_set_phys_id(struct net_device *netdev,
+			enum ethtool_phys_id_state state)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	bool on = state == ETHTOOL_ID_ACTIVE;
 	int err;
 
-	err = xsc_blink_led(eth->xdev, on);
+	err = xsc_eth_blink_led(eth->xdev, on);
 	eth->link.blinking = on && !err;
-	/* A stop that fails during a reset is made up for after it. */
+	/* If a reset made the stop fail, it is sent again after the reset. */
 	eth->link.led_chosen = on ? !err : err;
 	return err;
 }
 
-int xsc_get_module_page(struct net_device *netdev,
-			const struct ethtool_module_eeprom *page,
-			struct netlink_ext_ack *extack)
+int xsc_eth_get_module_page(struct net_device *netdev,
+			    const struct ethtool_module_eeprom *page,
+			    struct netlink_ext_ack *extack)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	int err;
@@ -224,44 +229,46 @@ int xsc_get_module_page(struct net_device *netdev,
 		return -EINVAL;
 	}
 
-	err = xsc_read_module(eth->xdev, page);
+	err = xsc_eth_read_module(eth->xdev, page);
 	if (err == -ENXIO)
 		NL_SET_ERR_MSG_MOD(extack, "No module, or it has no such page");
 	return err ?: page->length;
 }
 
-static int xsc_restore_modes(struct xsc_eth *eth)
+static int xsc_eth_restore_modes(struct xsc_eth *eth)
 {
 	const struct ethtool_link_ksettings *wanted = &eth->link.modes;
 	struct ethtool_link_ksettings now = {};
 
 	if (!eth->link.modes_chosen)
 		return 0;
-	xsc_get_link_ksettings(eth->netdev, &now);
+	xsc_eth_get_link_ksettings(eth->netdev, &now);
 	if (now.base.autoneg == wanted->base.autoneg &&
 	    (now.base.autoneg ? linkmode_equal(now.link_modes.advertising,
 					       wanted->link_modes.advertising) :
 				now.base.speed == wanted->base.speed))
 		return 0;
-	return xsc_apply_modes(eth, wanted);
+	return xsc_eth_apply_modes(eth, wanted);
 }
 
-static int xsc_restore_fec(struct xsc_eth *eth)
+static int xsc_eth_restore_fec(struct xsc_eth *eth)
 {
 	struct ethtool_fecparam now;
 
 	if (!eth->link.fec ||
-	    (!xsc_read_fec(eth->xdev, &now) && now.fec == eth->link.fec))
+	    (!xsc_eth_read_fec(eth->xdev, &now) && now.fec == eth->link.fec))
 		return 0;
-	return xsc_write_fec(eth->xdev, eth->link.fec);
+	return xsc_eth_write_fec(eth->xdev, eth->link.fec);
 }
 
-/* A write may retrain the link under the VFs, so what the card kept is left. */
-int xsc_restore_link(struct xsc_eth *eth)
+/* Writes only what the card has lost, since a write may retrain the link. */
+int xsc_eth_restore_link(struct xsc_eth *eth)
 {
-	xsc_link_has_changed(&eth->link);
+	struct xsc_device *xdev = eth->xdev;
+
+	xsc_eth_link_has_changed(&eth->link);
 	if (eth->link.led_chosen)
-		xsc_blink_led(eth->xdev, eth->link.blinking);
-	return xsc_restored(eth->xdev, "the speed", xsc_restore_modes(eth)) ?:
-	       xsc_restored(eth->xdev, "the FEC mode", xsc_restore_fec(eth));
+		xsc_eth_blink_led(xdev, eth->link.blinking);
+	return xsc_restored(xdev, "the speed", xsc_eth_restore_modes(eth)) ?:
+	       xsc_restored(xdev, "the FEC mode", xsc_eth_restore_fec(eth));
 }

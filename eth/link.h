@@ -20,25 +20,27 @@ struct xsc_link_settings {
 };
 
 /* Needs no lock. */
-static inline void xsc_link_has_changed(struct xsc_link_settings *link)
+static inline void xsc_eth_link_has_changed(struct xsc_link_settings *link)
 {
 	WRITE_ONCE(link->fresh, false);
 }
 
-int xsc_restore_link(struct xsc_eth *eth);
+int xsc_eth_restore_link(struct xsc_eth *eth);
 
-int xsc_get_link_ksettings(struct net_device *netdev,
-			   struct ethtool_link_ksettings *out);
-int xsc_set_link_ksettings(struct net_device *netdev,
-			   const struct ethtool_link_ksettings *in);
-int xsc_get_link_ext_state(struct net_device *netdev,
-			   struct ethtool_link_ext_state_info *info);
-int xsc_get_fecparam(struct net_device *netdev, struct ethtool_fecparam *fec);
-int xsc_set_fecparam(struct net_device *netdev, struct ethtool_fecparam *fec);
-int xsc_set_phys_id(struct net_device *netdev,
-		    enum ethtool_phys_id_state state);
-int xsc_get_module_page(struct net_device *netdev,
-			const struct ethtool_module_eeprom *page,
-			struct netlink_ext_ack *extack);
+int xsc_eth_get_link_ksettings(struct net_device *netdev,
+			       struct ethtool_link_ksettings *out);
+int xsc_eth_set_link_ksettings(struct net_device *netdev,
+			       const struct ethtool_link_ksettings *in);
+int xsc_eth_get_link_ext_state(struct net_device *netdev,
+			       struct ethtool_link_ext_state_info *info);
+int xsc_eth_get_fecparam(struct net_device *netdev,
+			 struct ethtool_fecparam *fec);
+int xsc_eth_set_fecparam(struct net_device *netdev,
+			 struct ethtool_fecparam *fec);
+int xsc_eth_set_phys_id(struct net_device *netdev,
+			enum ethtool_phys_id_state state);
+int xsc_eth_get_module_page(struct net_device *netdev,
+			    const struct ethtool_module_eeprom *page,
+			    struct netlink_ext_ack *extack);
 
 #endif

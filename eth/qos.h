@@ -19,7 +19,7 @@ enum xsc_qos_setting {
 	XSC_QOS_SETTINGS
 };
 
-/* What the user has chosen. Firmware is left to its own ideas on the rest. */
+/* What the user has chosen. Other settings keep firmware's values. */
 struct xsc_qos {
 	unsigned long chosen;
 	u8 lossless;
@@ -33,15 +33,16 @@ struct xsc_qos {
 	u8 max_lossless;	/* 0 until firmware has been asked */
 };
 
-/* Sends one setting of @qos, a changed copy, and if that works keeps it. */
-int xsc_choose_qos(struct xsc_eth *eth, const struct xsc_qos *qos,
-		   enum xsc_qos_setting setting);
-int xsc_choose_dscp(struct xsc_eth *eth, u8 dscp, u8 priority);
-int xsc_restore_qos(struct xsc_eth *eth);
+/* @qos is eth->qos with @setting changed. It is kept if firmware takes it. */
+int xsc_eth_choose_qos(struct xsc_eth *eth, const struct xsc_qos *qos,
+		       enum xsc_qos_setting setting);
+int xsc_eth_choose_dscp(struct xsc_eth *eth, u8 dscp, u8 priority);
+int xsc_eth_restore_qos(struct xsc_eth *eth);
 
-int xsc_get_tunable(struct net_device *netdev,
-		    const struct ethtool_tunable *tunable, void *data);
-int xsc_set_tunable(struct net_device *netdev,
-		    const struct ethtool_tunable *tunable, const void *data);
+int xsc_eth_get_tunable(struct net_device *netdev,
+			const struct ethtool_tunable *tunable, void *data);
+int xsc_eth_set_tunable(struct net_device *netdev,
+			const struct ethtool_tunable *tunable,
+			const void *data);
 
 #endif

@@ -8,9 +8,9 @@
 
 #include "eth.h"
 
-#define XSC_MAX_RESTART_PAUSE	(8 * HZ)
+#define XSC_MAX_BACKOFF	(8 * HZ)
 
-static void xsc_update_carrier(struct xsc_eth *eth)
+static void xsc_eth_update_carrier(struct xsc_eth *eth)
 {
 	struct xsc_link link;
 
@@ -21,86 +21,89 @@ static void xsc_update_carrier(struct xsc_eth *eth)
 		netif_carrier_off(eth->netdev);
 }
 
-/* The VFs share the PF's link. */
-static void xsc_update_admin_status(struct xsc_eth *eth)
+/* The VFs share the PF's link, so it stays up while there are any. */
+static void xsc_eth_update_admin_status(struct xsc_eth *eth)
 {
-	xsc_set_admin_status(eth->xdev, eth->channels || eth->xdev->vfs);
+	xsc_eth_set_admin_status(eth->xdev, eth->channels || eth->xdev->vfs);
 }
 
-int xsc_port_up(struct xsc_eth *eth)
+int xsc_eth_port_up(struct xsc_eth *eth)
 {
-	int err = xsc_channels_open(eth);
+	int err = xsc_eth_channels_open(eth);
 
 	if (err)
 		return err;
-	err = xsc_filters_open(eth);
+	err = xsc_eth_filters_open(eth);
 	if (err) {
-		xsc_channels_close(eth);
+		xsc_eth_channels_close(eth);
 		return err;
 	}
-	xsc_update_admin_status(eth);
-	xsc_update_carrier(eth);
+	xsc_eth_update_admin_status(eth);
+	xsc_eth_update_carrier(eth);
 	return 0;
 }
 
-void xsc_port_down(struct xsc_eth *eth)
+void xsc_eth_port_down(struct xsc_eth *eth)
 {
 	netif_carrier_off(eth->netdev);
 	if (!eth->channels)
 		return;
-	xsc_filters_close(eth);
-	xsc_channels_close(eth);
-	xsc_update_admin_status(eth);
+	xsc_eth_filters_close(eth);
+	xsc_eth_channels_close(eth);
+	xsc_eth_update_admin_status(eth);
 }
 
-static void xsc_restart_timer(struct timer_list *timer)
+static void xsc_eth_restart_timer(struct timer_list *timer)
 {
 	struct xsc_eth *eth = timer_container_of(eth, timer, restart_timer);
 
 	netdev_work_sched(eth->netdev, XSC_WORK_RESTART);
 }
 
-/* Queues that keep breaking wait ever longer, and not under the RTNL. */
-static void xsc_restart_queues(struct xsc_eth *eth)
+/*
+ * Queues that keep breaking are restarted after ever longer waits. A timer does
+ * the waiting, since this runs under the RTNL.
+ */
+static void xsc_eth_restart_queues(struct xsc_eth *eth)
 {
-	unsigned long due = eth->restarted + eth->restart_pause;
-	unsigned long forgiven = due + XSC_MAX_RESTART_PAUSE;
+	unsigned long due = eth->last_restart + eth->restart_backoff;
+	unsigned long expiry = due + XSC_MAX_BACKOFF;
 
-	if (time_in_range_open(jiffies, eth->restarted, due)) {
+	if (time_in_range_open(jiffies, eth->last_restart, due)) {
 		mod_timer(&eth->restart_timer, due);
 		return;
 	}
-	if (!time_in_range(jiffies, eth->restarted, forgiven))
-		eth->restart_pause = 0;
+	if (!time_in_range(jiffies, eth->last_restart, expiry))
+		eth->restart_backoff = 0;
 
 	netdev_warn(eth->netdev,
 		    "a queue has stopped working: restarting them all\n");
-	if (xsc_channels_restart(eth))
+	if (xsc_eth_channels_restart(eth))
 		mod_timer(&eth->restart_timer, jiffies + HZ);
-	eth->restarted = jiffies;
-	eth->restart_pause = clamp(2 * eth->restart_pause, HZ / 2,
-				   XSC_MAX_RESTART_PAUSE);
+	eth->last_restart = jiffies;
+	eth->restart_backoff = clamp(2 * eth->restart_backoff, HZ / 2,
+				   XSC_MAX_BACKOFF);
 }
 
-void xsc_port_work(struct net_device *netdev, unsigned long events)
+void xsc_eth_port_work(struct net_device *netdev, unsigned long events)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 
 	if (events & XSC_WORK_RESTART && eth->channels)
-		xsc_restart_queues(eth);
+		xsc_eth_restart_queues(eth);
 	if (events & XSC_WORK_LINK && eth->channels)
-		xsc_update_carrier(eth);
+		xsc_eth_update_carrier(eth);
 }
 
 /* A reset may bring other firmware, and a VF a new address from its PF. */
-static void xsc_follow_caps(struct xsc_eth *eth)
+static void xsc_eth_follow_caps(struct xsc_eth *eth)
 {
 	struct xsc_eth_config *config = &eth->config;
 	struct net_device *netdev = eth->netdev;
 	const u8 *mac = eth->xdev->caps.mac;
 	struct xsc_port_caps caps;
 
-	xsc_get_port_caps(eth->xdev, &caps);
+	xsc_eth_get_port_caps(eth->xdev, &caps);
 	config->channels = min(config->channels, caps.max_channels);
 	config->rx_depth = min(config->rx_depth, caps.max_depth);
 	config->tx_depth = min(config->tx_depth, caps.max_depth);
@@ -117,58 +120,58 @@ static void xsc_follow_caps(struct xsc_eth *eth)
 	}
 }
 
-/* Sends again what firmware has forgotten, and must know before the port opens. */
-static int xsc_restore_settings(struct xsc_eth *eth)
+/* Sends the settings that a reset has cleared, before the port opens again. */
+static int xsc_eth_restore_settings(struct xsc_eth *eth)
 {
-	xsc_sync_vfs(eth);
-	return xsc_restore_vf_settings(eth) ?: xsc_restore_link(eth) ?:
-	       xsc_restore_qos(eth);
+	xsc_eth_sync_vfs(eth);
+	return xsc_eth_restore_vf_settings(eth) ?: xsc_eth_restore_link(eth) ?:
+	       xsc_eth_restore_qos(eth);
 }
 
-static int xsc_reattach_netdev(struct xsc_eth *eth)
+static int xsc_eth_reattach_netdev(struct xsc_eth *eth)
 {
 	struct net_device *netdev = eth->netdev;
 	int err;
 
-	xsc_follow_caps(eth);
-	err = xsc_restore_settings(eth);
+	xsc_eth_follow_caps(eth);
+	err = xsc_eth_restore_settings(eth);
 	if (!err && netif_running(netdev))
-		err = xsc_port_up(eth);
+		err = xsc_eth_port_up(eth);
 	if (err)
 		return err;
 	netif_device_attach(netdev);
 	return 0;
 }
 
-static int xsc_register_netdev(struct xsc_eth *eth)
+static int xsc_eth_register_netdev(struct xsc_eth *eth)
 {
 	u32 channels = eth->config.channels;
 
-	/* A failure may have detached it. */
+	/* After an early failure of the card, the netdev is detached. */
 	netif_device_attach(eth->netdev);
-	xsc_sync_vfs(eth);
-	return xsc_restore_qos(eth) ?:
+	xsc_eth_sync_vfs(eth);
+	return xsc_eth_restore_qos(eth) ?:
 	       netif_set_real_num_queues(eth->netdev, channels, channels) ?:
 	       register_netdevice(eth->netdev);
 }
 
-static struct xsc_eth *xsc_eth_of(struct xsc_client *client)
+static struct xsc_eth *xsc_eth_from_client(struct xsc_client *client)
 {
 	return container_of(client, struct xsc_eth, client);
 }
 
 static int xsc_eth_start(struct xsc_client *client)
 {
-	struct xsc_eth *eth = xsc_eth_of(client);
+	struct xsc_eth *eth = xsc_eth_from_client(client);
 	int err;
 
 	rtnl_lock();
 	if (eth->netdev->reg_state == NETREG_REGISTERED)
-		err = xsc_reattach_netdev(eth);
+		err = xsc_eth_reattach_netdev(eth);
 	else
-		err = xsc_register_netdev(eth);
+		err = xsc_eth_register_netdev(eth);
 	if (!err && !eth->channels && eth->xdev->vfs)
-		xsc_update_admin_status(eth);
+		xsc_eth_update_admin_status(eth);
 	rtnl_unlock();
 	if (!err)
 		netdev_work_sched(eth->netdev, XSC_WORK_LINK);
@@ -177,26 +180,26 @@ static int xsc_eth_start(struct xsc_client *client)
 
 static void xsc_eth_stop(struct xsc_client *client)
 {
-	struct xsc_eth *eth = xsc_eth_of(client);
+	struct xsc_eth *eth = xsc_eth_from_client(client);
 
 	rtnl_lock();
 	netif_device_detach(eth->netdev);
-	xsc_port_down(eth);
+	xsc_eth_port_down(eth);
 	rtnl_unlock();
 }
 
 static void xsc_eth_vfs_changed(struct xsc_client *client)
 {
-	struct xsc_eth *eth = xsc_eth_of(client);
+	struct xsc_eth *eth = xsc_eth_from_client(client);
 
 	rtnl_lock();
-	xsc_sync_vfs(eth);
+	xsc_eth_sync_vfs(eth);
 	if (!eth->channels)
-		xsc_update_admin_status(eth);
+		xsc_eth_update_admin_status(eth);
 	rtnl_unlock();
 }
 
-/* A bond fails over now, and not when the recovery has the RTNL. */
+/* Drops the carrier at once, so that a bond need not wait for the recovery. */
 static void xsc_eth_failed(struct xsc_client *client)
 {
 	netif_device_detach(client->netdev);
@@ -205,7 +208,7 @@ static void xsc_eth_failed(struct xsc_client *client)
 
 static void xsc_eth_link_changed(struct xsc_client *client)
 {
-	xsc_link_has_changed(&xsc_eth_of(client)->link);
+	xsc_eth_link_has_changed(&xsc_eth_from_client(client)->link);
 	netdev_work_sched(client->netdev, XSC_WORK_LINK);
 }
 
@@ -217,16 +220,15 @@ static const struct xsc_client_ops xsc_eth_client_ops = {
 	.link_changed = xsc_eth_link_changed,
 };
 
-/* The netdev is registered when the function first lets it start. */
+/* The netdev is registered at the first start, which may come only later. */
 void xsc_eth_attach(struct xsc_eth *eth)
 {
-	timer_setup(&eth->restart_timer, xsc_restart_timer, 0);
+	timer_setup(&eth->restart_timer, xsc_eth_restart_timer, 0);
 	eth->client.ops = &xsc_eth_client_ops;
 	eth->client.netdev = eth->netdev;
 	xsc_attach(eth->xdev, XSC_CLIENT_ETH, &eth->client);
 }
 
-/* The core complains of each VLAN that it cannot take off a detached netdev. */
 void xsc_eth_detach(struct xsc_eth *eth)
 {
 	struct net_device *netdev = eth->netdev;
@@ -237,6 +239,7 @@ void xsc_eth_detach(struct xsc_eth *eth)
 	xsc_detach(eth->xdev, XSC_CLIENT_ETH);
 
 	rtnl_lock();
+	/* The core warns of each VLAN that is left on a detached netdev. */
 	if (!netif_running(netdev))
 		netif_device_attach(netdev);
 	if (netdev->reg_state == NETREG_REGISTERED)

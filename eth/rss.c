@@ -24,8 +24,8 @@ static const struct xsc_hash_field {
 	{ true, RXH_L4_B_2_3,	XSC_HASH_IPV6_DESTINATION_PORT },
 };
 
-static bool xsc_flow_has_field(u32 flow_type,
-			       const struct xsc_hash_field *field)
+static bool xsc_eth_flow_has_field(u32 flow_type,
+				   const struct xsc_hash_field *field)
 {
 	switch (flow_type) {
 	case TCP_V4_FLOW:
@@ -43,7 +43,7 @@ static bool xsc_flow_has_field(u32 flow_type,
 	}
 }
 
-void xsc_rss_init(struct xsc_eth *eth)
+void xsc_eth_rss_init(struct xsc_eth *eth)
 {
 	struct xsc_hash *hash = &eth->rss.hash;
 
@@ -53,37 +53,37 @@ void xsc_rss_init(struct xsc_eth *eth)
 }
 
 /* While the port is closed, the hash waits for the next open. */
-static int xsc_send_hash(struct xsc_eth *eth, const struct xsc_hash *hash)
+static int xsc_eth_send_hash(struct xsc_eth *eth, const struct xsc_hash *hash)
 {
 	int err;
 
 	if (!eth->caps.rss)
 		return -EOPNOTSUPP;
-	err = eth->channels ? xsc_set_hash(eth->xdev, hash) : 0;
+	err = eth->channels ? xsc_eth_set_hash(eth->xdev, hash) : 0;
 	if (!err)
 		eth->rss.on_card = true;
 	return err;
 }
 
-/* For a port that has just been opened. It also works with firmware's key. */
-int xsc_restore_rss(struct xsc_eth *eth)
+/* Unless the user chose the hash, firmware's own will do if this fails. */
+int xsc_eth_restore_rss(struct xsc_eth *eth)
 {
 	int err;
 
 	eth->rss.on_card = false;
-	err = xsc_send_hash(eth, &eth->rss.hash);
+	err = xsc_eth_send_hash(eth, &eth->rss.hash);
 	return eth->rss.chosen ? xsc_restored(eth->xdev, "the hash", err) : 0;
 }
 
 /* Keeps ethtool from showing a hash that the card does not use. */
-static int xsc_confirm_hash(struct xsc_eth *eth)
+static int xsc_eth_confirm_hash(struct xsc_eth *eth)
 {
-	return eth->rss.on_card ? 0 : xsc_send_hash(eth, &eth->rss.hash);
+	return eth->rss.on_card ? 0 : xsc_eth_send_hash(eth, &eth->rss.hash);
 }
 
-static int xsc_change_hash(struct xsc_eth *eth, const struct xsc_hash *hash)
+static int xsc_eth_change_hash(struct xsc_eth *eth, const struct xsc_hash *hash)
 {
-	int err = xsc_send_hash(eth, hash);
+	int err = xsc_eth_send_hash(eth, hash);
 
 	if (err)
 		return err;
@@ -92,12 +92,12 @@ static int xsc_change_hash(struct xsc_eth *eth, const struct xsc_hash *hash)
 	return 0;
 }
 
-u32 xsc_get_rxfh_key_size(struct net_device *netdev)
+u32 xsc_eth_get_rxfh_key_size(struct net_device *netdev)
 {
 	return XSC_HASH_KEY_LEN;
 }
 
-int xsc_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh)
+int xsc_eth_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	struct xsc_hash *hash = &eth->rss.hash;
@@ -106,11 +106,11 @@ int xsc_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh)
 						       ETH_RSS_HASH_TOP;
 	if (rxfh->key)
 		memcpy(rxfh->key, hash->key, sizeof(hash->key));
-	return xsc_confirm_hash(eth);
+	return xsc_eth_confirm_hash(eth);
 }
 
-int xsc_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
-		 struct netlink_ext_ack *extack)
+int xsc_eth_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
+		     struct netlink_ext_ack *extack)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	struct xsc_hash hash = eth->rss.hash;
@@ -128,11 +128,11 @@ int xsc_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
 
 	if (rxfh->key)
 		memcpy(hash.key, rxfh->key, sizeof(hash.key));
-	return xsc_change_hash(eth, &hash);
+	return xsc_eth_change_hash(eth, &hash);
 }
 
-int xsc_get_rxfh_fields(struct net_device *netdev,
-			struct ethtool_rxfh_fields *flow)
+int xsc_eth_get_rxfh_fields(struct net_device *netdev,
+			    struct ethtool_rxfh_fields *flow)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 
@@ -140,16 +140,16 @@ int xsc_get_rxfh_fields(struct net_device *netdev,
 	for (int i = 0; i < ARRAY_SIZE(xsc_hash_fields); i++) {
 		const struct xsc_hash_field *field = &xsc_hash_fields[i];
 
-		if (xsc_flow_has_field(flow->flow_type, field) &&
+		if (xsc_eth_flow_has_field(flow->flow_type, field) &&
 		    eth->rss.hash.fields & field->card)
 			flow->data |= field->ethtool;
 	}
-	return xsc_confirm_hash(eth);
+	return xsc_eth_confirm_hash(eth);
 }
 
-int xsc_set_rxfh_fields(struct net_device *netdev,
-			const struct ethtool_rxfh_fields *flow,
-			struct netlink_ext_ack *extack)
+int xsc_eth_set_rxfh_fields(struct net_device *netdev,
+			    const struct ethtool_rxfh_fields *flow,
+			    struct netlink_ext_ack *extack)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	struct xsc_hash hash = eth->rss.hash;
@@ -158,7 +158,7 @@ int xsc_set_rxfh_fields(struct net_device *netdev,
 	for (int i = 0; i < ARRAY_SIZE(xsc_hash_fields); i++) {
 		const struct xsc_hash_field *field = &xsc_hash_fields[i];
 
-		if (!xsc_flow_has_field(flow->flow_type, field))
+		if (!xsc_eth_flow_has_field(flow->flow_type, field))
 			continue;
 		possible |= field->ethtool;
 		if (flow->data & field->ethtool)
@@ -170,5 +170,5 @@ int xsc_set_rxfh_fields(struct net_device *netdev,
 		NL_SET_ERR_MSG_MOD(extack, "The card cannot hash those fields");
 		return -EINVAL;
 	}
-	return xsc_change_hash(eth, &hash);
+	return xsc_eth_change_hash(eth, &hash);
 }

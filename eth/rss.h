@@ -14,23 +14,24 @@ struct xsc_rss {
 	bool on_card;
 };
 
-static inline bool xsc_hash_covers_flows(const struct xsc_rss *rss)
+static inline bool xsc_eth_hash_covers_flows(const struct xsc_rss *rss)
 {
 	return (READ_ONCE(rss->hash.fields) | XSC_HASH_IPV4_PROTOCOL) ==
 	       XSC_HASH_ALL_FIELDS;
 }
 
-void xsc_rss_init(struct xsc_eth *eth);
-int xsc_restore_rss(struct xsc_eth *eth);
+void xsc_eth_rss_init(struct xsc_eth *eth);
+int xsc_eth_restore_rss(struct xsc_eth *eth);
 
-u32 xsc_get_rxfh_key_size(struct net_device *netdev);
-int xsc_get_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh);
-int xsc_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
-		 struct netlink_ext_ack *extack);
-int xsc_get_rxfh_fields(struct net_device *netdev,
-			struct ethtool_rxfh_fields *flow);
-int xsc_set_rxfh_fields(struct net_device *netdev,
-			const struct ethtool_rxfh_fields *flow,
-			struct netlink_ext_ack *extack);
+u32 xsc_eth_get_rxfh_key_size(struct net_device *netdev);
+int xsc_eth_get_rxfh(struct net_device *netdev,
+		     struct ethtool_rxfh_param *rxfh);
+int xsc_eth_set_rxfh(struct net_device *netdev, struct ethtool_rxfh_param *rxfh,
+		     struct netlink_ext_ack *extack);
+int xsc_eth_get_rxfh_fields(struct net_device *netdev,
+			    struct ethtool_rxfh_fields *flow);
+int xsc_eth_set_rxfh_fields(struct net_device *netdev,
+			    const struct ethtool_rxfh_fields *flow,
+			    struct netlink_ext_ack *extack);
 
 #endif

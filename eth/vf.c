@@ -5,7 +5,7 @@
 
 #include "eth.h"
 
-/* For a switch that firmware has not reported. The core then shows nothing. */
+/* A setting that firmware has not reported. The core leaves it out. */
 #define XSC_UNKNOWN	U32_MAX
 
 struct xsc_vf {
@@ -14,8 +14,8 @@ struct xsc_vf {
 };
 
 /* Gives the defaults for whatever firmware does not report. */
-static void xsc_read_vf(struct xsc_device *xdev, u32 vf,
-			struct ifla_vf_info *info)
+static void xsc_eth_read_vf(struct xsc_device *xdev, u32 vf,
+			    struct ifla_vf_info *info)
 {
 	*info = (struct ifla_vf_info){
 		.vf = vf,
@@ -24,117 +24,112 @@ static void xsc_read_vf(struct xsc_device *xdev, u32 vf,
 		.trusted = XSC_UNKNOWN,
 		.rss_query_en = XSC_UNKNOWN,
 	};
-	xsc_read_vf_context(xdev, info);
-	xsc_read_vf_state(xdev, info);
+	xsc_eth_read_vf_context(xdev, info);
+	xsc_eth_read_vf_state(xdev, info);
 }
 
-static int xsc_update_vf_vlan(struct xsc_device *xdev,
-			      const struct ifla_vf_info *old,
-			      const struct ifla_vf_info *new)
+static int xsc_eth_update_vf_vlan(struct xsc_device *xdev,
+				  const struct ifla_vf_info *old,
+				  const struct ifla_vf_info *new)
 {
 	if (!new->vlan && !new->qos)
 		return old->vlan || old->qos ?
-		       xsc_write_vf_vlan(xdev, old, false) : 0;
+		       xsc_eth_write_vf_vlan(xdev, old, false) : 0;
 	if (new->vlan == old->vlan && new->qos == old->qos &&
 	    new->vlan_proto == old->vlan_proto)
 		return 0;
-	return xsc_write_vf_vlan(xdev, new, true);
+	return xsc_eth_write_vf_vlan(xdev, new, true);
 }
 
 /* Sends each difference but the address, even if another of them fails. */
-static int xsc_update_vf(struct xsc_device *xdev,
-			 const struct ifla_vf_info *old,
-			 const struct ifla_vf_info *new)
+static int xsc_eth_update_vf(struct xsc_device *xdev,
+			     const struct ifla_vf_info *old,
+			     const struct ifla_vf_info *new)
 {
-	int err = xsc_update_vf_vlan(xdev, old, new);
+	int err = xsc_eth_update_vf_vlan(xdev, old, new);
 
 	if (new->spoofchk != old->spoofchk && new->spoofchk != XSC_UNKNOWN)
-		err = xsc_write_vf_spoofchk(xdev, new) ?: err;
+		err = xsc_eth_write_vf_spoofchk(xdev, new) ?: err;
 	if (new->trusted != old->trusted && new->trusted != XSC_UNKNOWN)
-		err = xsc_write_vf_trust(xdev, new) ?: err;
+		err = xsc_eth_write_vf_trust(xdev, new) ?: err;
 	if (new->max_tx_rate != old->max_tx_rate)
-		err = xsc_write_vf_rate(xdev, new) ?: err;
+		err = xsc_eth_write_vf_rate(xdev, new) ?: err;
 	if (new->linkstate != old->linkstate)
-		err = xsc_write_vf_state(xdev, new) ?: err;
+		err = xsc_eth_write_vf_state(xdev, new) ?: err;
 	return err;
 }
 
-static int xsc_change_vf(struct net_device *netdev,
-			 const struct ifla_vf_info *new)
+static int xsc_eth_change_vf(struct net_device *netdev,
+			     const struct ifla_vf_info *new)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	struct xsc_vf *vf = &eth->vfs[new->vf];
 	int err;
 
-	err = xsc_update_vf(eth->xdev, &vf->info, new);
+	err = xsc_eth_update_vf(eth->xdev, &vf->info, new);
 	if (!err)
 		vf->info = *new;
 	return err;
 }
 
-static int xsc_restore_vf(struct xsc_device *xdev, const struct xsc_vf *vf)
+static int xsc_eth_restore_vf(struct xsc_device *xdev, const struct xsc_vf *vf)
 {
 	const struct ifla_vf_info *info = &vf->info;
 	struct ifla_vf_info now;
 	int err;
 
-	xsc_read_vf(xdev, info->vf, &now);
-	err = xsc_update_vf(xdev, &now, info);
+	xsc_eth_read_vf(xdev, info->vf, &now);
+	err = xsc_eth_update_vf(xdev, &now, info);
 	if (vf->mac_assigned || (is_valid_ether_addr(now.mac) &&
 				 !ether_addr_equal(now.mac, info->mac)))
-		err = xsc_write_vf_mac(xdev, info) ?: err;
+		err = xsc_eth_write_vf_mac(xdev, info) ?: err;
 	return xsc_restored(xdev, "a VF's settings", err);
 }
 
-int xsc_restore_vf_settings(struct xsc_eth *eth)
+int xsc_eth_restore_vf_settings(struct xsc_eth *eth)
 {
 	int err = 0;
 
 	for (u32 vf = 0; !err && vf < eth->vf_count; vf++)
-		err = xsc_restore_vf(eth->xdev, &eth->vfs[vf]);
+		err = xsc_eth_restore_vf(eth->xdev, &eth->vfs[vf]);
 	return err;
 }
 
 /* Firmware might hand on to the next VFs what was meant for these. */
-static void xsc_clear_vfs(struct xsc_eth *eth)
+static void xsc_eth_clear_vfs(struct xsc_eth *eth)
 {
 	struct ifla_vf_info plain = { .spoofchk = XSC_UNKNOWN };
 
-	for (plain.vf = 0; plain.vf < eth->vf_count; plain.vf++)
-		xsc_update_vf(eth->xdev, &eth->vfs[plain.vf].info, &plain);
+	for (plain.vf = 0; plain.vf < eth->vf_count; plain.vf++) {
+		struct ifla_vf_info *info = &eth->vfs[plain.vf].info;
+
+		/* It may have a limit from before this driver was loaded. */
+		info->max_tx_rate = XSC_UNKNOWN;
+		xsc_eth_update_vf(eth->xdev, info, &plain);
+	}
 }
 
-/* Follows each change in the number of VFs, which is to or from none. */
-void xsc_sync_vfs(struct xsc_eth *eth)
+/* The number of VFs changes only to or from zero, so no entry is ever kept. */
+void xsc_eth_sync_vfs(struct xsc_eth *eth)
 {
 	unsigned int count;
 
 	ASSERT_RTNL();
 	count = READ_ONCE(eth->xdev->vfs);
-	if (count != eth->vf_count) {
-		if (netif_device_present(eth->netdev))
-			xsc_clear_vfs(eth);
-		kvfree(eth->vfs);
-		eth->vfs = kvzalloc_objs(*eth->vfs, count);
-		eth->vf_count = eth->vfs ? count : 0;
-		for (u32 vf = 0; vf < eth->vf_count; vf++)
-			xsc_read_vf(eth->xdev, vf, &eth->vfs[vf].info);
-	}
-}
+	if (count == eth->vf_count)
+		return;
 
-/*
- * VFs that outlast this driver stay confined. Only their rate limits are
- * lifted, since the next driver could not find out that there are any.
- */
-void xsc_leave_vfs(struct xsc_eth *eth)
-{
-	for (u32 vf = 0; vf < eth->vf_count; vf++)
-		xsc_set_vf_rate(eth->netdev, vf, 0, 0);
+	if (netif_device_present(eth->netdev))
+		xsc_eth_clear_vfs(eth);
 	kvfree(eth->vfs);
+	eth->vfs = kvzalloc_objs(*eth->vfs, count);
+	eth->vf_count = eth->vfs ? count : 0;
+	for (u32 vf = 0; vf < eth->vf_count; vf++)
+		xsc_eth_read_vf(eth->xdev, vf, &eth->vfs[vf].info);
 }
 
-int xsc_get_vf_config(struct net_device *netdev, int vf,
-		      struct ifla_vf_info *info)
+int xsc_eth_get_vf_config(struct net_device *netdev, int vf,
+			  struct ifla_vf_info *info)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 
@@ -144,29 +139,29 @@ int xsc_get_vf_config(struct net_device *netdev, int vf,
 	return 0;
 }
 
-/* The VF finds it when it next starts. All zeros has it make one up. */
-int xsc_set_vf_mac(struct net_device *netdev, int vf, u8 *mac)
+/* The VF reads its address when it starts. Given zeros, it makes one up. */
+int xsc_eth_set_vf_mac(struct net_device *netdev, int vf, u8 *mac)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 	struct ifla_vf_info info;
 	int err;
 
-	if (xsc_get_vf_config(netdev, vf, &info) ||
+	if (xsc_eth_get_vf_config(netdev, vf, &info) ||
 	    is_multicast_ether_addr(mac))
 		return -EINVAL;
 	memcpy(info.mac, mac, ETH_ALEN);
-	err = xsc_write_vf_mac(eth->xdev, &info);
+	err = xsc_eth_write_vf_mac(eth->xdev, &info);
 	if (!err)
 		eth->vfs[vf] = (struct xsc_vf){ info, .mac_assigned = true };
 	return err;
 }
 
-int xsc_set_vf_vlan(struct net_device *netdev, int vf, u16 vlan, u8 qos,
-		    __be16 protocol)
+int xsc_eth_set_vf_vlan(struct net_device *netdev, int vf, u16 vlan, u8 qos,
+			__be16 protocol)
 {
 	struct ifla_vf_info info;
 
-	if (xsc_get_vf_config(netdev, vf, &info) || vlan >= VLAN_VID_MASK ||
+	if (xsc_eth_get_vf_config(netdev, vf, &info) || vlan >= VLAN_VID_MASK ||
 	    qos > FIELD_MAX(VLAN_PRIO_MASK))
 		return -EINVAL;
 	if (!eth_type_vlan(protocol))
@@ -174,51 +169,61 @@ int xsc_set_vf_vlan(struct net_device *netdev, int vf, u16 vlan, u8 qos,
 	info.vlan = vlan;
 	info.qos = qos;
 	info.vlan_proto = protocol;
-	return xsc_change_vf(netdev, &info);
+	return xsc_eth_change_vf(netdev, &info);
 }
 
-int xsc_set_vf_spoofchk(struct net_device *netdev, int vf, bool on)
+int xsc_eth_set_vf_spoofchk(struct net_device *netdev, int vf, bool on)
 {
 	struct ifla_vf_info info;
 
-	if (xsc_get_vf_config(netdev, vf, &info))
+	if (xsc_eth_get_vf_config(netdev, vf, &info))
 		return -EINVAL;
 	info.spoofchk = on;
-	return xsc_change_vf(netdev, &info);
+	return xsc_eth_change_vf(netdev, &info);
 }
 
-int xsc_set_vf_trust(struct net_device *netdev, int vf, bool on)
+int xsc_eth_set_vf_trust(struct net_device *netdev, int vf, bool on)
 {
 	struct ifla_vf_info info;
 
-	if (xsc_get_vf_config(netdev, vf, &info))
+	if (xsc_eth_get_vf_config(netdev, vf, &info))
 		return -EINVAL;
 	info.trusted = on;
-	return xsc_change_vf(netdev, &info);
+	return xsc_eth_change_vf(netdev, &info);
 }
 
-int xsc_set_vf_rate(struct net_device *netdev, int vf, int min_rate,
-		    int max_rate)
+int xsc_eth_set_vf_rate(struct net_device *netdev, int vf, int min_rate,
+			int max_rate)
 {
+	struct xsc_eth *eth = netdev_priv(netdev);
 	struct ifla_vf_info info;
+	int err;
 
-	if (xsc_get_vf_config(netdev, vf, &info))
+	if (xsc_eth_get_vf_config(netdev, vf, &info))
 		return -EINVAL;
 	if (max_rate < 0 || max_rate > XSC_MAX_MBPS)
 		return -ERANGE;
 	if (min_rate)
 		return -EOPNOTSUPP;
+
+	/*
+	 * Always sent. No command reads a limit back, so the card may have one
+	 * from before this driver was loaded.
+	 */
 	info.max_tx_rate = max_rate;
-	return xsc_change_vf(netdev, &info);
+	err = xsc_eth_write_vf_rate(eth->xdev, &info);
+	if (!err)
+		eth->vfs[vf].info = info;
+	return err;
 }
 
-int xsc_set_vf_link_state(struct net_device *netdev, int vf, int state)
+int xsc_eth_set_vf_link_state(struct net_device *netdev, int vf, int state)
 {
 	struct ifla_vf_info info;
 
-	if (xsc_get_vf_config(netdev, vf, &info) || state < 0 ||
+	if (xsc_eth_get_vf_config(netdev, vf, &info) || state < 0 ||
 	    state >= __IFLA_VF_LINK_STATE_MAX)
 		return -EINVAL;
 	info.linkstate = state;
-	return xsc_change_vf(netdev, &info);
+	return xsc_eth_change_vf(netdev, &info);
 }

@@ -99,8 +99,8 @@ struct xsc_module_reply {
 static_assert(sizeof(struct xsc_link_request) == 80);
 static_assert(sizeof(struct xsc_module_request) == 406);
 
-static void xsc_unpack_modes(unsigned long *modes, __be64 others,
-			     const __be64 speeds[2])
+static void xsc_eth_unpack_modes(unsigned long *modes, __be64 others,
+				 const __be64 speeds[2])
 {
 	u64 words[] = {
 		be64_to_cpu(speeds[0] | others), be64_to_cpu(speeds[1])
@@ -109,7 +109,7 @@ static void xsc_unpack_modes(unsigned long *modes, __be64 others,
 	bitmap_from_arr64(modes, words, XSC_LINK_MODE_BITS);
 }
 
-static void xsc_pack_modes(__be64 speeds[2], const unsigned long *modes)
+static void xsc_eth_pack_modes(__be64 speeds[2], const unsigned long *modes)
 {
 	u64 words[2];
 
@@ -118,8 +118,8 @@ static void xsc_pack_modes(__be64 speeds[2], const unsigned long *modes)
 	speeds[1] = cpu_to_be64(words[1]);
 }
 
-int xsc_read_link_modes(struct xsc_device *xdev,
-			struct ethtool_link_ksettings *modes)
+int xsc_eth_read_link_modes(struct xsc_device *xdev,
+			    struct ethtool_link_ksettings *modes)
 {
 	struct xsc_request_header request =
 		XSC_REQUEST(XSC_OP_QUERY_LINK_INFO, 0);
@@ -134,15 +134,15 @@ int xsc_read_link_modes(struct xsc_device *xdev,
 
 	modes->base.port = reply.info.connector;
 	modes->base.autoneg = !!reply.info.autoneg;
-	xsc_unpack_modes(supported, reply.info.supported,
-			 reply.info.supported_speeds);
-	xsc_unpack_modes(advertised, reply.info.advertised,
-			 reply.info.advertised_speeds);
+	xsc_eth_unpack_modes(supported, reply.info.supported,
+			     reply.info.supported_speeds);
+	xsc_eth_unpack_modes(advertised, reply.info.advertised,
+			     reply.info.advertised_speeds);
 	linkmode_and(advertised, advertised, supported);
 	return 0;
 }
 
-int xsc_read_module_presence(struct xsc_device *xdev, bool *present)
+int xsc_eth_read_module_presence(struct xsc_device *xdev, bool *present)
 {
 	struct xsc_vport_request request = {
 		XSC_REQUEST(XSC_OP_QUERY_PORT_PRESENT, 0)
@@ -157,7 +157,7 @@ int xsc_read_module_presence(struct xsc_device *xdev, bool *present)
 	return err;
 }
 
-int xsc_read_down_reason(struct xsc_device *xdev, u32 *reason)
+int xsc_eth_read_down_reason(struct xsc_device *xdev, u32 *reason)
 {
 	struct xsc_request_header request =
 		XSC_REQUEST(XSC_OP_GET_LINK_SUB_STATE, 0);
@@ -169,8 +169,8 @@ int xsc_read_down_reason(struct xsc_device *xdev, u32 *reason)
 	return err;
 }
 
-int xsc_write_link_modes(struct xsc_device *xdev,
-			 const struct ethtool_link_ksettings *modes)
+int xsc_eth_write_link_modes(struct xsc_device *xdev,
+			     const struct ethtool_link_ksettings *modes)
 {
 	struct xsc_link_request request = {
 		.header = XSC_REQUEST(XSC_OP_MODIFY_LINK_INFO, 0),
@@ -181,14 +181,14 @@ int xsc_write_link_modes(struct xsc_device *xdev,
 	};
 	struct xsc_port_reply reply;
 
-	xsc_pack_modes(request.info.supported_speeds,
-		       modes->link_modes.supported);
-	xsc_pack_modes(request.info.advertised_speeds,
-		       modes->link_modes.advertising);
+	xsc_eth_pack_modes(request.info.supported_speeds,
+			   modes->link_modes.supported);
+	xsc_eth_pack_modes(request.info.advertised_speeds,
+			   modes->link_modes.advertising);
 	return xsc_pf_call(xdev, &request, &reply);
 }
 
-int xsc_read_fec(struct xsc_device *xdev, struct ethtool_fecparam *fec)
+int xsc_eth_read_fec(struct xsc_device *xdev, struct ethtool_fecparam *fec)
 {
 	struct xsc_padded_request request = {
 		XSC_REQUEST(XSC_OP_QUERY_FEC_PARAM, 0)
@@ -204,7 +204,7 @@ int xsc_read_fec(struct xsc_device *xdev, struct ethtool_fecparam *fec)
 	return 0;
 }
 
-int xsc_write_fec(struct xsc_device *xdev, u32 mode)
+int xsc_eth_write_fec(struct xsc_device *xdev, u32 mode)
 {
 	struct xsc_fec_request request = {
 		XSC_REQUEST(XSC_OP_MODIFY_FEC_PARAM, 0), cpu_to_be32(mode)
@@ -216,7 +216,7 @@ int xsc_write_fec(struct xsc_device *xdev, u32 mode)
 	return xsc_pf_call(xdev, &request, &reply);
 }
 
-int xsc_blink_led(struct xsc_device *xdev, bool on)
+int xsc_eth_blink_led(struct xsc_device *xdev, bool on)
 {
 	struct xsc_led_request request = {
 		.header = XSC_REQUEST(XSC_OP_SET_LED_STATUS, 0),
@@ -227,8 +227,8 @@ int xsc_blink_led(struct xsc_device *xdev, bool on)
 	return xsc_pf_call(xdev, &request, &reply);
 }
 
-int xsc_read_module(struct xsc_device *xdev,
-		    const struct ethtool_module_eeprom *page)
+int xsc_eth_read_module(struct xsc_device *xdev,
+			const struct ethtool_module_eeprom *page)
 {
 	struct xsc_module_request request = {
 		.header = XSC_REQUEST(XSC_OP_ACCESS_REG, 0),

@@ -21,7 +21,7 @@
 #define XSC_RSS_UPDATE_QUEUES		BIT(3)
 #define XSC_RSS_DROP_FRAMES		BIT(4)
 
-/* More could span the whole range of the receive doorbell. */
+/* In a deeper queue, the receive doorbell could not tell full from empty. */
 #define XSC_MAX_RAW_DEPTH		1024
 
 #define XSC_QP_DESCRIPTION_LEN		24
@@ -105,33 +105,35 @@ static_assert(sizeof(struct xsc_attach_sq_request) == 32);
 static_assert(sizeof(struct xsc_enable_nic_request) == 32);
 static_assert(sizeof(struct xsc_modify_nic_request) == 84);
 
-static size_t xsc_description_len(u32 pages)
+static size_t xsc_eth_description_len(u32 pages)
 {
 	return XSC_QP_DESCRIPTION_LEN + pages * sizeof(__be64);
 }
 
-void xsc_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps)
+void xsc_eth_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps)
 {
-	u32 rq_pages, listable;
+	u32 rq_segs, rq_pages, room, listable;
 
 	caps->offloads = !(xdev->caps.features & XSC_FEATURE_NO_OFFLOADS);
 	caps->rss = caps->offloads ||
 		    xdev->caps.features & XSC_FEATURE_RSS_ANYWAY;
 	caps->max_depth = min3(XSC_MAX_RAW_DEPTH, xdev->fw.max_raw_depth,
 			       xdev->caps.max_cq_depth / 2);
-	caps->max_gather = min_not_zero(xdev->caps.send_segs - 1, (u32)xdev->chip->max_raw_gather);
+	caps->max_gather = min_not_zero(xdev->caps.send_segs - 1,
+					(u32)xdev->chip->max_raw_gather);
 	caps->recv_segs = xdev->format->raw_recv_segs ?: xdev->caps.recv_segs;
 
 	/* One command has to describe all the receive queues. */
-	rq_pages = DIV_ROUND_UP(caps->max_depth * caps->recv_segs * sizeof(struct xsc_seg),
+	rq_segs = caps->max_depth * caps->recv_segs;
+	rq_pages = DIV_ROUND_UP(rq_segs * sizeof(struct xsc_seg),
 				XSC_PAGE_SIZE);
-	listable = (xdev->fw.max_request - sizeof(struct xsc_create_rqs_request)) /
-		   xsc_description_len(rq_pages);
+	room = xdev->fw.max_request - sizeof(struct xsc_create_rqs_request);
+	listable = room / xsc_eth_description_len(rq_pages);
 	caps->max_channels = caps->rss ? min(xdev->comp_vectors, listable) : 1;
 }
 
-int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32 count,
-		   struct xsc_rq_range *rqs)
+int xsc_eth_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs,
+		       u32 count, struct xsc_rq_range *rqs)
 {
 	struct xsc_create_rqs_request *request;
 	size_t len = sizeof(*request);
@@ -140,7 +142,7 @@ int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32
 	int err;
 
 	for (u32 i = 0; i < count; i++)
-		len += xsc_description_len(descs[i].pages.count);
+		len += xsc_eth_description_len(descs[i].pages.count);
 	request = kmalloc(len, GFP_KERNEL);
 	if (!request)
 		return -ENOMEM;
@@ -160,14 +162,16 @@ int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32
 
 	rqs->first = be32_get_bits(reply.value, XSC_NUMBER);
 	rqs->count = count;
-	if (rqs->first < xdev->fw.rss_qpn_base || rqs->first + count > XSC_MAX_QUEUES) {
-		xsc_fail(xdev, "firmware gave impossible numbers to receive queues");
+	if (rqs->first < xdev->fw.rss_qpn_base ||
+	    rqs->first + count > XSC_MAX_QUEUES) {
+		xsc_fail(xdev,
+			 "firmware gave impossible numbers to receive queues");
 		return -EIO;
 	}
 	return xsc_adopt_qps(xdev, rqs->first, count);
 }
 
-int xsc_attach_sq(struct xsc_device *xdev, u32 qpn)
+int xsc_eth_attach_sq(struct xsc_device *xdev, u32 qpn)
 {
 	struct xsc_firmware *fw = &xdev->fw;
 	struct xsc_attach_sq_request request = {
@@ -182,8 +186,8 @@ int xsc_attach_sq(struct xsc_device *xdev, u32 qpn)
 	return xsc_call(xdev, &request, &reply);
 }
 
-/* On a DPU the port belongs to the card's own processor, and the host's frames go round it. */
-u16 xsc_role_flags(struct xsc_device *xdev)
+/* On a DPU the card's processor owns the port, and the host bypasses it. */
+u16 xsc_eth_role_flags(struct xsc_device *xdev)
 {
 	switch (xdev->pdev->device) {
 	case 0x1011:
@@ -201,13 +205,14 @@ u16 xsc_role_flags(struct xsc_device *xdev)
 	}
 }
 
-static __be16 xsc_first_rq(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
+static __be16 xsc_eth_first_rq(struct xsc_device *xdev,
+			       const struct xsc_rq_range *rqs)
 {
 	return cpu_to_be16(rqs->first - xdev->fw.rss_qpn_base);
 }
 
-/* Firmware may refuse for good reason: the port may be shared, or set to stay up. */
-void xsc_set_admin_status(struct xsc_device *xdev, bool up)
+/* A refusal is no error: the port may be shared, or set to stay up. */
+void xsc_eth_set_admin_status(struct xsc_device *xdev, bool up)
 {
 	struct xsc_admin_status_request request = {
 		XSC_REQUEST(XSC_OP_SET_PORT_ADMIN_STATUS, 0), cpu_to_be16(up)
@@ -220,18 +225,19 @@ void xsc_set_admin_status(struct xsc_device *xdev, bool up)
 	xsc_refresh_link(xdev);
 }
 
-int xsc_open_port(struct xsc_device *xdev, const u8 *mac, const struct xsc_rq_range *rqs)
+int xsc_eth_open_port(struct xsc_device *xdev, const u8 *mac,
+		      const struct xsc_rq_range *rqs)
 {
 	bool parse = !(xdev->caps.features & XSC_FEATURE_NO_OFFLOADS);
-	u16 role = xsc_role_flags(xdev);
+	u16 role = xsc_eth_role_flags(xdev);
 	struct xsc_enable_nic_request request = {
 		.header = XSC_REQUEST(XSC_OP_ENABLE_NIC_HCA, 0),
 		.flags = cpu_to_be16(role | (parse ? XSC_NIC_PARSE_HEADER : 0)),
-		.mask = cpu_to_be16(role | XSC_NIC_PARSE_HEADER | XSC_NIC_RSS | XSC_NIC_BYPASS |
-				    XSC_NIC_STRIP_VLAN),
+		.mask = cpu_to_be16(role | XSC_NIC_PARSE_HEADER | XSC_NIC_RSS |
+				    XSC_NIC_BYPASS | XSC_NIC_STRIP_VLAN),
 		.rss = true,
 		.hash_function = XSC_HASH_TOEPLITZ,
-		.first_rq = xsc_first_rq(xdev, rqs),
+		.first_rq = xsc_eth_first_rq(xdev, rqs),
 		.rq_count = cpu_to_be16(rqs->count),
 		.hash_fields = cpu_to_be32(XSC_HASH_ALL_FIELDS),
 	};
@@ -241,23 +247,23 @@ int xsc_open_port(struct xsc_device *xdev, const u8 *mac, const struct xsc_rq_ra
 	return xsc_call(xdev, &request, &reply);
 }
 
-void xsc_close_port(struct xsc_device *xdev)
+void xsc_eth_close_port(struct xsc_device *xdev)
 {
-	/* The drop rule would make the VFs deaf too. */
+	/* The rule that drops the port's frames would drop the VFs' too. */
 	u16 kept = READ_ONCE(xdev->vfs) ? XSC_NIC_DROP_RULE : 0;
 	struct xsc_disable_nic_request request = {
 		XSC_REQUEST(XSC_OP_DISABLE_NIC_HCA, 0),
-		cpu_to_be16(xsc_role_flags(xdev) & ~kept)
+		cpu_to_be16(xsc_eth_role_flags(xdev) & ~kept)
 	};
 	struct xsc_port_reply reply;
 
-	/* Frames would go on being steered to queue numbers that others may be given. */
+	/* An open port would steer frames to QP numbers that get reused. */
 	if (xsc_call(xdev, &request, &reply))
 		xsc_fail(xdev, "firmware will not close the port");
 }
 
-static int xsc_change_rss(struct xsc_device *xdev, u8 change,
-			  struct xsc_modify_nic_request *request)
+static int xsc_eth_change_rss(struct xsc_device *xdev, u8 change,
+			      struct xsc_modify_nic_request *request)
 {
 	struct xsc_port_reply reply;
 
@@ -269,26 +275,26 @@ static int xsc_change_rss(struct xsc_device *xdev, u8 change,
 	return xsc_call(xdev, request, &reply);
 }
 
-int xsc_pause_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
+int xsc_eth_pause_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
 {
 	struct xsc_modify_nic_request request = {
-		.first_rq = xsc_first_rq(xdev, rqs),
+		.first_rq = xsc_eth_first_rq(xdev, rqs),
 	};
 
-	return xsc_change_rss(xdev, XSC_RSS_DROP_FRAMES, &request);
+	return xsc_eth_change_rss(xdev, XSC_RSS_DROP_FRAMES, &request);
 }
 
-int xsc_resume_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
+int xsc_eth_resume_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs)
 {
 	struct xsc_modify_nic_request request = {
-		.first_rq = xsc_first_rq(xdev, rqs),
+		.first_rq = xsc_eth_first_rq(xdev, rqs),
 		.rq_count = cpu_to_be16(rqs->count),
 	};
 
-	return xsc_change_rss(xdev, XSC_RSS_UPDATE_QUEUES, &request);
+	return xsc_eth_change_rss(xdev, XSC_RSS_UPDATE_QUEUES, &request);
 }
 
-int xsc_set_hash(struct xsc_device *xdev, const struct xsc_hash *hash)
+int xsc_eth_set_hash(struct xsc_device *xdev, const struct xsc_hash *hash)
 {
 	struct xsc_modify_nic_request request = {
 		.hash_function = hash->function,
@@ -296,11 +302,12 @@ int xsc_set_hash(struct xsc_device *xdev, const struct xsc_hash *hash)
 	};
 
 	memcpy(request.key, hash->key, sizeof(request.key));
-	return xsc_change_rss(xdev, XSC_RSS_UPDATE_KEY | XSC_RSS_UPDATE_FIELDS |
-			      XSC_RSS_UPDATE_FUNCTION, &request);
+	return xsc_eth_change_rss(xdev, XSC_RSS_UPDATE_KEY |
+				  XSC_RSS_UPDATE_FIELDS |
+				  XSC_RSS_UPDATE_FUNCTION, &request);
 }
 
-int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu)
+int xsc_eth_set_port_mtu(struct xsc_device *xdev, u32 mtu)
 {
 	struct xsc_mtu_request request = {
 		.header = XSC_REQUEST(XSC_OP_SET_MTU, 0),

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* Firmware commands for a function's Ethernet port and its raw queues. All may sleep. */
+/* Firmware commands for the Ethernet port and its raw queues. All may sleep. */
 #ifndef XSC_PORT_H
 #define XSC_PORT_H
 
@@ -24,7 +24,7 @@
 #define XSC_NIC_STRIP_VLAN		BIT(5)
 #define XSC_NIC_PORT_OWNER		(XSC_NIC_DROP_RULE | XSC_NIC_ISOLATE)
 
-u16 xsc_role_flags(struct xsc_device *xdev);
+u16 xsc_eth_role_flags(struct xsc_device *xdev);
 
 struct xsc_port_reply {
 	struct xsc_reply_header header;
@@ -38,37 +38,38 @@ struct xsc_byte_reply {
 };
 
 struct xsc_port_caps {
-	bool offloads;		/* checksums, TSO, the VLAN filter and the receive hash */
+	bool offloads;		/* checksums, TSO, VLAN filter, receive hash */
 	bool rss;
 	u32 max_channels;
-	u32 max_depth;		/* WQEs of a queue, whose CQ may be twice as long */
+	u32 max_depth;		/* WQEs of a queue */
 	u32 max_gather;		/* data segments of a send WQE */
 	u32 recv_segs;		/* per WQE */
 };
 
-void xsc_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps);
+void xsc_eth_get_port_caps(struct xsc_device *xdev, struct xsc_port_caps *caps);
 
-/* Receive queues with consecutive numbers, over which the card spreads flows. */
+/* The card spreads flows over receive queues with consecutive numbers. */
 struct xsc_rq_range {
 	u32 first;
 	u32 count;
 };
 
 /* The queues are destroyed one by one, like any QP. */
-int xsc_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs, u32 count,
-		   struct xsc_rq_range *rqs);
+int xsc_eth_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs,
+		       u32 count, struct xsc_rq_range *rqs);
 
 /* Hands a new raw send queue to the transmit scheduler. */
-int xsc_attach_sq(struct xsc_device *xdev, u32 qpn);
+int xsc_eth_attach_sq(struct xsc_device *xdev, u32 qpn);
 
 /* RoCE too needs the link raised and the port open. */
-void xsc_set_admin_status(struct xsc_device *xdev, bool up);
-int xsc_open_port(struct xsc_device *xdev, const u8 *mac, const struct xsc_rq_range *rqs);
-void xsc_close_port(struct xsc_device *xdev);
+void xsc_eth_set_admin_status(struct xsc_device *xdev, bool up);
+int xsc_eth_open_port(struct xsc_device *xdev, const u8 *mac,
+		      const struct xsc_rq_range *rqs);
+void xsc_eth_close_port(struct xsc_device *xdev);
 
 /* These let an open port change its receive queues without disturbing RoCE. */
-int xsc_pause_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs);
-int xsc_resume_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs);
+int xsc_eth_pause_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs);
+int xsc_eth_resume_rqs(struct xsc_device *xdev, const struct xsc_rq_range *rqs);
 
 #define XSC_HASH_KEY_LEN		52
 
@@ -92,9 +93,9 @@ struct xsc_hash {
 	u8 key[XSC_HASH_KEY_LEN];
 };
 
-/* For an open port. Opening one selects Toeplitz over all fields. */
-int xsc_set_hash(struct xsc_device *xdev, const struct xsc_hash *hash);
+/* The port must be open. Opening it selects Toeplitz over all fields. */
+int xsc_eth_set_hash(struct xsc_device *xdev, const struct xsc_hash *hash);
 
-int xsc_set_port_mtu(struct xsc_device *xdev, u32 mtu);
+int xsc_eth_set_port_mtu(struct xsc_device *xdev, u32 mtu);
 
 #endif

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Firmware commands for classification, scheduling and priority flow control. */
+/* Firmware commands for classification, scheduling and PFC. */
 #include <linux/iopoll.h>
 #include <linux/unaligned.h>
 
@@ -103,62 +103,72 @@ struct xsc_lldp_request {
 	u8 reserved[3];
 };
 
-static int xsc_qos_call(struct xsc_device *xdev, u16 opcode, const u8 *in, u32 in_len,
-			struct xsc_qos_reply *reply, u32 out_len)
+static int xsc_eth_qos_call(struct xsc_device *xdev, u16 opcode, const u8 *in,
+			    u32 in_len, struct xsc_qos_reply *reply,
+			    u32 out_len)
 {
-	struct xsc_qos_request request = { XSC_REQUEST(opcode, 0), xdev->caps.mac_port };
+	struct xsc_qos_request request = { XSC_REQUEST(opcode, 0),
+					   xdev->caps.mac_port };
 
 	if (in)
 		memcpy(request.payload, in, in_len);
-	return xsc_exec(xdev, &request, offsetof(struct xsc_qos_request, payload) + in_len,
+	return xsc_exec(xdev, &request,
+			offsetof(struct xsc_qos_request, payload) + in_len,
 			reply, sizeof(reply->header) + out_len);
 }
 
-static int xsc_qos_get(struct xsc_device *xdev, u16 opcode, struct xsc_qos_reply *reply, u32 len)
+static int xsc_eth_qos_get(struct xsc_device *xdev, u16 opcode,
+			   struct xsc_qos_reply *reply, u32 len)
 {
-	return xsc_qos_call(xdev, opcode, NULL, 0, reply, len);
+	return xsc_eth_qos_call(xdev, opcode, NULL, 0, reply, len);
 }
 
-static int xsc_qos_set(struct xsc_device *xdev, u16 opcode, const u8 payload[8])
+static int xsc_eth_qos_set(struct xsc_device *xdev, u16 opcode,
+			   const u8 payload[8])
 {
 	struct xsc_qos_reply reply;
 
-	return xsc_qos_call(xdev, opcode, payload, 8, &reply, 0);
+	return xsc_eth_qos_call(xdev, opcode, payload, 8, &reply, 0);
 }
 
 /* For a reply of @len bytes that starts with a flag for each priority. */
-static int xsc_qos_get_flags(struct xsc_device *xdev, u16 opcode, u32 len, u8 *bitmap)
+static int xsc_eth_qos_get_flags(struct xsc_device *xdev, u16 opcode, u32 len,
+				 u8 *bitmap)
 {
 	struct xsc_qos_reply reply;
-	int err = xsc_qos_get(xdev, opcode, &reply, len);
+	int err;
 
+	err = xsc_eth_qos_get(xdev, opcode, &reply, len);
 	*bitmap = 0;
 	for (int priority = 0; priority < XSC_PRIORITIES; priority++)
 		*bitmap |= !!reply.payload[priority] << priority;
 	return err;
 }
 
-int xsc_get_trust(struct xsc_device *xdev, bool *pcp)
+int xsc_eth_get_trust(struct xsc_device *xdev, bool *pcp)
 {
 	struct xsc_qos_reply reply;
-	int err = xsc_qos_get(xdev, XSC_OP_GET_TRUST_MODE, &reply, 8);
+	int err;
 
+	err = xsc_eth_qos_get(xdev, XSC_OP_GET_TRUST_MODE, &reply, 8);
 	*pcp = reply.payload[0];
 	return err;
 }
 
-int xsc_set_trust(struct xsc_device *xdev, bool pcp)
+int xsc_eth_set_trust(struct xsc_device *xdev, bool pcp)
 {
 	u8 payload[8] = { pcp };
 
-	return xsc_qos_set(xdev, XSC_OP_SET_TRUST_MODE, payload);
+	return xsc_eth_qos_set(xdev, XSC_OP_SET_TRUST_MODE, payload);
 }
 
-int xsc_get_dscp_map(struct xsc_device *xdev, u8 priorities[XSC_DSCPS])
+int xsc_eth_get_dscp_map(struct xsc_device *xdev, u8 priorities[XSC_DSCPS])
 {
 	struct xsc_qos_reply reply;
-	int err = xsc_qos_get(xdev, XSC_OP_GET_DSCP_PMT, &reply, sizeof(reply.payload));
+	int err;
 
+	err = xsc_eth_qos_get(xdev, XSC_OP_GET_DSCP_PMT, &reply,
+			      sizeof(reply.payload));
 	for (int dscp = 0; !err && dscp < XSC_DSCPS; dscp++) {
 		priorities[dscp] = reply.payload[dscp];
 		if (priorities[dscp] >= XSC_PRIORITIES)
@@ -167,71 +177,81 @@ int xsc_get_dscp_map(struct xsc_device *xdev, u8 priorities[XSC_DSCPS])
 	return err;
 }
 
-int xsc_map_dscp(struct xsc_device *xdev, u8 dscp, u8 priority)
+int xsc_eth_map_dscp(struct xsc_device *xdev, u8 dscp, u8 priority)
 {
 	u8 payload[8] = { dscp, priority };
 
-	return xsc_qos_set(xdev, XSC_OP_SET_DSCP_PMT, payload);
+	return xsc_eth_qos_set(xdev, XSC_OP_SET_DSCP_PMT, payload);
 }
 
-int xsc_get_scheduler(struct xsc_device *xdev, struct xsc_scheduler *scheduler)
-{
-	struct xsc_qos_reply reply;
-	int err = xsc_qos_get(xdev, XSC_OP_GET_WEIGHT, &reply, 16);
-
-	memcpy(scheduler->weights, reply.payload, XSC_PRIORITIES);
-	return err ?: xsc_qos_get_flags(xdev, XSC_OP_GET_SP, 16, &scheduler->strict);
-}
-
-int xsc_set_scheduler(struct xsc_device *xdev, const struct xsc_scheduler *scheduler)
-{
-	u8 ranks[XSC_PRIORITIES];
-
-	for (int priority = 0; priority < XSC_PRIORITIES; priority++)
-		ranks[priority] = scheduler->strict & BIT(priority) ? priority + 1 : 0;
-	return xsc_qos_set(xdev, XSC_OP_SET_WEIGHT, scheduler->weights) ?:
-	       xsc_qos_set(xdev, XSC_OP_SET_SP, ranks);
-}
-
-int xsc_get_pfc(struct xsc_device *xdev, u8 *lossless)
-{
-	return xsc_qos_get_flags(xdev, XSC_OP_GET_PFC, 9, lossless);
-}
-
-static int xsc_two_byte_call(struct xsc_device *xdev, u16 opcode, u8 first, u8 second,
-			     struct xsc_qos_reply *reply, u32 out_len)
-{
-	struct xsc_two_byte_request request = { XSC_REQUEST(opcode, 0), first, second };
-
-	return xsc_exec(xdev, &request, sizeof(request), reply, sizeof(reply->header) + out_len);
-}
-
-static int xsc_query_pfc_change(struct xsc_device *xdev)
+int xsc_eth_get_scheduler(struct xsc_device *xdev,
+			  struct xsc_scheduler *scheduler)
 {
 	struct xsc_qos_reply reply;
 	int err;
 
-	err = xsc_two_byte_call(xdev, XSC_OP_GET_PFC_CFG_STATUS_NEW, xdev->caps.mac_port, 0,
-				&reply, 2);
+	err = xsc_eth_qos_get(xdev, XSC_OP_GET_WEIGHT, &reply, 16);
+	memcpy(scheduler->weights, reply.payload, XSC_PRIORITIES);
+	return err ?: xsc_eth_qos_get_flags(xdev, XSC_OP_GET_SP, 16,
+					    &scheduler->strict);
+}
+
+int xsc_eth_set_scheduler(struct xsc_device *xdev,
+			  const struct xsc_scheduler *scheduler)
+{
+	u8 ranks[XSC_PRIORITIES];
+
+	for (int i = 0; i < XSC_PRIORITIES; i++)
+		ranks[i] = scheduler->strict & BIT(i) ? i + 1 : 0;
+	return xsc_eth_qos_set(xdev, XSC_OP_SET_WEIGHT, scheduler->weights) ?:
+	       xsc_eth_qos_set(xdev, XSC_OP_SET_SP, ranks);
+}
+
+int xsc_eth_get_pfc(struct xsc_device *xdev, u8 *lossless)
+{
+	return xsc_eth_qos_get_flags(xdev, XSC_OP_GET_PFC, 9, lossless);
+}
+
+static int xsc_eth_two_byte_call(struct xsc_device *xdev, u16 opcode, u8 first,
+				 u8 second, struct xsc_qos_reply *reply,
+				 u32 out_len)
+{
+	struct xsc_two_byte_request request = { XSC_REQUEST(opcode, 0), first,
+						second };
+
+	return xsc_exec(xdev, &request, sizeof(request), reply,
+			sizeof(reply->header) + out_len);
+}
+
+static int xsc_eth_query_pfc_change(struct xsc_device *xdev)
+{
+	struct xsc_qos_reply reply;
+	int err;
+
+	err = xsc_eth_two_byte_call(xdev, XSC_OP_GET_PFC_CFG_STATUS_NEW,
+				    xdev->caps.mac_port, 0, &reply, 2);
 	if (err)
 		return err;
-	/* Whether it is still at work, and then whether it failed */
+	/* Byte 0 says that firmware is still at work, byte 1 that it failed. */
 	if (reply.payload[0])
 		return -EINPROGRESS;
 	return reply.payload[1] ? -EIO : 0;
 }
 
 /* For the commands after which firmware works in the background. */
-static int xsc_request_pfc(struct xsc_device *xdev, u16 opcode, const u8 *in, u32 in_len,
-			   u32 out_len)
+static int xsc_eth_request_pfc(struct xsc_device *xdev, u16 opcode,
+			       const u8 *in, u32 in_len, u32 out_len)
 {
 	struct xsc_qos_reply reply;
-	int err = xsc_qos_call(xdev, opcode, in, in_len, &reply, out_len);
+	int err;
 
+	err = xsc_eth_qos_call(xdev, opcode, in, in_len, &reply, out_len);
 	switch (reply.header.status) {
 	case XSC_PFC_STARTED:
-		return read_poll_timeout(xsc_query_pfc_change, err, err != -EINPROGRESS,
-					 XSC_PFC_POLL_US, XSC_PFC_TIMEOUT_US, false, xdev) ?: err;
+		return read_poll_timeout(xsc_eth_query_pfc_change, err,
+					 err != -EINPROGRESS, XSC_PFC_POLL_US,
+					 XSC_PFC_TIMEOUT_US, false,
+					 xdev) ?: err;
 	case XSC_PFC_BUSY:
 		return -EBUSY;
 	case XSC_PFC_REFUSED:
@@ -241,19 +261,24 @@ static int xsc_request_pfc(struct xsc_device *xdev, u16 opcode, const u8 *in, u3
 	}
 }
 
-static int xsc_set_threshold(struct xsc_device *xdev, u8 priority, enum xsc_threshold threshold)
+static int xsc_eth_set_threshold(struct xsc_device *xdev, u8 priority,
+				 enum xsc_threshold threshold)
 {
 	struct xsc_qos_reply reply;
 
-	return xsc_two_byte_call(xdev, XSC_OP_SET_PFC_DROP_TH, priority, threshold, &reply, 0);
+	return xsc_eth_two_byte_call(xdev, XSC_OP_SET_PFC_DROP_TH, priority,
+				     threshold, &reply, 0);
 }
 
-/* Returns -EINPROGRESS until the priority has been found empty often enough in a row. */
-static int xsc_query_drain(struct xsc_device *xdev, u8 priority, int *streak)
+/* Returns -EINPROGRESS until enough polls in a row find the priority empty. */
+static int xsc_eth_query_drain(struct xsc_device *xdev, u8 priority,
+			       int *streak)
 {
 	struct xsc_qos_reply reply;
-	int err = xsc_two_byte_call(xdev, XSC_OP_GET_PFC_CFG_STATUS, priority, 0, &reply, 0);
+	int err;
 
+	err = xsc_eth_two_byte_call(xdev, XSC_OP_GET_PFC_CFG_STATUS,
+				    priority, 0, &reply, 0);
 	if (err == -ENODEV)
 		return err;
 	*streak = err ? 0 : *streak + 1;
@@ -261,47 +286,59 @@ static int xsc_query_drain(struct xsc_device *xdev, u8 priority, int *streak)
 }
 
 /* The oldest firmware leaves it to the driver to drain the priority. */
-static int xsc_drain_and_switch_pfc(struct xsc_device *xdev, u8 priority, bool on)
+static int xsc_eth_drain_and_switch_pfc(struct xsc_device *xdev, u8 priority,
+					bool on)
 {
 	u8 change[5] = { priority, on, on ? XSC_PFC_ENABLE : XSC_PFC_DISABLE };
-	struct xsc_qos_reply reply;
 	int err, restored, streak = 0;
+	enum xsc_threshold threshold;
+	struct xsc_qos_reply reply;
 
-	err = xsc_set_threshold(xdev, priority, XSC_THRESHOLD_CLEAR);
+	err = xsc_eth_set_threshold(xdev, priority, XSC_THRESHOLD_CLEAR);
 	if (err)
 		return err;
-	err = read_poll_timeout(xsc_query_drain, err, err != -EINPROGRESS, XSC_DRAIN_POLL_US,
-				XSC_PFC_TIMEOUT_US, false, xdev, priority, &streak) ?: err;
+	err = read_poll_timeout(xsc_eth_query_drain, err, err != -EINPROGRESS,
+				XSC_DRAIN_POLL_US, XSC_PFC_TIMEOUT_US, false,
+				xdev, priority, &streak) ?: err;
 	if (!err)
-		err = xsc_qos_call(xdev, XSC_OP_SET_PFC, change, sizeof(change), &reply,
-				   sizeof(change));
+		err = xsc_eth_qos_call(xdev, XSC_OP_SET_PFC, change,
+				       sizeof(change), &reply, sizeof(change));
 
-	restored = xsc_set_threshold(xdev, priority, (err ? !on : on) ? XSC_THRESHOLD_LOSSLESS :
-									XSC_THRESHOLD_LOSSY);
+	/* The threshold must suit the state that the priority is left in. */
+	if (err)
+		on = !on;
+	threshold = on ? XSC_THRESHOLD_LOSSLESS : XSC_THRESHOLD_LOSSY;
+	restored = xsc_eth_set_threshold(xdev, priority, threshold);
 	return err ?: restored;
 }
 
 /* Takes one priority from its state in @lossless to the other. */
-static int xsc_toggle_pfc(struct xsc_device *xdev, u8 lossless, u8 priority)
+static int xsc_eth_toggle_pfc(struct xsc_device *xdev, u8 lossless, u8 priority)
 {
 	bool on = !(lossless & BIT(priority));
-	u8 change[5] = { priority, on, on ? XSC_PFC_ENABLE : XSC_PFC_DISABLE, lossless };
+	u8 change[5] = { priority, on, on ? XSC_PFC_ENABLE : XSC_PFC_DISABLE,
+			 lossless };
 	int err;
 
-	err = xsc_request_pfc(xdev, XSC_OP_SET_PFC_NEW, change, sizeof(change), sizeof(change));
+	err = xsc_eth_request_pfc(xdev, XSC_OP_SET_PFC_NEW, change,
+				  sizeof(change), sizeof(change));
 	if (err != -EOPNOTSUPP)
 		return err;
-	/* The oldest has one lossless priority. */
-	return on && lossless ? -EINVAL : xsc_drain_and_switch_pfc(xdev, priority, on);
+	/* The oldest firmware allows only one lossless priority. */
+	if (on && lossless)
+		return -EINVAL;
+	return xsc_eth_drain_and_switch_pfc(xdev, priority, on);
 }
 
 /* Turns priorities off first, since a card can have only so many on. */
-static int xsc_step_pfc(struct xsc_device *xdev, u8 *lossless, u8 wanted)
+static int xsc_eth_step_pfc(struct xsc_device *xdev, u8 *lossless, u8 wanted)
 {
 	while (*lossless != wanted) {
-		u8 priority = __ffs((*lossless & ~wanted) ?: *lossless ^ wanted);
-		int err = xsc_toggle_pfc(xdev, *lossless, priority);
+		u8 off = *lossless & ~wanted, priority;
+		int err;
 
+		priority = __ffs(off ?: *lossless ^ wanted);
+		err = xsc_eth_toggle_pfc(xdev, *lossless, priority);
 		if (err)
 			return err;
 		*lossless ^= BIT(priority);
@@ -309,30 +346,30 @@ static int xsc_step_pfc(struct xsc_device *xdev, u8 *lossless, u8 wanted)
 	return 0;
 }
 
-int xsc_set_pfc(struct xsc_device *xdev, u8 lossless)
+int xsc_eth_set_pfc(struct xsc_device *xdev, u8 lossless)
 {
 	u8 before, now;
 	int err;
 
-	err = xsc_request_pfc(xdev, XSC_OP_SET_PFC_NEW_V1, &lossless, 1, 0);
+	err = xsc_eth_request_pfc(xdev, XSC_OP_SET_PFC_NEW_V1, &lossless, 1, 0);
 	if (err != -EOPNOTSUPP)
 		return err;
 
-	err = xsc_get_pfc(xdev, &before);
+	err = xsc_eth_get_pfc(xdev, &before);
 	if (err)
 		return err;
 	now = before;
-	err = xsc_step_pfc(xdev, &now, lossless);
+	err = xsc_eth_step_pfc(xdev, &now, lossless);
 	if (err)
-		xsc_step_pfc(xdev, &now, before);
+		xsc_eth_step_pfc(xdev, &now, before);
 	return err;
 }
 
 /*
- * Only the reply to a change has the number, so ask for one that is already in
- * force. @lossless is the present bitmap.
+ * Only the reply to a change says how many priorities may be lossless, so this
+ * turns off one that is off already. @lossless is the present bitmap.
  */
-int xsc_get_max_lossless(struct xsc_device *xdev, u8 lossless, u8 *max)
+int xsc_eth_get_max_lossless(struct xsc_device *xdev, u8 lossless, u8 *max)
 {
 	u8 change[5] = { ffz(lossless), false, XSC_PFC_DISABLE, lossless };
 	struct xsc_qos_reply reply;
@@ -341,20 +378,20 @@ int xsc_get_max_lossless(struct xsc_device *xdev, u8 lossless, u8 *max)
 	*max = XSC_PRIORITIES;
 	if (lossless == U8_MAX)
 		return 0;
-	err = xsc_qos_call(xdev, XSC_OP_SET_PFC_NEW, change, sizeof(change),
-			   &reply, sizeof(change));
+	err = xsc_eth_qos_call(xdev, XSC_OP_SET_PFC_NEW, change, sizeof(change),
+			       &reply, sizeof(change));
 	if (!err && in_range(reply.payload[4], 1, XSC_PRIORITIES))
 		*max = reply.payload[4];
 	if (err != -EOPNOTSUPP)
 		return err;
 
 	/* Firmware with neither of the newer commands allows one. */
-	if (xsc_query_pfc_change(xdev) == -EOPNOTSUPP)
+	if (xsc_eth_query_pfc_change(xdev) == -EOPNOTSUPP)
 		*max = 1;
 	return 0;
 }
 
-int xsc_get_rates(struct xsc_device *xdev, u32 rates[XSC_PRIORITIES])
+int xsc_eth_get_rates(struct xsc_device *xdev, u32 rates[XSC_PRIORITIES])
 {
 	struct xsc_get_rates_request request = {
 		.header = XSC_REQUEST(XSC_OP_GET_RATE_LIMIT, 0),
@@ -369,7 +406,7 @@ int xsc_get_rates(struct xsc_device *xdev, u32 rates[XSC_PRIORITIES])
 	return err;
 }
 
-static int xsc_set_rate(struct xsc_device *xdev, u8 priority, u32 rate)
+static int xsc_eth_set_rate(struct xsc_device *xdev, u8 priority, u32 rate)
 {
 	struct xsc_set_rate_request request = {
 		.header = XSC_REQUEST(XSC_OP_SET_RATE_LIMIT, 0),
@@ -384,18 +421,18 @@ static int xsc_set_rate(struct xsc_device *xdev, u8 priority, u32 rate)
 	return xsc_call(xdev, &request, &reply);
 }
 
-int xsc_set_rates(struct xsc_device *xdev, const u32 rates[XSC_PRIORITIES])
+int xsc_eth_set_rates(struct xsc_device *xdev, const u32 rates[XSC_PRIORITIES])
 {
 	u32 before[XSC_PRIORITIES];
 	int err, i;
 
-	err = xsc_get_rates(xdev, before);
+	err = xsc_eth_get_rates(xdev, before);
 	if (err)
 		return err;
 	for (i = 0; i < XSC_PRIORITIES; i++) {
 		if (rates[i] == before[i])
 			continue;
-		err = xsc_set_rate(xdev, i, rates[i]);
+		err = xsc_eth_set_rate(xdev, i, rates[i]);
 		if (err)
 			goto put_back;
 	}
@@ -404,36 +441,37 @@ int xsc_set_rates(struct xsc_device *xdev, const u32 rates[XSC_PRIORITIES])
 put_back:
 	while (i--)
 		if (rates[i] != before[i])
-			xsc_set_rate(xdev, i, before[i]);
+			xsc_eth_set_rate(xdev, i, before[i]);
 	return err;
 }
 
-int xsc_get_watchdog(struct xsc_device *xdev, struct xsc_watchdog *watchdog)
+int xsc_eth_get_watchdog(struct xsc_device *xdev, struct xsc_watchdog *watchdog)
 {
 	struct xsc_qos_reply reply;
 	int err;
 
-	err = xsc_qos_get(xdev, XSC_OP_GET_WATCHDOG_EN, &reply, 8);
+	err = xsc_eth_qos_get(xdev, XSC_OP_GET_WATCHDOG_EN, &reply, 8);
 	watchdog->on = reply.payload[0];
-	err = err ?: xsc_qos_get(xdev, XSC_OP_GET_WATCHDOG_PERIOD, &reply, 8);
+	err = err ?: xsc_eth_qos_get(xdev, XSC_OP_GET_WATCHDOG_PERIOD,
+				     &reply, 8);
 	watchdog->period_us = clamp(get_unaligned_be32(reply.payload), 1,
 				    XSC_MAX_WATCHDOG_US);
 	return err;
 }
 
-int xsc_set_watchdog(struct xsc_device *xdev,
-		     const struct xsc_watchdog *watchdog)
+int xsc_eth_set_watchdog(struct xsc_device *xdev,
+			 const struct xsc_watchdog *watchdog)
 {
 	u8 on[8] = { watchdog->on }, period[8] = {};
 	int err = 0;
 
 	put_unaligned_be32(watchdog->period_us, period);
 	if (watchdog->on)
-		err = xsc_qos_set(xdev, XSC_OP_SET_WATCHDOG_PERIOD, period);
-	return err ?: xsc_qos_set(xdev, XSC_OP_SET_WATCHDOG_EN, on);
+		err = xsc_eth_qos_set(xdev, XSC_OP_SET_WATCHDOG_PERIOD, period);
+	return err ?: xsc_eth_qos_set(xdev, XSC_OP_SET_WATCHDOG_EN, on);
 }
 
-static int xsc_lldp_call(struct xsc_device *xdev, u16 opcode, bool *host)
+static int xsc_eth_lldp_call(struct xsc_device *xdev, u16 opcode, bool *host)
 {
 	struct xsc_lldp_request request = {
 		XSC_REQUEST(opcode, 0), cpu_to_be32(*host), XSC_LLDP_OWNER
@@ -446,13 +484,13 @@ static int xsc_lldp_call(struct xsc_device *xdev, u16 opcode, bool *host)
 	return err;
 }
 
-int xsc_get_lldp_owner(struct xsc_device *xdev, bool *host)
+int xsc_eth_get_lldp_owner(struct xsc_device *xdev, bool *host)
 {
 	*host = false;
-	return xsc_lldp_call(xdev, XSC_OP_GET_LLDP_STATUS, host);
+	return xsc_eth_lldp_call(xdev, XSC_OP_GET_LLDP_STATUS, host);
 }
 
-int xsc_set_lldp_owner(struct xsc_device *xdev, bool host)
+int xsc_eth_set_lldp_owner(struct xsc_device *xdev, bool host)
 {
-	return xsc_lldp_call(xdev, XSC_OP_SET_LLDP_STATUS, &host);
+	return xsc_eth_lldp_call(xdev, XSC_OP_SET_LLDP_STATUS, &host);
 }

@@ -7,6 +7,7 @@
 #define XSC_OP_MODIFY_NIC_VPORT_CONTEXT	0x821
 #define XSC_OP_QUERY_VPORT_STATE	0x822
 #define XSC_OP_MODIFY_VPORT_STATE	0x823
+#define XSC_OP_MODIFY_UNICAST		0x837
 #define XSC_OP_SET_VPORT_RATE_LIMIT	0x1600
 
 #define XSC_SELECT_PROMISCUOUS		BIT(0)
@@ -76,6 +77,20 @@ struct xsc_vport_rate_request {
 	__be32 rate;
 };
 
+struct xsc_unicast_request {
+	struct xsc_request_header header;
+	__be16 handle;
+	u8 add;
+	u8 mac[ETH_ALEN];
+	u8 reserved;
+};
+
+struct xsc_unicast_reply {
+	struct xsc_reply_header header;
+	__be16 handle;
+};
+
+static_assert(sizeof(struct xsc_unicast_request) == 18);
 static_assert(sizeof(struct xsc_vport_context_request) == 98);
 static_assert(sizeof(struct xsc_vport_rate_request) == 20);
 
@@ -85,13 +100,13 @@ static const u8 xsc_admin_states[] = {
 	[IFLA_VF_LINK_STATE_AUTO] = 2,
 };
 
-static __le32 xsc_vport_of(const struct ifla_vf_info *vf)
+static __le32 xsc_eth_vport_of(const struct ifla_vf_info *vf)
 {
 	return xsc_other_vport(vf->vf + 1);
 }
 
-static int xsc_modify_vport(struct xsc_device *xdev,
-			    struct xsc_vport_context_request *request)
+static int xsc_eth_modify_vport(struct xsc_device *xdev,
+				struct xsc_vport_context_request *request)
 {
 	struct xsc_port_reply reply;
 	u32 len = sizeof(*request);
@@ -102,8 +117,8 @@ static int xsc_modify_vport(struct xsc_device *xdev,
 	return xsc_exec(xdev, request, len, &reply, sizeof(reply));
 }
 
-static int xsc_switch_vport(struct xsc_device *xdev, __le32 vport, u8 select,
-			    u8 settings)
+static int xsc_eth_switch_vport(struct xsc_device *xdev, __le32 vport,
+				u8 select, u8 settings)
 {
 	struct xsc_vport_context_request request = {
 		.vport = vport,
@@ -111,13 +126,13 @@ static int xsc_switch_vport(struct xsc_device *xdev, __le32 vport, u8 select,
 		.context.settings = settings,
 	};
 
-	return xsc_modify_vport(xdev, &request);
+	return xsc_eth_modify_vport(xdev, &request);
 }
 
-static int xsc_change_mac(struct xsc_device *xdev, __le32 vport, u8 which,
-			  const u8 *mac, u16 vlan)
+static int xsc_eth_change_mac(struct xsc_device *xdev, __le32 vport, u8 which,
+			      const u8 *mac, u16 vlan)
 {
-	u16 role = xsc_role_flags(xdev);
+	u16 role = xsc_eth_role_flags(xdev);
 	struct xsc_vport_context_request request = {
 		.vport = vport,
 		.flags = cpu_to_be16(role),
@@ -132,23 +147,25 @@ static int xsc_change_mac(struct xsc_device *xdev, __le32 vport, u8 which,
 		memcpy(request.context.current_mac, mac, ETH_ALEN);
 	else
 		memcpy(request.context.permanent_mac, mac, ETH_ALEN);
-	return xsc_modify_vport(xdev, &request);
+	return xsc_eth_modify_vport(xdev, &request);
 }
 
-int xsc_set_port_mac(struct xsc_device *xdev, const u8 *mac, u16 vlan)
+int xsc_eth_set_port_mac(struct xsc_device *xdev, const u8 *mac, u16 vlan)
 {
-	int err = xsc_change_mac(xdev, 0, XSC_SELECT_CURRENT_MAC, mac, vlan);
+	int err = xsc_eth_change_mac(xdev, 0, XSC_SELECT_CURRENT_MAC, mac,
+				     vlan);
 
 	/* Firmware has no status of its own for a VF that is not trusted. */
 	if (err != -EIO || !xdev->caps.is_vf)
 		return err;
-	pci_err(xdev->pdev, "address refused: if the PF has set one, it must trust this VF\n");
+	pci_err(xdev->pdev,
+		"address refused: if the PF has set one, it must trust this VF\n");
 	return -EPERM;
 }
 
-int xsc_set_port_vlan(struct xsc_device *xdev, u16 vlan, bool on)
+int xsc_eth_set_port_vlan(struct xsc_device *xdev, u16 vlan, bool on)
 {
-	u16 owner = xsc_role_flags(xdev) & XSC_NIC_PORT_OWNER;
+	u16 owner = xsc_eth_role_flags(xdev) & XSC_NIC_PORT_OWNER;
 	struct xsc_vport_context_request request = {
 		.flags = cpu_to_be16(owner),
 		.mask = cpu_to_be16(owner),
@@ -159,22 +176,52 @@ int xsc_set_port_vlan(struct xsc_device *xdev, u16 vlan, bool on)
 		.context.vlan = cpu_to_be16(vlan),
 	};
 
-	return xsc_modify_vport(xdev, &request);
+	return xsc_eth_modify_vport(xdev, &request);
 }
 
-int xsc_set_port_mode(struct xsc_device *xdev, enum xsc_rx_mode mode, bool on)
+int xsc_eth_set_port_mode(struct xsc_device *xdev, enum xsc_rx_mode mode,
+			  bool on)
 {
 	if (mode == XSC_RX_PROMISCUOUS)
-		return xsc_switch_vport(xdev, 0, XSC_SELECT_PROMISCUOUS,
-					on ? XSC_VPORT_PROMISCUOUS : 0);
-	return xsc_switch_vport(xdev, 0, XSC_SELECT_ALL_MULTICAST,
-				on ? XSC_VPORT_ALL_MULTICAST : 0);
+		return xsc_eth_switch_vport(xdev, 0, XSC_SELECT_PROMISCUOUS,
+					    on ? XSC_VPORT_PROMISCUOUS : 0);
+	return xsc_eth_switch_vport(xdev, 0, XSC_SELECT_ALL_MULTICAST,
+				    on ? XSC_VPORT_ALL_MULTICAST : 0);
 }
 
-int xsc_read_vf_context(struct xsc_device *xdev, struct ifla_vf_info *vf)
+static int xsc_eth_modify_unicast(struct xsc_device *xdev, const u8 *mac,
+				  bool add, u16 *handle)
+{
+	struct xsc_unicast_request request = {
+		.header = XSC_REQUEST(XSC_OP_MODIFY_UNICAST, 0),
+		.handle = cpu_to_be16(add ? 0 : *handle),
+		.add = add,
+	};
+	struct xsc_unicast_reply reply;
+	int err;
+
+	memcpy(request.mac, mac, ETH_ALEN);
+	err = xsc_call(xdev, &request, &reply);
+	if (!err)
+		*handle = be16_to_cpu(reply.handle);
+	return err;
+}
+
+int xsc_eth_add_unicast(struct xsc_device *xdev, const u8 *mac, u16 *handle)
+{
+	return xsc_eth_modify_unicast(xdev, mac, true, handle);
+}
+
+int xsc_eth_remove_unicast(struct xsc_device *xdev, const u8 *mac, u16 handle)
+{
+	return xsc_eth_modify_unicast(xdev, mac, false, &handle);
+}
+
+int xsc_eth_read_vf_context(struct xsc_device *xdev, struct ifla_vf_info *vf)
 {
 	struct xsc_vport_request request = {
-		XSC_REQUEST(XSC_OP_QUERY_NIC_VPORT_CONTEXT, 0), xsc_vport_of(vf)
+		XSC_REQUEST(XSC_OP_QUERY_NIC_VPORT_CONTEXT, 0),
+		xsc_eth_vport_of(vf)
 	};
 	struct xsc_query_vport_reply reply;
 	struct xsc_vport_context *context;
@@ -196,10 +243,10 @@ int xsc_read_vf_context(struct xsc_device *xdev, struct ifla_vf_info *vf)
 	return 0;
 }
 
-int xsc_read_vf_state(struct xsc_device *xdev, struct ifla_vf_info *vf)
+int xsc_eth_read_vf_state(struct xsc_device *xdev, struct ifla_vf_info *vf)
 {
 	struct xsc_vport_request request = {
-		XSC_REQUEST(XSC_OP_QUERY_VPORT_STATE, 0), xsc_vport_of(vf)
+		XSC_REQUEST(XSC_OP_QUERY_VPORT_STATE, 0), xsc_eth_vport_of(vf)
 	};
 	struct xsc_byte_reply reply;
 	int err;
@@ -213,17 +260,17 @@ int xsc_read_vf_state(struct xsc_device *xdev, struct ifla_vf_info *vf)
 	return 0;
 }
 
-int xsc_write_vf_mac(struct xsc_device *xdev, const struct ifla_vf_info *vf)
+int xsc_eth_write_vf_mac(struct xsc_device *xdev, const struct ifla_vf_info *vf)
 {
-	return xsc_change_mac(xdev, xsc_vport_of(vf), XSC_SELECT_PERMANENT_MAC,
-			      vf->mac, vf->vlan);
+	return xsc_eth_change_mac(xdev, xsc_eth_vport_of(vf),
+				  XSC_SELECT_PERMANENT_MAC, vf->mac, vf->vlan);
 }
 
-int xsc_write_vf_vlan(struct xsc_device *xdev, const struct ifla_vf_info *vf,
-		      bool on)
+int xsc_eth_write_vf_vlan(struct xsc_device *xdev,
+			  const struct ifla_vf_info *vf, bool on)
 {
 	struct xsc_vport_context_request request = {
-		.vport = xsc_vport_of(vf),
+		.vport = xsc_eth_vport_of(vf),
 		.select = XSC_SELECT_ADDRESS_LIST,
 		.context.settings =
 			FIELD_PREP(XSC_VPORT_LIST, XSC_LIST_OF_PORT_VLANS) |
@@ -233,23 +280,27 @@ int xsc_write_vf_vlan(struct xsc_device *xdev, const struct ifla_vf_info *vf,
 		.context.vlan_priority = vf->qos,
 	};
 
-	return xsc_modify_vport(xdev, &request);
+	return xsc_eth_modify_vport(xdev, &request);
 }
 
-int xsc_write_vf_spoofchk(struct xsc_device *xdev,
+int xsc_eth_write_vf_spoofchk(struct xsc_device *xdev,
+			      const struct ifla_vf_info *vf)
+{
+	return xsc_eth_switch_vport(xdev, xsc_eth_vport_of(vf),
+				    XSC_SELECT_SPOOFCHK,
+				    vf->spoofchk ? XSC_VPORT_SPOOFCHK : 0);
+}
+
+int xsc_eth_write_vf_trust(struct xsc_device *xdev,
+			   const struct ifla_vf_info *vf)
+{
+	return xsc_eth_switch_vport(xdev, xsc_eth_vport_of(vf),
+				    XSC_SELECT_TRUST,
+				    vf->trusted ? XSC_VPORT_TRUST : 0);
+}
+
+int xsc_eth_write_vf_rate(struct xsc_device *xdev,
 			  const struct ifla_vf_info *vf)
-{
-	return xsc_switch_vport(xdev, xsc_vport_of(vf), XSC_SELECT_SPOOFCHK,
-				vf->spoofchk ? XSC_VPORT_SPOOFCHK : 0);
-}
-
-int xsc_write_vf_trust(struct xsc_device *xdev, const struct ifla_vf_info *vf)
-{
-	return xsc_switch_vport(xdev, xsc_vport_of(vf), XSC_SELECT_TRUST,
-				vf->trusted ? XSC_VPORT_TRUST : 0);
-}
-
-int xsc_write_vf_rate(struct xsc_device *xdev, const struct ifla_vf_info *vf)
 {
 	struct xsc_vport_rate_request request = {
 		.header = XSC_REQUEST(XSC_OP_SET_VPORT_RATE_LIMIT, 0),
@@ -262,11 +313,12 @@ int xsc_write_vf_rate(struct xsc_device *xdev, const struct ifla_vf_info *vf)
 	return xsc_call(xdev, &request, &reply);
 }
 
-int xsc_write_vf_state(struct xsc_device *xdev, const struct ifla_vf_info *vf)
+int xsc_eth_write_vf_state(struct xsc_device *xdev,
+			   const struct ifla_vf_info *vf)
 {
 	struct xsc_vport_state_request request = {
 		.header = XSC_REQUEST(XSC_OP_MODIFY_VPORT_STATE, 0),
-		.vport = xsc_vport_of(vf),
+		.vport = xsc_eth_vport_of(vf),
 		.state = xsc_admin_states[vf->linkstate],
 	};
 	struct xsc_reply_header reply;

@@ -157,6 +157,13 @@ test_share_of_the_vectors() {
 	expect_refusal busy give_vectors 0 8
 }
 
+reload_ethernet() {
+	rmmod xsc_eth
+	"$@"
+	modprobe xsc_eth
+	xsc-network
+}
+
 test_settings_stay_with_their_vfs() {
 	local plain chosen
 
@@ -166,14 +173,25 @@ test_settings_stay_with_their_vfs() {
 	plain=$(link_field env xsc0 .vfinfo_list)
 	ip link set xsc0 vf 0 vlan 7 qos 2 spoofchk on trust on state disable
 	chosen=$(link_field env xsc0 .vfinfo_list)
-	ip link set xsc0 vf 0 max_tx_rate 5
-	rmmod xsc_eth
-	modprobe xsc_eth
-	xsc-network
+	reload_ethernet
 	expect_eq "$(link_field env xsc0 .vfinfo_list)" "$chosen"
-	expect_eq "$(on_card "$(address_of 0)" vf_settings max_tx_rate)" 0
 
 	set_vfs 0
 	set_vfs 1
 	expect_eq "$(link_field env xsc0 .vfinfo_list)" "$plain"
+}
+
+expect_rate_on_card() {
+	expect_eq "$(on_card "$(address_of 0)" vf_settings max_tx_rate)" "$1" 'the limit on the card'
+}
+
+test_rate_limit_outlasts_the_ethernet_driver() {
+	defer xsc-network
+	defer set_vfs 0
+	set_vfs 1
+	ip link set xsc0 vf 0 max_tx_rate 5
+	reload_ethernet expect_rate_on_card 5
+	expect_rate_on_card 5
+	ip link set xsc0 vf 0 max_tx_rate 0
+	expect_rate_on_card 0
 }
