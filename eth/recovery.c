@@ -82,7 +82,7 @@ static void xsc_eth_restart_queues(struct xsc_eth *eth)
 		mod_timer(&eth->restart_timer, jiffies + HZ);
 	eth->last_restart = jiffies;
 	eth->restart_backoff = clamp(2 * eth->restart_backoff, HZ / 2,
-				   XSC_MAX_BACKOFF);
+				     XSC_MAX_BACKOFF);
 }
 
 void xsc_eth_port_work(struct net_device *netdev, unsigned long events)

@@ -95,8 +95,8 @@ static void xsc_eth_free_channels(struct xsc_eth *eth, struct xsc_channels *set)
 	xsc_release_memory(eth->xdev, &set->memory);
 }
 
-static struct xsc_channels *xsc_eth_alloc_channels(
-	struct xsc_eth *eth, const struct xsc_eth_config *config)
+static struct xsc_channels *
+xsc_eth_alloc_channels(struct xsc_eth *eth, const struct xsc_eth_config *config)
 {
 	struct xsc_channels *set;
 

@@ -93,8 +93,8 @@ static inline u32 xsc_eth_cq_entries(const struct xsc_queue *queue)
 	return 2 * queue->depth;
 }
 
-static inline const struct xsc_cqe *xsc_eth_next_cqe(
-	const struct xsc_queue *queue)
+static inline const struct xsc_cqe *
+xsc_eth_next_cqe(const struct xsc_queue *queue)
 {
 	u32 entries = xsc_eth_cq_entries(queue);
 	const struct xsc_cqe *cqe;
