@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* hw_counters and "rdma statistic". The device's set is the start of the port's. */
-#include "counters.h"
 #include "xsc_ib.h"
 
 static void xsc_ib_append_counters(struct xsc_ib_dev *dev, enum xsc_counter_list list)

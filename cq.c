@@ -5,14 +5,6 @@
 #include "queue/poll.h"
 #include "xsc_ib.h"
 
-int xsc_host_ring_cq(struct xsc_completions *completions, u32 consumed, enum xsc_arm arm)
-{
-	struct xsc_cq *cq = container_of(completions, struct xsc_cq, completions);
-
-	xsc_ring_cq(xsc_card(cq->ibcq.device), cq->hw.cqn, consumed, arm);
-	return 0;
-}
-
 static int check_attr(struct ib_device *ibdev, const struct ib_cq_init_attr *attr)
 {
 	if (attr->flags & ~IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN)

@@ -10,6 +10,40 @@ static void defer(struct ib_device *ibdev, struct work_struct *work)
 	queue_work(to_xsc_dev(ibdev)->wq, work);
 }
 
+/* For any context. */
+void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_qp_report report)
+{
+	set_bit(report, &qp->failures);
+	queue_work(to_xsc_dev(qp->ibqp.device)->wq, &qp->failure_work);
+}
+
+/* Of the card's QPs, those that @selects, or all if that is NULL. */
+void xsc_ib_fail_qps(struct xsc_ib_dev *dev, enum xsc_qp_report report,
+		     bool (*selects)(const struct ib_qp *ibqp, const void *key), const void *key)
+{
+	unsigned long qpn;
+	struct xsc_qp *qp;
+
+	xa_lock_irq(&dev->qps);
+	xa_for_each(&dev->qps, qpn, qp)
+		if (!selects || selects(&qp->ibqp, key))
+			xsc_ib_fail_qp(qp, report);
+	xa_unlock_irq(&dev->qps);
+}
+
+void xsc_host_report_failure(struct xsc_queues *queues)
+{
+	xsc_ib_fail_qp(to_xsc_qp(queues->host.qp), XSC_REPORT_NOTHING);
+}
+
+int xsc_host_ring_cq(struct xsc_completions *completions, u32 consumed, enum xsc_arm arm)
+{
+	struct xsc_cq *cq = container_of(completions, struct xsc_cq, completions);
+
+	xsc_ring_cq(xsc_card(cq->ibcq.device), cq->hw.cqn, consumed, arm);
+	return 0;
+}
+
 /* The card and software both raise events, and the consumer gets one per arming. */
 void xsc_ib_raise_completion_event(struct xsc_cq *cq)
 {

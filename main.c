@@ -1,162 +1,193 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* The module, and an RDMA device from its allocation to its end. */
+/*
+ * The module, and its binding to a PCI function. A reset destroys all of an RDMA device's
+ * objects, so the binding registers a new device each time, with the last one's name.
+ */
 #include <linux/module.h>
-#include <net/addrconf.h>
+#include <net/net_namespace.h>
+#include <rdma/ib_cache.h>
 
-#include "gids.h"
-#include "ud/ud.h"
 #include "xsc_ib.h"
 
-/* Precedes the clients, at registration and again after a move between namespaces. */
-static int xsc_ib_enable(struct ib_device *ibdev)
-{
-	struct xsc_ib_dev *dev = to_xsc_dev(ibdev);
+#define XSC_NAME_PATTERN	"xscale_%d"
 
-	WRITE_ONCE(dev->departing, false);
-	WRITE_ONCE(dev->doorbells_mapped, false);
+/* After so many starts without QP1, a device that lacks it is better than none. */
+#define XSC_QP1_ATTEMPTS	3
+
+struct xsc_binding {
+	struct xsc_client client;
+	struct xsc_device *xdev;
+	struct xsc_ib_dev __rcu *dev;
+	unsigned int qp1_failures;
+
+	/* What the last device had been given */
+	char name[IB_DEVICE_NAME_MAX];
+	char description[IB_DEVICE_NODE_DESC_MAX];
+	struct net *net;
+};
+
+static struct xsc_binding *to_binding(struct xsc_client *client)
+{
+	return container_of(client, struct xsc_binding, client);
+}
+
+/* For the operations that xsc_pci runs one at a time. */
+static struct xsc_ib_dev *started_device(struct xsc_client *client)
+{
+	return rcu_dereference_protected(to_binding(client)->dev, true);
+}
+
+static void withdraw_device(struct xsc_binding *binding, struct xsc_ib_dev *dev)
+{
+	RCU_INIT_POINTER(binding->dev, NULL);
+	synchronize_net();
+	xsc_ib_free_device(dev);
+}
+
+static int register_named(struct xsc_binding *binding, struct xsc_ib_dev *dev)
+{
+	struct ib_device *ibdev = &dev->ibdev;
+	struct device *parent = ibdev->dev.parent;
+	int err;
+
+	memcpy(ibdev->node_desc, binding->description, sizeof(ibdev->node_desc));
+	err = ib_register_device(ibdev, binding->name, parent);
+	/* Another device has taken the name meanwhile. */
+	return err == -ENFILE ? ib_register_device(ibdev, XSC_NAME_PATTERN, parent) : err;
+}
+
+/* The core registers a device even if its MAD layer fails. */
+static bool should_retry_qp1(struct xsc_binding *binding, struct xsc_ib_dev *dev)
+{
+	if (dev->ud.gsi || !(dev->xdev->caps.features & XSC_FEATURE_RDMA_CM)) {
+		binding->qp1_failures = 0;
+		return false;
+	}
+	xsc_qp1_has_failed(dev->xdev, "cannot be created", -EIO);
+	return xsc_has_failed(dev->xdev) || ++binding->qp1_failures < XSC_QP1_ATTEMPTS;
+}
+
+static int xsc_ib_start(struct xsc_client *client)
+{
+	struct xsc_binding *binding = to_binding(client);
+	struct xsc_device *xdev = binding->xdev;
+	struct xsc_ib_dev *dev;
+	int err;
+
+	dev = xsc_ib_alloc_device(xdev, binding->net ?: &init_net);
+	if (!dev)
+		return -ENOMEM;
+	rcu_assign_pointer(binding->dev, dev);
+
+	/* This also allocates the port's data, so that no later change of netdev can fail. */
+	err = ib_device_set_netdev(&dev->ibdev, xdev->netdev, XSC_IB_PORT) ?:
+	      register_named(binding, dev);
+	if (!err && should_retry_qp1(binding, dev)) {
+		ib_unregister_device(&dev->ibdev);
+		err = -EIO;
+	}
+	if (err) {
+		withdraw_device(binding, dev);
+		return err;
+	}
+
+	if (binding->net)
+		put_net(binding->net);
+	binding->net = NULL;
 	return 0;
 }
 
-static const struct ib_device_ops xsc_ib_ops = {
-	.owner = THIS_MODULE,
-	.driver_id = RDMA_DRIVER_XSC,
-	.uverbs_abi_ver = XSC_UVERBS_ABI_VERSION,
-	.uverbs_no_driver_id_binding = 1,
-	.uverbs_robust_udata = 1,
-
-	.add_gid = xsc_ib_add_gid,
-	.alloc_hw_device_stats = xsc_ib_alloc_hw_device_stats,
-	.alloc_hw_port_stats = xsc_ib_alloc_hw_port_stats,
-	.alloc_pd = xsc_ib_alloc_pd,
-	.alloc_ucontext = xsc_ib_alloc_ucontext,
-	.create_ah = xsc_ib_create_ah,
-	.create_cq = xsc_ib_create_cq,
-	.create_qp = xsc_ib_create_qp,
-	.create_srq = xsc_ib_create_srq,
-	.create_user_ah = xsc_ib_create_user_ah,
-	.create_user_cq = xsc_ib_create_user_cq,
-	.dealloc_pd = xsc_ib_dealloc_pd,
-	.dealloc_ucontext = xsc_ib_dealloc_ucontext,
-	.del_gid = xsc_ib_del_gid,
-	.dereg_mr = xsc_ib_dereg_mr,
-	.destroy_ah = xsc_ib_destroy_ah,
-	.destroy_cq = xsc_ib_destroy_cq,
-	.destroy_qp = xsc_ib_destroy_qp,
-	.destroy_srq = xsc_ib_destroy_srq,
-	.device_group = &xsc_ib_device_group,
-	.disassociate_ucontext = xsc_ib_disassociate_ucontext,
-	.enable_driver = xsc_ib_enable,
-	.fill_res_qp_entry = xsc_ib_fill_res_qp_entry,
-	.get_dev_fw_str = xsc_ib_get_fw_str,
-	.get_dma_mr = xsc_ib_get_dma_mr,
-	.get_hw_stats = xsc_ib_get_hw_stats,
-	.get_link_layer = xsc_ib_get_link_layer,
-	.get_port_immutable = xsc_ib_get_port_immutable,
-	.mmap = xsc_ib_mmap,
-	.mmap_free = xsc_ib_mmap_free,
-	.modify_device = xsc_ib_modify_device,
-	.modify_hw_stat = xsc_ib_modify_hw_stat,
-	.modify_qp = xsc_ib_modify_qp,
-	.modify_srq = xsc_ib_modify_srq,
-	.poll_cq = xsc_ib_poll_cq,
-	.post_recv = xsc_ib_post_recv,
-	.post_send = xsc_ib_post_send,
-	.pre_destroy_cq = xsc_ib_silence_cq,
-	.process_mad = xsc_ib_process_mad,
-	.query_device = xsc_ib_query_device,
-	.query_pkey = xsc_ib_query_pkey,
-	.query_port = xsc_ib_query_port,
-	.query_qp = xsc_ib_query_qp,
-	.reg_user_mr = xsc_ib_reg_user_mr,
-	.reg_user_mr_dmabuf = xsc_ib_reg_user_mr_dmabuf,
-	.req_notify_cq = xsc_ib_req_notify_cq,
-
-	INIT_RDMA_OBJ_SIZE(ib_ah, xsc_ah, ibah),
-	INIT_RDMA_OBJ_SIZE(ib_cq, xsc_cq, ibcq),
-	INIT_RDMA_OBJ_SIZE(ib_pd, xsc_pd, ibpd),
-	INIT_RDMA_OBJ_SIZE(ib_qp, xsc_qp, ibqp),
-	INIT_RDMA_OBJ_SIZE(ib_srq, xsc_srq, ibsrq),
-	INIT_RDMA_OBJ_SIZE(ib_ucontext, xsc_ucontext, ibucontext),
-};
-
-static void describe(struct xsc_ib_dev *dev)
+static void xsc_ib_stop(struct xsc_client *client)
 {
-	const struct xsc_device *xdev = dev->xdev;
-	const struct xsc_caps *caps = &xdev->caps;
+	struct xsc_binding *binding = to_binding(client);
+	struct xsc_ib_dev *dev = started_device(client);
 	struct ib_device *ibdev = &dev->ibdev;
 
-	dev->geometry = (struct xsc_ib_geometry){
-		.generation = xdev->generation,
-		.send_segs = caps->send_segs,
-		.recv_segs = caps->recv_segs,
-		.cqe_size = caps->cqe_size,
-		.max_qp_depth = caps->max_qp_depth,
-		.max_cq_depth = caps->max_cq_depth,
-	};
-	if (xdev->format->atomics && caps->features & XSC_FEATURE_ATOMIC)
-		dev->geometry.flags |= XSC_IB_GEOMETRY_ATOMICS;
+	/* A namespace that is ending would hand the device back to the first. */
+	rcu_read_lock();
+	binding->net = maybe_get_net(rdma_dev_net(ibdev));
+	rcu_read_unlock();
 
-	ibdev->node_type = RDMA_NODE_IB_CA;
-	ibdev->phys_port_cnt = 1;
-	ibdev->num_comp_vectors = xdev->comp_vectors;
-	ibdev->dev.parent = &xdev->pdev->dev;
-	addrconf_addr_eui48((u8 *)&ibdev->node_guid, caps->mac);
-	ib_set_device_ops(ibdev, &xsc_ib_ops);
-	if (IS_ENABLED(CONFIG_INFINIBAND_USER_ACCESS))
-		ibdev->driver_def = xsc_ib_methods;
+	/* Users hear of a failure before they lose the device. */
+	flush_work(&dev->fatal_work);
+	ib_unregister_device(ibdev);
+	/* The core would take such a name for a format. */
+	if (!strchr(dev_name(&ibdev->dev), '%'))
+		strscpy(binding->name, dev_name(&ibdev->dev));
+	memcpy(binding->description, ibdev->node_desc, sizeof(ibdev->node_desc));
+	withdraw_device(binding, dev);
 }
 
-static void fail_device(struct work_struct *work)
+static void xsc_ib_netdev_changed(struct xsc_client *client)
 {
-	struct xsc_ib_dev *dev = container_of(work, struct xsc_ib_dev, fatal_work);
-	struct ib_event fatal = { .device = &dev->ibdev, .event = IB_EVENT_DEVICE_FATAL };
+	struct xsc_ib_dev *dev = started_device(client);
 
-	/* No buffer may be given back before this returns. */
-	xsc_fail(dev->xdev, "the RDMA device has failed");
-
-	xsc_ib_fail_qps(dev, XSC_REPORT_NOTHING, NULL, NULL);
-	xsc_ud_fail_all(&dev->ud);
-
-	if (ib_device_try_get(&dev->ibdev)) {
-		ib_dispatch_event(&fatal);
+	ib_device_set_netdev(&dev->ibdev, dev->xdev->netdev, XSC_IB_PORT);
+	if (dev->xdev->netdev && ib_device_try_get(&dev->ibdev)) {
+		rdma_roce_rescan_device(&dev->ibdev);
 		ib_device_put(&dev->ibdev);
 	}
 }
 
-struct xsc_ib_dev *xsc_ib_alloc_device(struct xsc_device *xdev, struct net *net)
+static void xsc_ib_failed(struct xsc_client *client)
 {
-	struct xsc_ib_dev *dev = ib_alloc_device_with_net(xsc_ib_dev, ibdev, net);
+	struct xsc_ib_dev *dev = rcu_dereference(to_binding(client)->dev);
 
-	if (!dev)
-		return NULL;
-
-	/* Storage consumers wait for flush completions while reclaiming memory. */
-	dev->wq = alloc_workqueue("xsc_ib", WQ_UNBOUND | WQ_MEM_RECLAIM, 0);
-	if (!dev->wq) {
-		ib_dealloc_device(&dev->ibdev);
-		return NULL;
-	}
-
-	dev->xdev = xdev;
-	INIT_WORK(&dev->fatal_work, fail_device);
-	xa_init_flags(&dev->qps, XA_FLAGS_LOCK_IRQ);
-	xsc_ib_init_gids(dev);
-	xsc_ud_init_port(&dev->ud);
-	xsc_keys_start(&dev->keys, xdev);
-	describe(dev);
-	xsc_ib_init_usage(dev);
-	xsc_ib_start_watch(dev);
-	return dev;
+	if (dev)
+		queue_work(dev->wq, &dev->fatal_work);
 }
 
-void xsc_ib_free_device(struct xsc_ib_dev *dev)
+static void xsc_ib_qp_event(struct xsc_client *client, u32 qpn, enum xsc_qp_event event)
 {
-	xsc_stats_watch_optional(dev->xdev, false);
-	disable_delayed_work_sync(&dev->watch);
-	xsc_ib_exit_usage(dev);
-	destroy_workqueue(dev->wq);
-	xsc_keys_stop(&dev->keys);
-	ib_dealloc_device(&dev->ibdev);
+	struct xsc_ib_dev *dev = rcu_dereference(to_binding(client)->dev);
+	enum xsc_qp_report report = XSC_REPORT_FATAL;
+	struct xsc_qp *qp;
+
+	if (!dev)
+		return;
+	if (event == XSC_QP_EVENT_REQUEST)
+		report = XSC_REPORT_REQUEST;
+	else if (event == XSC_QP_EVENT_ACCESS)
+		report = XSC_REPORT_ACCESS;
+
+	guard(spinlock_irqsave)(&dev->qps.xa_lock);
+	qp = xa_load(&dev->qps, qpn);
+	if (qp)
+		xsc_ib_fail_qp(qp, report);
+}
+
+static const struct xsc_client_ops xsc_ib_client_ops = {
+	.start = xsc_ib_start,
+	.stop = xsc_ib_stop,
+	.netdev_changed = xsc_ib_netdev_changed,
+	.failed = xsc_ib_failed,
+	.qp_event = xsc_ib_qp_event,
+};
+
+static int xsc_ib_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id)
+{
+	struct xsc_binding *binding = kzalloc_obj(*binding);
+
+	if (!binding)
+		return -ENOMEM;
+	binding->xdev = xsc_device_of(adev);
+	/* The first free number might be that of a function which is in a reset. */
+	snprintf(binding->name, sizeof(binding->name), XSC_NAME_PATTERN, adev->id);
+	strscpy(binding->description, "Yunsilicon XSC RoCE adapter");
+	binding->client.ops = &xsc_ib_client_ops;
+	auxiliary_set_drvdata(adev, binding);
+	xsc_attach(binding->xdev, XSC_CLIENT_RDMA, &binding->client);
+	return 0;
+}
+
+static void xsc_ib_remove(struct auxiliary_device *adev)
+{
+	struct xsc_binding *binding = auxiliary_get_drvdata(adev);
+
+	xsc_detach(binding->xdev, XSC_CLIENT_RDMA);
+	if (binding->net)
+		put_net(binding->net);
+	kfree(binding);
 }
 
 static const struct auxiliary_device_id xsc_ib_ids[] = {
@@ -171,44 +202,15 @@ static struct auxiliary_driver xsc_ib_driver = {
 	.id_table = xsc_ib_ids,
 };
 
-static int watch_own_device(struct ib_device *ibdev)
-{
-	return ibdev->ops.enable_driver == xsc_ib_enable ? 0 : -EOPNOTSUPP;
-}
-
-static void on_departure(struct ib_device *ibdev, void *unused)
-{
-	struct xsc_ib_dev *dev = to_xsc_dev(ibdev);
-
-	/* Pairs with xsc_ib_mmap(): either it sees this, or this sees its mapping. */
-	smp_store_mb(dev->departing, true);
-	/* The core would revoke them only after destroying the queues that they ring. */
-	if (READ_ONCE(dev->doorbells_mapped))
-		rdma_user_mmap_disassociate(ibdev);
-	xsc_ib_flush_processes(dev);
-}
-
-/*
- * A removal and a move between namespaces both take the device from its users,
- * and only clients hear of the second. The core runs one of them at a time and
- * removes the newest client first, so uverbs still has the device when this does.
- */
-static struct ib_client departure_watcher = {
-	.name = KBUILD_MODNAME,
-	.add = watch_own_device,
-	.remove = on_departure,
-	.no_kverbs_req = true,
-};
-
 static int __init xsc_ib_init(void)
 {
-	int err = ib_register_client(&departure_watcher);
+	int err = ib_register_client(&xsc_ib_disassociate_client);
 
 	if (err)
 		return err;
 	err = auxiliary_driver_register(&xsc_ib_driver);
 	if (err)
-		ib_unregister_client(&departure_watcher);
+		ib_unregister_client(&xsc_ib_disassociate_client);
 	return err;
 }
 module_init(xsc_ib_init);
@@ -216,7 +218,7 @@ module_init(xsc_ib_init);
 static void __exit xsc_ib_exit(void)
 {
 	auxiliary_driver_unregister(&xsc_ib_driver);
-	ib_unregister_client(&departure_watcher);
+	ib_unregister_client(&xsc_ib_disassociate_client);
 }
 module_exit(xsc_ib_exit);
 

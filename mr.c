@@ -31,13 +31,6 @@ int xsc_ib_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
 	return 0;
 }
 
-/* Takes an entry out of one of @pd's tables, and waits for whoever has found it there. */
-void xsc_ib_withdraw(struct xsc_pd *pd, struct xarray *table, unsigned long index)
-{
-	guard(write_lock)(&pd->lock);
-	xa_erase(table, index);
-}
-
 /* NCCL and UCX always ask for remote atomics, so a card without them ignores the flag. */
 static u8 key_access(struct xsc_ib_dev *dev, int access)
 {

@@ -34,16 +34,6 @@ static bool is_queue_size(const struct xsc_ib_dev *dev, u32 wqes, u32 least)
 	return wqes >= least && wqes <= dev->geometry.max_qp_depth && is_power_of_2(wqes);
 }
 
-int xsc_ib_pin_qp(struct xsc_qp *qp, const struct xsc_ib_create_qp *req, size_t bytes,
-		  size_t status_bytes)
-{
-	if (!xsc_ib_is_status_address(req->rq_status, status_bytes) ||
-	    !xsc_ib_is_status_address(req->sq_status, status_bytes) ||
-	    req->rq_status >> PAGE_SHIFT != req->sq_status >> PAGE_SHIFT)
-		return -EINVAL;
-	return xsc_ib_pin_queue(qp->ibqp.device, &qp->memory, req->buffer, bytes, req->sq_status);
-}
-
 static int pin_user_queues(struct xsc_qp *qp, struct xsc_qp_shape *shape, struct ib_udata *udata)
 {
 	struct xsc_ib_dev *dev = to_xsc_dev(qp->ibqp.device);

@@ -9,13 +9,12 @@
 #include <rdma/ib_verbs.h>
 #include <rdma/uverbs_ioctl.h>
 
-#include "counters.h"
-#include "doorbell.h"
 #include "fw/keys.h"
 #include "fw/qp.h"
-#include "large_pages.h"
+#include "memory/large_pages.h"
 #include "queue/queue.h"
-#include "usage.h"
+#include "stats/stats.h"
+#include "user/doorbell.h"
 
 #define XSC_IB_PORT		1
 
@@ -142,6 +141,14 @@ enum xsc_qp_report {
 	XSC_REPORT_NOTHING = XSC_QP_EVENTS,
 };
 
+/* How qp/state.c reaches queues that are software. Both are called with the QP's mutex. */
+struct xsc_qp_ops {
+	/* Called after each change of state */
+	void (*enter)(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state state);
+	/* UD only: whether a send has failed, which puts the QP in SQE */
+	bool (*send_has_failed)(struct xsc_qp *qp);
+};
+
 struct xsc_qp {
 	struct ib_qp ibqp;
 	struct xsc_queues queues;	/* of a user QP, only the number and the host */
@@ -154,8 +161,7 @@ struct xsc_qp {
 	struct xsc_gsi *gsi;		/* QP1 has this in place of all the above */
 	struct xsc_ud *ud;		/* and a UD QP this */
 	struct xsc_qp_usage usage;
-	/* Those two have this follow each change of state, under the mutex. */
-	void (*enter)(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state state);
+	const struct xsc_qp_ops *ops;	/* of QP1, a UD QP or an assisted QP */
 
 	struct mutex mutex;		/* the state, and what follows it here */
 	struct ib_qp_attr attr;
@@ -163,7 +169,7 @@ struct xsc_qp {
 	bool signal_all;
 	bool abandoned;
 	bool internal;			/* the driver's own, whose address no other host sees */
-	struct hlist_node source_node;	/* see gids.c */
+	struct hlist_node source_node;	/* see address/gids.c */
 
 	unsigned long failures;		/* bits of enum xsc_qp_report, not yet acted on */
 	struct work_struct failure_work;
@@ -214,27 +220,81 @@ static inline struct xsc_device *xsc_card(struct ib_device *ibdev)
 	return to_xsc_dev(ibdev)->xdev;
 }
 
-/* abandon.c */
+/* Takes an entry out of one of @pd's tables, and waits for whoever has found it there. */
+static inline void xsc_ib_withdraw(struct xsc_pd *pd, struct xarray *table, unsigned long index)
+{
+	guard(write_lock)(&pd->lock);
+	xa_erase(table, index);
+}
+
+/* events.c */
+void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_qp_report report);
+void xsc_ib_fail_qps(struct xsc_ib_dev *dev, enum xsc_qp_report report,
+		     bool (*selects)(const struct ib_qp *ibqp, const void *key), const void *key);
+void xsc_ib_raise_completion_event(struct xsc_cq *cq);
+void xsc_ib_init_cq_events(struct xsc_cq *cq);
+int xsc_ib_silence_cq(struct ib_cq *ibcq);
+void xsc_ib_init_qp_events(struct xsc_qp *qp);
+void xsc_ib_init_srq_events(struct xsc_srq *srq);
+void xsc_ib_raise_qp_event(struct xsc_qp *qp, enum xsc_qp_report event);
+void xsc_ib_raise_srq_limit(struct xsc_srq *srq);
+
+/* memory/pin.c */
+struct xsc_pinned *xsc_ib_hold(struct ib_umem *umem);
+void xsc_ib_unpin(struct xsc_pinned *pinned);
+dma_addr_t *xsc_ib_list_pages(struct ib_umem *umem, unsigned long page_size);
+bool xsc_ib_is_status_address(u64 addr, size_t bytes);
+int xsc_ib_pin_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory, u64 addr,
+		     size_t bytes, u64 status_addr);
+int xsc_ib_pin_qp(struct xsc_qp *qp, const struct xsc_ib_create_qp *req, size_t bytes,
+		  size_t status_bytes);
+void *xsc_ib_map_queue(struct xsc_queue_memory *memory);
+int xsc_ib_alloc_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory, size_t bytes);
+void xsc_ib_release_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory);
+
+/* qp/abandon.c */
 void xsc_ib_abandon_queue(struct xsc_queue_memory *memory);
 void xsc_ib_abandon_qp(struct xsc_qp *qp);
 void xsc_ib_qp_will_not_stop(struct xsc_qp *qp);
 void xsc_ib_abandon_mr(struct xsc_mr *mr);
 
+/* qp/failure.c */
+void xsc_ib_scan_cq(struct xsc_cq *cq);
+void xsc_ib_control_queues(struct xsc_qp *qp, enum ib_qp_state state);
+int xsc_ib_watch_cq(struct xsc_cq *cq);
+void xsc_ib_unwatch_cq(struct xsc_cq *cq);
+void xsc_ib_start_watch(struct xsc_ib_dev *dev);
+
+/* qp/state.c */
+int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		     struct ib_udata *udata);
+int xsc_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
+		    struct ib_qp_init_attr *init);
+int xsc_ib_start_wire_qp(struct xsc_qp *qp);
+void xsc_ib_reset_qp(struct xsc_qp *qp);
+void xsc_ib_failure_work(struct work_struct *work);
+
+/* user/ucontext.c */
+int xsc_ib_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *udata);
+void xsc_ib_dealloc_ucontext(struct ib_ucontext *ibucontext);
+void xsc_ib_disassociate_ucontext(struct ib_ucontext *ibucontext);
+int xsc_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma);
+void xsc_ib_mmap_free(struct rdma_user_mmap_entry *entry);
+
+/* user/methods.c */
+extern const struct uapi_definition xsc_ib_methods[];
+
 /* ah.c */
-void xsc_ib_port_mac(struct ib_device *ibdev, u8 *mac);
-u8 xsc_ib_completion_sl(bool ipv6, bool tagged, u8 priority);
-int xsc_ib_resolve_path(struct ib_device *ibdev, const struct rdma_ah_attr *attr,
-			struct xsc_path *path);
-void xsc_ib_apply_path(struct ib_device *ibdev, struct xsc_qp_context *context,
-		       const struct xsc_path *path);
 int xsc_ib_create_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init, struct ib_udata *udata);
 int xsc_ib_create_user_ah(struct ib_ah *ibah, struct rdma_ah_init_attr *init,
 			  struct ib_udata *udata);
 int xsc_ib_destroy_ah(struct ib_ah *ibah, u32 flags);
 
-/* binding.c */
-int xsc_ib_probe(struct auxiliary_device *adev, const struct auxiliary_device_id *id);
-void xsc_ib_remove(struct auxiliary_device *adev);
+/* counters.c */
+struct rdma_hw_stats *xsc_ib_alloc_hw_device_stats(struct ib_device *ibdev);
+struct rdma_hw_stats *xsc_ib_alloc_hw_port_stats(struct ib_device *ibdev, u32 port);
+int xsc_ib_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index);
+int xsc_ib_modify_hw_stat(struct ib_device *ibdev, u32 port, unsigned int index, bool enable);
 
 /* cq.c */
 int xsc_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
@@ -245,60 +305,9 @@ int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata);
 int xsc_ib_poll_cq(struct ib_cq *ibcq, int count, struct ib_wc *wc);
 int xsc_ib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags);
 
-/* departure.c */
-void xsc_ib_flush_processes(struct xsc_ib_dev *dev);
-
-/* device.c */
-int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
-			struct ib_udata *udata);
-int xsc_ib_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *modify);
-void xsc_ib_get_fw_str(struct ib_device *ibdev, char *str);
-enum ib_mtu xsc_ib_active_mtu(struct ib_device *ibdev);
-int xsc_ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr);
-int xsc_ib_get_port_immutable(struct ib_device *ibdev, u32 port,
-			      struct ib_port_immutable *immutable);
-enum rdma_link_layer xsc_ib_get_link_layer(struct ib_device *ibdev, u32 port);
-int xsc_ib_query_pkey(struct ib_device *ibdev, u32 port, u16 index, u16 *pkey);
-
-/* events.c */
-void xsc_ib_raise_completion_event(struct xsc_cq *cq);
-void xsc_ib_init_cq_events(struct xsc_cq *cq);
-int xsc_ib_silence_cq(struct ib_cq *ibcq);
-void xsc_ib_init_qp_events(struct xsc_qp *qp);
-void xsc_ib_init_srq_events(struct xsc_srq *srq);
-void xsc_ib_raise_qp_event(struct xsc_qp *qp, enum xsc_qp_report event);
-void xsc_ib_raise_srq_limit(struct xsc_srq *srq);
-
-/* failure.c */
-void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_qp_report report);
-void xsc_ib_fail_qps(struct xsc_ib_dev *dev, enum xsc_qp_report report,
-		     bool (*selects)(const struct ib_qp *ibqp, const void *key), const void *key);
-void xsc_ib_handle_failures(struct xsc_qp *qp);
-void xsc_ib_failure_work(struct work_struct *work);
-void xsc_ib_control_queues(struct xsc_qp *qp, enum ib_qp_state state);
-int xsc_ib_watch_cq(struct xsc_cq *cq);
-void xsc_ib_unwatch_cq(struct xsc_cq *cq);
-void xsc_ib_start_watch(struct xsc_ib_dev *dev);
-
-/* main.c */
-struct xsc_ib_dev *xsc_ib_alloc_device(struct xsc_device *xdev, struct net *net);
-void xsc_ib_free_device(struct xsc_ib_dev *dev);
-
-/* memory.c */
-struct xsc_pinned *xsc_ib_hold(struct ib_umem *umem);
-void xsc_ib_unpin(struct xsc_pinned *pinned);
-dma_addr_t *xsc_ib_list_pages(struct ib_umem *umem, unsigned long page_size);
-bool xsc_ib_is_status_address(u64 addr, size_t bytes);
-int xsc_ib_pin_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory, u64 addr,
-		     size_t bytes, u64 status_addr);
-void *xsc_ib_map_queue(struct xsc_queue_memory *memory);
-int xsc_ib_alloc_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory, size_t bytes);
-void xsc_ib_release_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory);
-
 /* mr.c */
 int xsc_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
 int xsc_ib_dealloc_pd(struct ib_pd *ibpd, struct ib_udata *udata);
-void xsc_ib_withdraw(struct xsc_pd *pd, struct xarray *table, unsigned long index);
 struct ib_mr *xsc_ib_get_dma_mr(struct ib_pd *ibpd, int access);
 struct ib_mr *xsc_ib_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 iova, int access,
 				 struct ib_dmah *dmah, struct ib_udata *udata);
@@ -314,20 +323,9 @@ int xsc_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 		     const struct ib_recv_wr **bad_wr);
 
 /* qp.c */
-int xsc_ib_pin_qp(struct xsc_qp *qp, const struct xsc_ib_create_qp *req, size_t bytes,
-		  size_t status_bytes);
 int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata);
 int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata);
 int xsc_ib_fill_res_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp);
-
-/* qp_state.c */
-int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
-		     struct ib_udata *udata);
-int xsc_ib_query_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask,
-		    struct ib_qp_init_attr *init);
-int xsc_ib_start_wire_qp(struct xsc_qp *qp);
-void xsc_ib_reset_qp(struct xsc_qp *qp);
-void xsc_ib_halt_qp(struct xsc_qp *qp, enum ib_qp_state state);
 
 /* srq.c */
 int xsc_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struct ib_udata *udata);
@@ -335,14 +333,26 @@ int xsc_ib_destroy_srq(struct ib_srq *ibsrq, struct ib_udata *udata);
 int xsc_ib_modify_srq(struct ib_srq *ibsrq, struct ib_srq_attr *attr, enum ib_srq_attr_mask mask,
 		      struct ib_udata *udata);
 
-/* ucontext.c */
-int xsc_ib_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *udata);
-void xsc_ib_dealloc_ucontext(struct ib_ucontext *ibucontext);
-void xsc_ib_disassociate_ucontext(struct ib_ucontext *ibucontext);
-int xsc_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma);
-void xsc_ib_mmap_free(struct rdma_user_mmap_entry *entry);
+/* xsc_ib_sysfs.c */
+extern const struct attribute_group xsc_ib_device_group;
 
-/* methods.c */
-extern const struct uapi_definition xsc_ib_methods[];
+/* device/query.c */
+int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
+			struct ib_udata *udata);
+int xsc_ib_modify_device(struct ib_device *ibdev, int mask, struct ib_device_modify *modify);
+void xsc_ib_get_fw_str(struct ib_device *ibdev, char *str);
+int xsc_ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr);
+int xsc_ib_get_port_immutable(struct ib_device *ibdev, u32 port,
+			      struct ib_port_immutable *immutable);
+enum rdma_link_layer xsc_ib_get_link_layer(struct ib_device *ibdev, u32 port);
+int xsc_ib_query_pkey(struct ib_device *ibdev, u32 port, u16 index, u16 *pkey);
+
+/* device/disassociate.c */
+extern struct ib_client xsc_ib_disassociate_client;
+int xsc_ib_enable(struct ib_device *ibdev);
+
+/* device/device.c */
+struct xsc_ib_dev *xsc_ib_alloc_device(struct xsc_device *xdev, struct net *net);
+void xsc_ib_free_device(struct xsc_ib_dev *dev);
 
 #endif

@@ -2,7 +2,6 @@
 /* The identity files. All come from what probe learned, and cost no command. */
 #include <linux/sysfs.h>
 
-#include "counters.h"
 #include "xsc_ib.h"
 
 /* By PCI subsystem device ID */

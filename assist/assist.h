@@ -12,7 +12,7 @@
 
 #include <linux/llist.h>
 
-#include "ud/ud.h"
+#include "qp/internal.h"
 
 /* The targets split 1 MiB into 16 requests with this. NVMe's cannot count 256. */
 #define XSC_ASSIST_MAX_SGE	16U
@@ -112,7 +112,6 @@ static inline struct ib_send_wr xsc_without_invalidation(const struct ib_send_wr
 
 /* completion.c */
 void xsc_finish_job(struct xsc_job *job);
-void xsc_ib_assist_progress(struct work_struct *work);
 int xsc_ib_poll_jobs(struct xsc_cq *cq, int count, struct ib_wc *wc);
 
 /* copy.c */
@@ -120,9 +119,8 @@ bool xsc_provide_stage(struct xsc_job *job);
 void xsc_release_stage(struct xsc_job *job);
 bool xsc_start_copy(struct xsc_job *job, u32 length);
 void xsc_note_copy_event(struct xsc_job *job, enum ib_wc_status status);
-u32 xsc_copier_cqes(struct ib_device *ibdev);
+u32 xsc_job_copier_depth(struct ib_device *ibdev);
 int xsc_create_job_copier(struct xsc_assist *assist);
-void xsc_destroy_job_copier(struct xsc_assist *assist);
 void xsc_ib_assist_supply(struct work_struct *work);
 
 /* post.c */
@@ -130,12 +128,14 @@ void xsc_feed_jobs(struct xsc_job_queue *queue);
 int xsc_ib_assist_post_send(struct xsc_assist *assist, const struct ib_send_wr **wr);
 int xsc_ib_assist_post_recv(struct xsc_assist *assist, const struct ib_recv_wr **wr);
 
+/* progress.c */
+void xsc_ib_assist_progress(struct work_struct *work);
+
 /* qp.c */
 u32 xsc_ib_max_qp_wr(const struct xsc_ib_geometry *geometry);
 bool xsc_ib_needs_assist(const struct xsc_ib_geometry *geometry, const struct ib_qp_cap *cap);
 int xsc_ib_assist_create(struct xsc_qp *qp, struct ib_qp_init_attr *init,
 			 struct ib_qp_init_attr *card);
-void xsc_ib_assist_enter(struct xsc_assist *assist, enum ib_qp_state state);
 void xsc_ib_assist_destroy(struct xsc_assist *assist);
 
 #endif

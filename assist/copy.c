@@ -128,30 +128,15 @@ void xsc_note_copy_event(struct xsc_job *job, enum ib_wc_status status)
 	xsc_ib_fail_qp(to_xsc_qp(assist->copier.sink), XSC_REPORT_NOTHING);
 }
 
-static u32 copier_depth(struct ib_device *ibdev)
+u32 xsc_job_copier_depth(struct ib_device *ibdev)
 {
 	return min(XSC_COPIER_DEPTH, to_xsc_dev(ibdev)->geometry.max_qp_depth);
 }
 
-u32 xsc_copier_cqes(struct ib_device *ibdev)
-{
-	return 2 * copier_depth(ibdev);
-}
-
-/* Makes whichever of its QPs is missing. */
 int xsc_create_job_copier(struct xsc_assist *assist)
 {
-	struct xsc_loopback *loop = &assist->copier;
-	struct ib_pd *pd = assist->qp->ibqp.pd;
-	u32 depth = copier_depth(pd->device);
-	struct ib_cq *cq = assist->cq;
-	int err = 0;
-
-	if (!loop->source)
-		err = xsc_ud_create_own_qp(pd, &loop->source, IB_QPT_RC, cq, depth, cq, 0);
-	if (!loop->sink && !err)
-		err = xsc_ud_create_own_qp(pd, &loop->sink, IB_QPT_RC, cq, 0, cq, depth);
-	return err;
+	return xsc_loopback_create(&assist->copier, assist->qp->ibqp.pd, assist->cq,
+				   xsc_job_copier_depth(assist->cq->device));
 }
 
 /* The copier is connected at its first use: the SRP target never has one, nor iSER's on andes. */
@@ -173,12 +158,4 @@ void xsc_ib_assist_supply(struct work_struct *work)
 			assist->copier_state = err ? XSC_COPIER_BROKEN : XSC_COPIER_UP;
 	}
 	queue_work(system_bh_wq, &assist->progress);
-}
-
-void xsc_destroy_job_copier(struct xsc_assist *assist)
-{
-	if (assist->copier.sink)
-		ib_destroy_qp(assist->copier.sink);
-	if (assist->copier.source)
-		ib_destroy_qp(assist->copier.source);
 }

@@ -228,43 +228,38 @@ static int keep_recv(struct xsc_job *job, const struct ib_recv_wr *wr)
 	return err;
 }
 
-static void end_post(struct xsc_job_queue *queue)
-{
-	xsc_feed_jobs(queue);
-	/* No handler may run inside a verb. */
-	if (unlikely(queue->event))
-		queue_work(system_bh_wq, &queue->assist->progress);
-}
-
-/* Each of these two leaves *@wr at the first request that was not posted. */
-int xsc_ib_assist_post_send(struct xsc_assist *assist, const struct ib_send_wr **wr)
+/* Takes one of the two lists, and leaves it at the first request that was not posted. */
+static int post_jobs(struct xsc_job_queue *queue, const struct ib_send_wr **send,
+		     const struct ib_recv_wr **recv)
 {
 	int err = 0;
 
-	guard(spinlock_irqsave)(&assist->lock);
-	for (; *wr; *wr = (*wr)->next) {
-		struct xsc_job *job = next_job(&assist->sq, (*wr)->wr_id);
+	guard(spinlock_irqsave)(&queue->assist->lock);
+	while (send ? !!*send : !!*recv) {
+		struct xsc_job *job = next_job(queue, send ? (*send)->wr_id : (*recv)->wr_id);
 
-		err = PTR_ERR_OR_ZERO(job) ?: accept_job(job, keep_send(job, *wr));
+		err = PTR_ERR_OR_ZERO(job) ?:
+		      accept_job(job, send ? keep_send(job, *send) : keep_recv(job, *recv));
 		if (err)
 			break;
+		if (send)
+			*send = (*send)->next;
+		else
+			*recv = (*recv)->next;
 	}
-	end_post(&assist->sq);
+	xsc_feed_jobs(queue);
+	/* A flush may have made an event due, but no handler may run inside a verb. */
+	if (unlikely(queue->event))
+		queue_work(system_bh_wq, &queue->assist->progress);
 	return err;
+}
+
+int xsc_ib_assist_post_send(struct xsc_assist *assist, const struct ib_send_wr **wr)
+{
+	return post_jobs(&assist->sq, wr, NULL);
 }
 
 int xsc_ib_assist_post_recv(struct xsc_assist *assist, const struct ib_recv_wr **wr)
 {
-	int err = 0;
-
-	guard(spinlock_irqsave)(&assist->lock);
-	for (; *wr; *wr = (*wr)->next) {
-		struct xsc_job *job = next_job(&assist->rq, (*wr)->wr_id);
-
-		err = PTR_ERR_OR_ZERO(job) ?: accept_job(job, keep_recv(job, *wr));
-		if (err)
-			break;
-	}
-	end_post(&assist->rq);
-	return err;
+	return post_jobs(&assist->rq, NULL, wr);
 }

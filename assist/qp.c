@@ -86,7 +86,8 @@ static int create_private_cq(struct xsc_assist *assist, struct ib_qp_init_attr *
 {
 	struct ib_device *ibdev = assist->qp->ibqp.device;
 	struct ib_cq_init_attr attr = {
-		.cqe = card->cap.max_send_wr + card->cap.max_recv_wr + xsc_copier_cqes(ibdev),
+		.cqe = card->cap.max_send_wr + card->cap.max_recv_wr +
+		       2 * xsc_job_copier_depth(ibdev),
 		.comp_vector = card->recv_cq->comp_vector,
 	};
 	struct ib_cq *cq = ib_create_cq(ibdev, on_private_completion, NULL, assist, &attr);
@@ -115,6 +116,38 @@ static int fit_to_card(const struct xsc_ib_geometry *geometry, struct ib_qp_cap 
 	cap->max_recv_sge = min(cap->max_recv_sge, geometry->recv_segs);
 	return xsc_fit_qp(geometry, cap, false, &shape);
 }
+
+/* The card's queues are closed and empty, but a poster may still be at the backlog. */
+static void forget_jobs(struct xsc_assist *assist)
+{
+	disable_work_sync(&assist->progress);
+	disable_delayed_work_sync(&assist->supply);
+	scoped_guard(spinlock_irq, &assist->lock)
+		assist->copier_state = XSC_COPIER_BROKEN;
+	if (assist->copier.sink)
+		xsc_loopback_disconnect(&assist->copier);
+
+	scoped_guard(spinlock_irq, &assist->lock) {
+		assist->copier_state = XSC_COPIER_DOWN;
+		free_all_jobs(&assist->sq);
+		free_all_jobs(&assist->rq);
+	}
+	enable_delayed_work(&assist->supply);
+	/* It may have missed an event, and has to arm again. */
+	enable_and_queue_work(system_bh_wq, &assist->progress);
+}
+
+static void assist_enter(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state state)
+{
+	if (state == IB_QPS_RESET)
+		forget_jobs(qp->assist);
+	else if (state == IB_QPS_ERR)
+		queue_work(system_bh_wq, &qp->assist->progress);
+}
+
+static const struct xsc_qp_ops assist_qp_ops = {
+	.enter = assist_enter,
+};
 
 /*
  * Gives in @card the QP that the card is to have. The consumer gets no more SGEs than it
@@ -157,37 +190,9 @@ int xsc_ib_assist_create(struct xsc_qp *qp, struct ib_qp_init_attr *init,
 	}
 
 	qp->assist = assist;
+	qp->ops = &assist_qp_ops;
 	ib_req_notify_cq(assist->cq, IB_CQ_NEXT_COMP);
 	return 0;
-}
-
-/* The card's queues are closed and empty, but a poster may still be at the backlog. */
-static void forget_jobs(struct xsc_assist *assist)
-{
-	disable_work_sync(&assist->progress);
-	disable_delayed_work_sync(&assist->supply);
-	scoped_guard(spinlock_irq, &assist->lock)
-		assist->copier_state = XSC_COPIER_BROKEN;
-	if (assist->copier.sink)
-		xsc_loopback_disconnect(&assist->copier);
-
-	scoped_guard(spinlock_irq, &assist->lock) {
-		assist->copier_state = XSC_COPIER_DOWN;
-		free_all_jobs(&assist->sq);
-		free_all_jobs(&assist->rq);
-	}
-	enable_delayed_work(&assist->supply);
-	/* It may have missed an event, and has to arm again. */
-	enable_and_queue_work(system_bh_wq, &assist->progress);
-}
-
-/* Follows the card's queues into @state. Needs the QP's mutex. */
-void xsc_ib_assist_enter(struct xsc_assist *assist, enum ib_qp_state state)
-{
-	if (state == IB_QPS_RESET)
-		forget_jobs(assist);
-	else if (state == IB_QPS_ERR)
-		queue_work(system_bh_wq, &assist->progress);
 }
 
 /* The card's QP is gone, or was never made. */
@@ -195,7 +200,7 @@ void xsc_ib_assist_destroy(struct xsc_assist *assist)
 {
 	disable_work_sync(&assist->progress);
 	disable_delayed_work_sync(&assist->supply);
-	xsc_destroy_job_copier(assist);
+	xsc_loopback_destroy(&assist->copier);
 	destroy_job_queue(&assist->sq);
 	destroy_job_queue(&assist->rq);
 	if (assist->cq)

@@ -46,8 +46,7 @@ int xsc_modify_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition trans
 {
 	struct xsc_raw_qp_context raw = {};
 
-	if (context)
-		xsc_encode_context(xdev, &raw, context);
+	xsc_encode_context(xdev, &raw, context);
 	return xsc_transition_qp(xdev, qpn, transition, &raw, set_access);
 }
 

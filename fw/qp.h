@@ -36,7 +36,7 @@ struct xsc_qp_context {
 	u16 vlan_id;
 };
 
-/* A NULL @context stands for all zeros. @set_access applies the context's access rights. */
+/* The card applies the context's access rights only with @set_access. */
 int xsc_modify_qp(struct xsc_device *xdev, u32 qpn, enum xsc_qp_transition transition,
 		  const struct xsc_qp_context *context, bool set_access);
 

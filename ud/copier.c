@@ -9,6 +9,7 @@
 #include <linux/netdevice.h>
 #include <linux/random.h>
 
+#include "qp/internal.h"
 #include "ud.h"
 
 #define XSC_COPY_TIMEOUT	(5 * HZ)
@@ -149,18 +150,9 @@ void xsc_copier_try(struct xsc_copier *copier, void *from, void *to, u32 length)
 			      "gets other bytes than it sent over its loopback connection", -EIO);
 }
 
-static int create_qp(struct xsc_copier *copier, struct ib_qp **qp, u32 recv_depth)
-{
-	return xsc_ud_create_own_qp(copier->pd, qp, IB_QPT_RC, copier->steps, XSC_GSI_MAX_SGE,
-				    copier->steps, recv_depth);
-}
-
 static void free_copier(struct xsc_copier *copier)
 {
-	if (copier->loop.sink)
-		ib_destroy_qp(copier->loop.sink);
-	if (copier->loop.source)
-		ib_destroy_qp(copier->loop.source);
+	xsc_loopback_destroy(&copier->loop);
 	if (copier->steps)
 		ib_destroy_cq(copier->steps);
 	kfree(copier);
@@ -184,8 +176,7 @@ struct xsc_copier *xsc_copier_create(struct ib_pd *pd, struct xsc_buffer *memory
 	init_completion(&copier->stepped);
 	err = xsc_ud_create_own_cq(pd->device, &copier->steps, on_step, copier,
 				   2 * XSC_GSI_MAX_SGE) ?:
-	      create_qp(copier, &copier->loop.source, 0) ?:
-	      create_qp(copier, &copier->loop.sink, XSC_GSI_MAX_SGE);
+	      xsc_loopback_create(&copier->loop, pd, copier->steps, XSC_GSI_MAX_SGE);
 	if (err) {
 		free_copier(copier);
 		return ERR_PTR(err);

@@ -5,15 +5,10 @@
  */
 #include <linux/if_vlan.h>
 
-#include "gids.h"
+#include "address/address.h"
 #include "gsi.h"
 
 #define XSC_GSI_MAX_DEPTH	8192
-
-void xsc_gsi_kick(struct xsc_gsi *gsi)
-{
-	queue_work(to_xsc_dev(gsi->qp->ibqp.device)->wq, &gsi->work);
-}
 
 /* The request stays the work item's own until it is finished. */
 static struct gsi_request *next_request(struct xsc_gsi *gsi, struct gsi_queue *queue)
@@ -27,26 +22,6 @@ static void finish(struct xsc_gsi *gsi, struct gsi_queue *queue, enum ib_wc_stat
 	scoped_guard(spinlock_irqsave, &gsi->lock)
 		request_at(queue, queue->done++)->wc.status = status;
 	xsc_host_wake(&queue->cq->completions.buffer);
-}
-
-/* @message is the GRH and the payload. Does not sleep. */
-void xsc_gsi_receive(struct xsc_gsi *gsi, const struct xsc_datagram *parsed, const void *message)
-{
-	struct gsi_mail *mail;
-
-	guard(spinlock_irqsave)(&gsi->lock);
-	if (parsed->transport.length != IB_MGMT_MAD_SIZE || parsed->transport.with_imm) {
-		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_malformed);
-	} else if (parsed->transport.qkey != IB_QP1_QKEY) {
-		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_bad_qkey);
-	} else if (gsi->arrived - gsi->delivered == XSC_GSI_INBOX) {
-		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_no_buffer);
-	} else {
-		mail = &gsi->memory->inbox[gsi->arrived++ % XSC_GSI_INBOX];
-		mail->parsed = *parsed;
-		memcpy(mail->message, message, sizeof(mail->message));
-		xsc_gsi_kick(gsi);
-	}
 }
 
 static struct gsi_mail *next_mail(struct xsc_gsi *gsi)
@@ -175,6 +150,10 @@ static void gsi_enter(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state 
 	xsc_gsi_kick(gsi);
 }
 
+static const struct xsc_qp_ops gsi_qp_ops = {
+	.enter = gsi_enter,
+};
+
 static void attach(struct xsc_cq *cq, struct xsc_gsi *gsi)
 {
 	/* A poller that finds QP1 finds it complete. */
@@ -213,6 +192,33 @@ static int start_copier(struct xsc_gsi *gsi, struct ib_pd *pd)
 		return PTR_ERR(copier);
 	gsi->copier = copier;
 	return 0;
+}
+
+static int xsc_ud_open_port(struct xsc_ud_port *port, struct xsc_gsi *gsi, struct ib_pd *pd)
+{
+	struct xsc_wire *wire;
+
+	if (cmpxchg(&port->gsi, NULL, gsi))
+		return -EBUSY;
+
+	port->works = false;
+	xsc_qp1_is_sound(xsc_card(pd->device), false);
+	wire = xsc_wire_create(port, pd);
+	if (IS_ERR(wire)) {
+		port->gsi = NULL;
+		return PTR_ERR(wire);
+	}
+	port->wire = wire;
+	return 0;
+}
+
+static void xsc_ud_close_port(struct xsc_ud_port *port)
+{
+	xsc_wire_destroy(port->wire);
+	cancel_work_sync(&port->backlog);
+	xa_destroy(&port->qps);
+	port->wire = NULL;
+	port->gsi = NULL;
 }
 
 static void free_gsi(struct xsc_gsi *gsi)
@@ -255,7 +261,7 @@ int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init)
 	attach(gsi->sq.cq, gsi);
 	attach(gsi->rq.cq, gsi);
 	qp->gsi = gsi;
-	qp->enter = gsi_enter;
+	qp->ops = &gsi_qp_ops;
 	qp->ibqp.qp_num = 1;
 	return 0;
 }

@@ -1,75 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/*
- * A process's UD QP: its life, its state and its rings; see queue/ud.h. The process
- * can change a ring at any time, so what is read from one is read once and checked.
- */
+/* A process's UD QP: its creation, its state and its destruction. */
 #include "ud.h"
-
-/* Needs the queue's lock, as do the next two. */
-struct xsc_ib_ud_wqe *xsc_ud_next_request(struct xsc_ud_wq *wq)
-{
-	/* Pairs with the poster's release. */
-	u32 outstanding = smp_load_acquire(&wq->status->head) - wq->done;
-
-	if (!outstanding || outstanding > wq->ring.depth)
-		return NULL;
-	return xsc_ud_wqe(&wq->ring, wq->done);
-}
-
-/* Returns their total length. */
-u64 xsc_ud_read_sges(const struct xsc_ud_wq *wq, struct xsc_ib_ud_wqe *wqe, struct ib_sge *sges)
-{
-	u32 count = min_t(u32, READ_ONCE(wqe->sge_count), wq->ring.max_sge);
-	const struct ib_uverbs_sge *theirs = xsc_ud_data(wqe);
-	u64 length = 0;
-
-	for (u32 i = 0; i < count; i++) {
-		sges[i].addr = READ_ONCE(theirs[i].addr);
-		sges[i].length = READ_ONCE(theirs[i].length);
-		sges[i].lkey = READ_ONCE(theirs[i].lkey);
-		length += sges[i].length;
-	}
-	return length;
-}
-
-static enum xsc_arm armed(const struct xsc_ud_wq *wq)
-{
-	/* Whoever arms the CQ, or posts, either sees the status just written or is seen. */
-	smp_mb();
-	return READ_ONCE(wq->cq->completions.buffer.status->armed);
-}
-
-void xsc_ud_complete(struct xsc_ud *ud, struct xsc_ud_wq *wq, enum ib_wc_status status, u8 flags)
-{
-	enum xsc_arm arm;
-
-	WRITE_ONCE(xsc_ud_wqe(&wq->ring, wq->done++)->status, status);
-	/* Pairs with the poller's acquire. */
-	smp_store_release(&wq->status->done, wq->done);
-
-	arm = armed(wq);
-	if (arm && xsc_ud_is_due(arm, status, flags, wq == &ud->rq))
-		xsc_ib_raise_completion_event(wq->cq);
-}
-
-/* Needs the queue's lock. */
-static void control(struct xsc_ud *ud, struct xsc_ud_wq *wq, enum ib_qp_state state,
-		    enum ib_qp_state opens_at)
-{
-	enum xsc_ib_ud_state shown = state >= opens_at ? XSC_IB_UD_OPEN : XSC_IB_UD_CLOSED;
-
-	/* A process lives on without its device, and is owed the flushes. */
-	if (state == IB_QPS_ERR ||
-	    (state == IB_QPS_RESET && READ_ONCE(xsc_ud_dev(ud->port)->departing)))
-		shown = XSC_IB_UD_STOPPED;
-
-	wq->state = state;
-	wq->qkey = ud->qp->attr.qkey;
-	/* A poller that sees it stopped sees the last value of "done". */
-	smp_store_release(&wq->status->state, shown);
-	if (shown == XSC_IB_UD_STOPPED && armed(wq) && xsc_ud_next_request(wq))
-		xsc_ib_raise_completion_event(wq->cq);
-}
 
 /* Needs the QP's mutex. A request may have failed since the caller saw the state @old. */
 static void ud_enter(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state state)
@@ -79,24 +10,30 @@ static void ud_enter(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state s
 
 	scoped_guard(spinlock, &ud->rq.lock)
 		if (halting || ud->rq.state != IB_QPS_ERR)
-			control(ud, &ud->rq, state, IB_QPS_INIT);
+			xsc_ud_set_wq_state(ud, &ud->rq, state, IB_QPS_INIT);
 
 	scoped_guard(spinlock, &ud->sq.lock) {
 		bool just_failed = ud->sq.state == IB_QPS_SQE && old != IB_QPS_SQE;
 
 		if (old == IB_QPS_RTR)
 			ud->psn = qp->attr.sq_psn;
-		control(ud, &ud->sq, just_failed && !halting ? IB_QPS_SQE : state, IB_QPS_RTS);
+		xsc_ud_set_wq_state(ud, &ud->sq, just_failed && !halting ? IB_QPS_SQE : state,
+				    IB_QPS_RTS);
 	}
 	/* For what was posted in SQD. In RESET and ERR, this only ends a wait for the wire. */
 	xsc_ud_send(ud);
 }
 
-enum ib_qp_state xsc_ud_state(struct xsc_ud *ud)
+static bool ud_send_has_failed(struct xsc_qp *qp)
 {
-	guard(spinlock)(&ud->sq.lock);
-	return ud->sq.state;
+	guard(spinlock)(&qp->ud->sq.lock);
+	return qp->ud->sq.state == IB_QPS_SQE;
 }
+
+static const struct xsc_qp_ops ud_qp_ops = {
+	.enter = ud_enter,
+	.send_has_failed = ud_send_has_failed,
+};
 
 void xsc_ud_fail_all(struct xsc_ud_port *port)
 {
@@ -159,7 +96,7 @@ int xsc_ud_create(struct xsc_qp *qp, struct ib_qp_init_attr *init, struct ib_uda
 	spin_lock_init(&ud->rq.lock);
 	spin_lock_init(&ud->sq.lock);
 	qp->ud = ud;
-	qp->enter = ud_enter;
+	qp->ops = &ud_qp_ops;
 
 	ud->local_frame = kmalloc(XSC_MAX_FRAME, GFP_KERNEL_ACCOUNT);
 	err = ud->local_frame ? map_rings(ud, &init->cap, udata) : -ENOMEM;

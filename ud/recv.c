@@ -2,6 +2,7 @@
 /* Giving a datagram to a process. Nothing that a sender chooses can fail the QP. */
 #include <linux/if_vlan.h>
 
+#include "address/address.h"
 #include "ud.h"
 
 static void fill_request(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe,

@@ -4,7 +4,7 @@
  * once it has been copied. When the wire is full the QP waits, not the process, and
  * one work item serves the waiting QPs in turn.
  */
-#include "gids.h"
+#include "address/address.h"
 #include "ud.h"
 
 /* Of the QPs in xsc_ud_port.qps. The first mark is the allocator's. */
@@ -189,7 +189,7 @@ static bool take_turn(struct xsc_ud_port *port)
 	return true;
 }
 
-void xsc_ud_backlog_work(struct work_struct *work)
+static void xsc_ud_backlog_work(struct work_struct *work)
 {
 	struct xsc_ud_port *port = container_of(work, struct xsc_ud_port, backlog);
 
@@ -197,4 +197,10 @@ void xsc_ud_backlog_work(struct work_struct *work)
 		if (!take_turn(port))
 			return;
 	queue_work(xsc_ud_dev(port)->wq, work);
+}
+
+void xsc_ud_init_port(struct xsc_ud_port *port)
+{
+	xa_init_flags(&port->qps, XA_FLAGS_ALLOC);
+	INIT_WORK(&port->backlog, xsc_ud_backlog_work);
 }

@@ -80,7 +80,7 @@ void xsc_copier_try(struct xsc_copier *copier, void *from, void *to, u32 length)
 int xsc_copy_in(struct xsc_copier *copier, void *to, const struct ib_sge *from, int count);
 int xsc_copy_out(struct xsc_copier *copier, const struct ib_sge *to, void *from, u32 length);
 
-/* gsi.c and gsi_verbs.c: the QP that the MAD layer sees */
+/* gsi.c and gsi_queues.c: the QP that the MAD layer sees */
 int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init);
 void xsc_gsi_destroy(struct xsc_gsi *gsi);
 int xsc_gsi_post_send(struct xsc_gsi *gsi, const struct ib_send_wr **wr);
@@ -90,45 +90,17 @@ bool xsc_gsi_has_completions(struct xsc_gsi *gsi, struct ib_cq *ibcq);
 void xsc_gsi_receive(struct xsc_gsi *gsi, const struct xsc_datagram *parsed, const void *message);
 void xsc_gsi_kick(struct xsc_gsi *gsi);
 
-/* loopback.c */
-struct xsc_loopback {
-	struct ib_qp *source;
-	struct ib_qp *sink;
-	struct xsc_path path;
-	bool connected;
-	atomic_t addresses_changed;	/* anyone may set this */
-};
-
-bool xsc_loopback_has_address(struct ib_device *ibdev);
-int xsc_loopback_connect_at(struct xsc_loopback *loop, int index);
-int xsc_loopback_connect(struct xsc_loopback *loop);
-void xsc_loopback_disconnect(struct xsc_loopback *loop);
-
 /* port.c */
 bool xsc_ud_interface_is(struct xsc_ud_port *port, bool (*test)(const struct net_device *netdev));
 bool xsc_ud_has_link(struct xsc_ud_port *port);
 void xsc_ud_report(struct xsc_ud_port *port, const char *what, int err);
-void xsc_ud_init_port(struct xsc_ud_port *port);
-int xsc_ud_open_port(struct xsc_ud_port *port, struct xsc_gsi *gsi, struct ib_pd *pd);
-void xsc_ud_close_port(struct xsc_ud_port *port);
-int xsc_ud_transmit(struct xsc_ud_port *port, const struct xsc_outgoing *out, void *local_frame);
 void xsc_ud_resume_senders(struct xsc_ud_port *port);
 void xsc_ud_dispatch(struct xsc_ud_port *port, void *frame, u32 length);
-int xsc_ud_create_own_cq(struct ib_device *ibdev, struct ib_cq **cq, ib_comp_handler handler,
-			 void *context, u32 depth);
-int xsc_ud_create_own_qp(struct ib_pd *pd, struct ib_qp **qp, enum ib_qp_type type,
-			 struct ib_cq *send_cq, u32 send_depth, struct ib_cq *recv_cq,
-			 u32 recv_depth);
-int xsc_poll_or_arm(struct ib_cq *cq, int count, struct ib_wc *wc);
 
 /* qp.c */
 int xsc_ud_create(struct xsc_qp *qp, struct ib_qp_init_attr *init, struct ib_udata *udata);
 void xsc_ud_destroy(struct xsc_ud *ud);
-enum ib_qp_state xsc_ud_state(struct xsc_ud *ud);
 void xsc_ud_fail_all(struct xsc_ud_port *port);
-struct xsc_ib_ud_wqe *xsc_ud_next_request(struct xsc_ud_wq *wq);
-u64 xsc_ud_read_sges(const struct xsc_ud_wq *wq, struct xsc_ib_ud_wqe *wqe, struct ib_sge *sges);
-void xsc_ud_complete(struct xsc_ud *ud, struct xsc_ud_wq *wq, enum ib_wc_status status, u8 flags);
 
 /* recv.c */
 void xsc_ud_receive(struct xsc_ud_port *port, const struct xsc_datagram *parsed, void *message);
@@ -139,13 +111,20 @@ void xsc_ud_remove_region(struct xsc_mr *mr);
 int xsc_ud_gather(struct xsc_pd *pd, const struct ib_sge *sges, void *to, u32 length);
 int xsc_ud_scatter(struct xsc_pd *pd, const struct ib_sge *sges, void *from, u32 length);
 
+/* ring.c */
+struct xsc_ib_ud_wqe *xsc_ud_next_request(struct xsc_ud_wq *wq);
+u64 xsc_ud_read_sges(const struct xsc_ud_wq *wq, struct xsc_ib_ud_wqe *wqe, struct ib_sge *sges);
+void xsc_ud_complete(struct xsc_ud *ud, struct xsc_ud_wq *wq, enum ib_wc_status status, u8 flags);
+void xsc_ud_set_wq_state(struct xsc_ud *ud, struct xsc_ud_wq *wq, enum ib_qp_state state,
+			 enum ib_qp_state opens_at);
+
 /* send.c */
 void xsc_ud_send(struct xsc_ud *ud);
-void xsc_ud_backlog_work(struct work_struct *work);
+void xsc_ud_init_port(struct xsc_ud_port *port);
 
 /* wire.c */
 struct xsc_wire *xsc_wire_create(struct xsc_ud_port *port, struct ib_pd *pd);
 void xsc_wire_destroy(struct xsc_wire *wire);
-int xsc_wire_send(struct xsc_wire *wire, const struct xsc_outgoing *out);
+int xsc_ud_transmit(struct xsc_ud_port *port, const struct xsc_outgoing *out, void *local_frame);
 
 #endif

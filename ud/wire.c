@@ -7,6 +7,7 @@
  */
 #include <linux/sizes.h>
 
+#include "qp/internal.h"
 #include "ud.h"
 
 /* The card may keep a frame's check sequence. */
@@ -146,8 +147,7 @@ static void watch_sends(struct work_struct *work)
 	}
 }
 
-/* Returns what xsc_ud_transmit() does. */
-int xsc_wire_send(struct xsc_wire *wire, const struct xsc_outgoing *out)
+static int wire_send(struct xsc_wire *wire, const struct xsc_outgoing *out)
 {
 	u32 share = wire->send_slots - (out->transport.source_qpn == 1 ? 0 : XSC_MAD_SLOTS);
 	struct ib_sge sge = { .lkey = XSC_UNCHECKED_KEY };
@@ -177,6 +177,25 @@ int xsc_wire_send(struct xsc_wire *wire, const struct xsc_outgoing *out)
 	wire->posted++;
 	if (!wire->watching)
 		set_watchdog(wire);
+	return 0;
+}
+
+/*
+ * Returns 0, the error of @out's gather(), or -ENETDOWN if it had to be dropped. Or
+ * returns -EAGAIN, and xsc_ud_resume_senders() will be called. Does not sleep.
+ */
+int xsc_ud_transmit(struct xsc_ud_port *port, const struct xsc_outgoing *out, void *local_frame)
+{
+	int length;
+
+	if (!out->path.local)
+		return wire_send(port->wire, out);
+
+	/* Nothing promises that the card returns a frame sent to its own address. */
+	length = xsc_ud_build(local_frame, out);
+	if (length < 0)
+		return length;
+	xsc_ud_dispatch(port, local_frame, length);
 	return 0;
 }
 

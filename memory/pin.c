@@ -100,6 +100,16 @@ int xsc_ib_pin_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory, u
 	return err;
 }
 
+int xsc_ib_pin_qp(struct xsc_qp *qp, const struct xsc_ib_create_qp *req, size_t bytes,
+		  size_t status_bytes)
+{
+	if (!xsc_ib_is_status_address(req->rq_status, status_bytes) ||
+	    !xsc_ib_is_status_address(req->sq_status, status_bytes) ||
+	    req->rq_status >> PAGE_SHIFT != req->sq_status >> PAGE_SHIFT)
+		return -EINVAL;
+	return xsc_ib_pin_queue(qp->ibqp.device, &qp->memory, req->buffer, bytes, req->sq_status);
+}
+
 /* Lets the kernel read a process's buffer. Returns NULL if memory is short. */
 void *xsc_ib_map_queue(struct xsc_queue_memory *memory)
 {

@@ -1,14 +1,27 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
-/* "rdma statistic qp": the bytes of the QPs that are bound to a counter set. */
-#ifndef XSC_IB_USAGE_H
-#define XSC_IB_USAGE_H
+/* The port's counters, and the bytes of QPs that are bound to a counter set. */
+#ifndef XSC_IB_STATS_H
+#define XSC_IB_STATS_H
 
+#include <linux/xsc/stats.h>
 #include <rdma/ib_verbs.h>
 
 #include "fw/byte_counts.h"
 
 struct xsc_ib_dev;
 struct xsc_qp;
+
+/* The port's counters in order: the device's, the port's own, the optional ones. */
+struct xsc_ib_counters {
+	struct rdma_stat_desc descs[XSC_COUNTERS];
+	u8 ids[XSC_COUNTERS];
+	unsigned int device_count;
+	unsigned int qp_bytes;			/* its index, if there is one */
+	unsigned int first_optional;
+	unsigned int count;
+	unsigned int enabled;			/* how many of the optional ones */
+	struct rdma_hw_stats *port_stats;	/* for its lifespan */
+};
 
 /* All under the lock of xsc_usage.sets. The QP is sampled while it is running and has a set. */
 struct xsc_qp_usage {
@@ -37,6 +50,12 @@ struct xsc_usage {
 	struct xsc_byte_counts query;
 };
 
+/* pma.c */
+int xsc_ib_process_mad(struct ib_device *ibdev, int flags, u32 port, const struct ib_wc *in_wc,
+		       const struct ib_grh *in_grh, const struct ib_mad *in, struct ib_mad *out,
+		       size_t *out_size, u16 *out_pkey_index);
+
+/* usage.c */
 void xsc_ib_init_usage(struct xsc_ib_dev *dev);
 void xsc_ib_exit_usage(struct xsc_ib_dev *dev);
 

@@ -10,7 +10,7 @@
 #include <linux/if_vlan.h>
 #include <rdma/ib_cache.h>
 
-#include "gids.h"
+#include "address.h"
 
 struct xsc_gid {
 	union ib_gid gid;

@@ -1,17 +1,83 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Connects two RC QPs to each other, for the card to copy over. Only an application's
- * loopback is known to work on a card, so this takes the same steps, with one of the port's GIDs.
+ * The CQs and QPs that the driver creates for itself. Among them are loopback connections:
+ * two RC QPs over which the card copies memory. Only an application's loopback is known to
+ * work on a card, so they take the same steps, with one of the port's GIDs.
  */
 #include <linux/random.h>
 #include <net/ipv6.h>
 #include <rdma/ib_addr.h>
 #include <rdma/ib_cache.h>
 
-#include "ud.h"
+#include "address/address.h"
+#include "internal.h"
 
 #define XSC_PSN_LIMIT		BIT(24)
 #define XSC_ACK_TIMEOUT_67_MS	14
+
+int xsc_ud_create_own_cq(struct ib_device *ibdev, struct ib_cq **cq, ib_comp_handler handler,
+			 void *context, u32 depth)
+{
+	struct ib_cq_init_attr attr = { .cqe = depth };
+	struct ib_cq *created = ib_create_cq(ibdev, handler, NULL, context, &attr);
+
+	if (IS_ERR(created))
+		return PTR_ERR(created);
+	*cq = created;
+	return 0;
+}
+
+int xsc_ud_create_own_qp(struct ib_pd *pd, struct ib_qp **qp, enum ib_qp_type type,
+			 struct ib_cq *send_cq, u32 send_depth, struct ib_cq *recv_cq,
+			 u32 recv_depth)
+{
+	struct ib_qp_init_attr init = {
+		.qp_type = type,
+		.port_num = XSC_IB_PORT,
+		.send_cq = send_cq,
+		.recv_cq = recv_cq,
+		.sq_sig_type = IB_SIGNAL_ALL_WR,
+		.cap = { .max_send_wr = send_depth, .max_recv_wr = recv_depth },
+	};
+	struct ib_qp *created = ib_create_qp(pd, &init);
+
+	if (IS_ERR(created))
+		return PTR_ERR(created);
+	to_xsc_qp(created)->internal = true;
+	*qp = created;
+	return 0;
+}
+
+/* If it finds nothing, the CQ is left armed. */
+int xsc_poll_or_arm(struct ib_cq *cq, int count, struct ib_wc *wc)
+{
+	int found = ib_poll_cq(cq, count, wc);
+
+	if (found)
+		return found;
+	ib_req_notify_cq(cq, IB_CQ_NEXT_COMP);
+	return ib_poll_cq(cq, count, wc);
+}
+
+/* Creates whichever of the two QPs is missing. Destroy them even after a failure. */
+int xsc_loopback_create(struct xsc_loopback *loop, struct ib_pd *pd, struct ib_cq *cq, u32 depth)
+{
+	int err = 0;
+
+	if (!loop->source)
+		err = xsc_ud_create_own_qp(pd, &loop->source, IB_QPT_RC, cq, depth, cq, 0);
+	if (!loop->sink && !err)
+		err = xsc_ud_create_own_qp(pd, &loop->sink, IB_QPT_RC, cq, 0, cq, depth);
+	return err;
+}
+
+void xsc_loopback_destroy(struct xsc_loopback *loop)
+{
+	if (loop->sink)
+		ib_destroy_qp(loop->sink);
+	if (loop->source)
+		ib_destroy_qp(loop->source);
+}
 
 static bool is_link_local(const union ib_gid *gid)
 {

@@ -3,39 +3,12 @@
  * The kernel's part in the failure of a QP: finding out, and stopping its work
  * queues. queue/flush.c has the whole protocol.
  */
-#include "ud/ud.h"
 #include "xsc_ib.h"
 
 #define XSC_WATCH_PERIOD	HZ
 
 /* Of the QPs in xsc_ib_dev.qps that are in ERR */
 #define XSC_MARK_STOPPED	XA_MARK_0
-
-/* For any context. */
-void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_qp_report report)
-{
-	set_bit(report, &qp->failures);
-	queue_work(to_xsc_dev(qp->ibqp.device)->wq, &qp->failure_work);
-}
-
-/* Of the card's QPs, those that @selects, or all if that is NULL. */
-void xsc_ib_fail_qps(struct xsc_ib_dev *dev, enum xsc_qp_report report,
-		     bool (*selects)(const struct ib_qp *ibqp, const void *key), const void *key)
-{
-	unsigned long qpn;
-	struct xsc_qp *qp;
-
-	xa_lock_irq(&dev->qps);
-	xa_for_each(&dev->qps, qpn, qp)
-		if (!selects || selects(&qp->ibqp, key))
-			xsc_ib_fail_qp(qp, report);
-	xa_unlock_irq(&dev->qps);
-}
-
-void xsc_host_report_failure(struct xsc_queues *queues)
-{
-	xsc_ib_fail_qp(to_xsc_qp(queues->host.qp), XSC_REPORT_NOTHING);
-}
 
 /* A process can forge an entry, and so fail only a QP that completes on its own CQ. */
 static void fail_qp_of(struct xsc_cq *cq, u32 qpn)
@@ -51,7 +24,7 @@ static void fail_qp_of(struct xsc_cq *cq, u32 qpn)
 }
 
 /* Looks once at each entry that the poller has not passed, and at one lap at most. */
-static void scan_for_errors(struct xsc_cq *cq)
+void xsc_ib_scan_cq(struct xsc_cq *cq)
 {
 	const struct xsc_format *format = xsc_card(cq->ibcq.device)->format;
 	const struct xsc_cq_buffer *buffer = &cq->completions.buffer;
@@ -68,45 +41,6 @@ static void scan_for_errors(struct xsc_cq *cq)
 		if (xsc_cqe_failed(format, info))
 			fail_qp_of(cq, FIELD_GET(XSC_CQE_QPN, info));
 	}
-}
-
-/*
- * Brings the state up to date. Needs the QP's mutex. A failure from before a reset
- * is void, and no scan that could still report one outlasts this call.
- */
-void xsc_ib_handle_failures(struct xsc_qp *qp)
-{
-	enum ib_qp_state state = qp->attr.qp_state;
-	unsigned long failures;
-	unsigned int event;
-
-	if (qp->gsi)
-		return;
-
-	if (!qp->ud) {
-		scan_for_errors(qp->sq.cq);
-		scan_for_errors(qp->rq.cq);
-	} else if (xsc_ud_state(qp->ud) == IB_QPS_SQE) {
-		qp->attr.qp_state = IB_QPS_SQE;
-	}
-	failures = xchg(&qp->failures, 0);
-	if (!failures || state == IB_QPS_RESET)
-		return;
-
-	if (state == IB_QPS_ERR)
-		__clear_bit(XSC_REPORT_FATAL, &failures);
-	for_each_set_bit(event, &failures, XSC_QP_EVENTS)
-		xsc_ib_raise_qp_event(qp, event);
-	/* Even a QP that the card has stopped by itself needs the handshake with firmware. */
-	xsc_ib_halt_qp(qp, IB_QPS_ERR);
-}
-
-void xsc_ib_failure_work(struct work_struct *work)
-{
-	struct xsc_qp *qp = container_of(work, struct xsc_qp, failure_work);
-
-	guard(mutex)(&qp->mutex);
-	xsc_ib_handle_failures(qp);
 }
 
 static void control(struct xsc_wq_control *wq, u32 name, enum ib_qp_state state,
@@ -150,7 +84,7 @@ static bool scan_next_cq(struct xsc_ib_dev *dev, unsigned long *cqn)
 	guard(mutex)(&dev->watch_mutex);
 	cq = xa_find(&dev->cqs, cqn, ULONG_MAX, XA_PRESENT);
 	if (cq)
-		scan_for_errors(cq);
+		xsc_ib_scan_cq(cq);
 	return cq;
 }
 

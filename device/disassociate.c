@@ -16,13 +16,6 @@ static bool is_of_a_process(const struct ib_qp *ibqp, const void *unused)
 	return ibqp->uobject;
 }
 
-static void stop_user_qps(struct xsc_ib_dev *dev)
-{
-	xsc_ib_fail_qps(dev, XSC_REPORT_NOTHING, is_of_a_process, NULL);
-	xsc_ud_fail_all(&dev->ud);
-	flush_workqueue(dev->wq);
-}
-
 /* The context of a process's CQ is its completion channel. */
 static bool has_channel(const struct xsc_cq *cq)
 {
@@ -54,14 +47,50 @@ static bool has_unread_events(struct xsc_ib_dev *dev)
 	return false;
 }
 
-/* Precedes the core's sweep. */
-void xsc_ib_flush_processes(struct xsc_ib_dev *dev)
+/* Precedes the clients, at registration and again after a move between namespaces. */
+int xsc_ib_enable(struct ib_device *ibdev)
 {
+	struct xsc_ib_dev *dev = to_xsc_dev(ibdev);
+
+	WRITE_ONCE(dev->departing, false);
+	WRITE_ONCE(dev->doorbells_mapped, false);
+	return 0;
+}
+
+static int watch_own_device(struct ib_device *ibdev)
+{
+	return ibdev->ops.enable_driver == xsc_ib_enable ? 0 : -EOPNOTSUPP;
+}
+
+static void on_departure(struct ib_device *ibdev, void *unused)
+{
+	struct xsc_ib_dev *dev = to_xsc_dev(ibdev);
 	unsigned long deadline;
 
-	stop_user_qps(dev);
+	/* Pairs with xsc_ib_mmap(): either it sees this, or this sees its mapping. */
+	smp_store_mb(dev->departing, true);
+	/* The core would revoke them only after destroying the queues that they ring. */
+	if (READ_ONCE(dev->doorbells_mapped))
+		rdma_user_mmap_disassociate(ibdev);
+
+	xsc_ib_fail_qps(dev, XSC_REPORT_NOTHING, is_of_a_process, NULL);
+	xsc_ud_fail_all(&dev->ud);
+	flush_workqueue(dev->wq);
+
 	wake_user_cqs(dev);
 	deadline = jiffies + XSC_WAKE_TIMEOUT;
 	while (has_unread_events(dev) && time_before(jiffies, deadline))
 		msleep(20);
 }
+
+/*
+ * A removal and a move between namespaces both take the device from its users,
+ * and only clients hear of the second. The core runs one of them at a time and
+ * removes the newest client first, so uverbs still has the device when this does.
+ */
+struct ib_client xsc_ib_disassociate_client = {
+	.name = KBUILD_MODNAME,
+	.add = watch_own_device,
+	.remove = on_departure,
+	.no_kverbs_req = true,
+};

@@ -1,6 +1,31 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
-/* Posting to QP1, and polling it. */
+/* Filling and emptying QP1's queues: posts, polls, and the MADs that arrive. */
 #include "gsi.h"
+
+void xsc_gsi_kick(struct xsc_gsi *gsi)
+{
+	queue_work(to_xsc_dev(gsi->qp->ibqp.device)->wq, &gsi->work);
+}
+
+/* @message is the GRH and the payload. Does not sleep. */
+void xsc_gsi_receive(struct xsc_gsi *gsi, const struct xsc_datagram *parsed, const void *message)
+{
+	struct gsi_mail *mail;
+
+	guard(spinlock_irqsave)(&gsi->lock);
+	if (parsed->transport.length != IB_MGMT_MAD_SIZE || parsed->transport.with_imm) {
+		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_malformed);
+	} else if (parsed->transport.qkey != IB_QP1_QKEY) {
+		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_bad_qkey);
+	} else if (gsi->arrived - gsi->delivered == XSC_GSI_INBOX) {
+		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_no_buffer);
+	} else {
+		mail = &gsi->memory->inbox[gsi->arrived++ % XSC_GSI_INBOX];
+		mail->parsed = *parsed;
+		memcpy(mail->message, message, sizeof(mail->message));
+		xsc_gsi_kick(gsi);
+	}
+}
 
 static struct gsi_request *append(struct xsc_gsi *gsi, struct gsi_queue *queue, u64 wr_id,
 				  enum ib_wc_opcode opcode, const struct ib_sge *sges, int count)

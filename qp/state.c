@@ -1,14 +1,32 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* The state of a queue pair: its transitions, and the attributes that they set. */
-#include "gids.h"
+#include "address/address.h"
 #include "xsc_ib.h"
-#include "assist/assist.h"
 
 #define XSC_QPN_MASK		GENMASK(23, 0)
 #define XSC_MAX_RETRIES		7
 #define XSC_MAX_TIMER		31
 
-/* Follows the card into @state. The provider resets a user QP's queues itself. */
+static bool is_card_qp(const struct xsc_qp *qp)
+{
+	return !qp->gsi && !qp->ud;
+}
+
+/* The provider resets a user QP's queues itself. */
+static void update_work_queues(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state state)
+{
+	if (old == IB_QPS_RESET && state == IB_QPS_INIT)
+		xsc_ib_start_usage(qp);
+	xsc_ib_control_queues(qp, state);
+	if (state == IB_QPS_RESET && !qp->ibqp.uobject) {
+		xsc_wq_reset(&qp->queues.rq);
+		xsc_wq_reset(&qp->queues.sq);
+	}
+	if (state == IB_QPS_ERR && old != IB_QPS_ERR && qp->ibqp.srq)
+		xsc_ib_raise_qp_event(qp, XSC_REPORT_LAST_WQE);
+}
+
+/* Takes the software's side of a QP into @state, once the card is there. */
 static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 {
 	enum ib_qp_state old = qp->attr.qp_state;
@@ -19,22 +37,10 @@ static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 		qp->context = (struct xsc_qp_context){};
 		xsc_ib_unbind_source(qp);
 	}
-
-	if (qp->enter) {
-		qp->enter(qp, old, state);
-		return;
-	}
-	if (old == IB_QPS_RESET && state == IB_QPS_INIT)
-		xsc_ib_start_usage(qp);
-	xsc_ib_control_queues(qp, state);
-	if (state == IB_QPS_RESET && !qp->ibqp.uobject) {
-		xsc_wq_reset(&qp->queues.rq);
-		xsc_wq_reset(&qp->queues.sq);
-	}
-	if (qp->assist)
-		xsc_ib_assist_enter(qp->assist, state);
-	if (state == IB_QPS_ERR && old != IB_QPS_ERR && qp->ibqp.srq)
-		xsc_ib_raise_qp_event(qp, XSC_REPORT_LAST_WQE);
+	if (is_card_qp(qp))
+		update_work_queues(qp, old, state);
+	if (qp->ops)
+		qp->ops->enter(qp, old, state);
 }
 
 static enum xsc_qp_transition transition(enum ib_qp_state from, enum ib_qp_state to)
@@ -60,7 +66,7 @@ static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp
 	struct xsc_device *xdev = xsc_card(qp->ibqp.device);
 	enum ib_qp_state from = qp->attr.qp_state;
 
-	if (qp->gsi || qp->ud)
+	if (!is_card_qp(qp))
 		return 0;
 	if (to != IB_QPS_RESET && to != IB_QPS_ERR)
 		return qp->abandoned ? -EIO : xsc_modify_qp(xdev, qp->queues.qpn,
@@ -79,7 +85,7 @@ static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp
 }
 
 /* For ERR and RESET. Needs the QP's mutex. */
-void xsc_ib_halt_qp(struct xsc_qp *qp, enum ib_qp_state state)
+static void xsc_ib_halt_qp(struct xsc_qp *qp, enum ib_qp_state state)
 {
 	move_card(qp, state, NULL, false);
 	enter(qp, state);
@@ -89,6 +95,45 @@ void xsc_ib_reset_qp(struct xsc_qp *qp)
 {
 	guard(mutex)(&qp->mutex);
 	xsc_ib_halt_qp(qp, IB_QPS_RESET);
+}
+
+/*
+ * Brings the state up to date. Needs the QP's mutex. A failure from before a reset
+ * is void, and no scan that could still report one outlasts this call.
+ */
+static void xsc_ib_handle_failures(struct xsc_qp *qp)
+{
+	enum ib_qp_state state = qp->attr.qp_state;
+	unsigned long failures;
+	unsigned int event;
+
+	if (qp->gsi)
+		return;
+
+	if (!qp->ud) {
+		xsc_ib_scan_cq(qp->sq.cq);
+		xsc_ib_scan_cq(qp->rq.cq);
+	} else if (qp->ops->send_has_failed(qp)) {
+		qp->attr.qp_state = IB_QPS_SQE;
+	}
+	failures = xchg(&qp->failures, 0);
+	if (!failures || state == IB_QPS_RESET)
+		return;
+
+	if (state == IB_QPS_ERR)
+		__clear_bit(XSC_REPORT_FATAL, &failures);
+	for_each_set_bit(event, &failures, XSC_QP_EVENTS)
+		xsc_ib_raise_qp_event(qp, event);
+	/* Even a QP that the card has stopped by itself needs the handshake with firmware. */
+	xsc_ib_halt_qp(qp, IB_QPS_ERR);
+}
+
+void xsc_ib_failure_work(struct work_struct *work)
+{
+	struct xsc_qp *qp = container_of(work, struct xsc_qp, failure_work);
+
+	guard(mutex)(&qp->mutex);
+	xsc_ib_handle_failures(qp);
 }
 
 /* Takes the card's QP1, which has no attributes, from RESET to RTS. */

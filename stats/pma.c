@@ -3,7 +3,6 @@
 #include <rdma/ib_mad.h>
 #include <rdma/ib_pma.h>
 
-#include "counters.h"
 #include "xsc_ib.h"
 
 /* Where the attribute starts in ib_mad.data */

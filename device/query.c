@@ -1,29 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /* What the device and its port report. None of it costs a firmware command. */
 #include <linux/ethtool.h>
-#include <rdma/ib_addr.h>
 #include <rdma/ib_mad.h>
 
+#include "address/address.h"
 #include "assist/assist.h"
 #include "xsc_ib.h"
 
 /* The card has no GID table. */
 #define XSC_GIDS	256
-
-static void report_counts(struct xsc_device *xdev, struct ib_device_attr *attr)
-{
-	const struct xsc_caps *caps = &xdev->caps;
-
-	if (caps->features & XSC_FEATURE_RDMA_CM)
-		attr->max_ah = XSC_MAX_AH;
-
-	attr->max_pd = xsc_user_limit(xdev, XSC_RESOURCE_PDS);
-	attr->max_mr = min(xsc_user_limit(xdev, XSC_RESOURCE_KEYS),
-			   xsc_user_limit(xdev, XSC_RESOURCE_PAGE_TABLE));
-	attr->max_cq = xsc_user_limit(xdev, XSC_RESOURCE_CQS);
-	attr->max_qp = xsc_user_limit(xdev, XSC_RESOURCE_QPS);
-	attr->max_res_rd_atom = caps->max_reads_as_responder * attr->max_qp;
-}
 
 int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 			struct ib_udata *udata)
@@ -42,6 +27,9 @@ int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 				    IB_DEVICE_RC_RNR_NAK_GEN,
 		.max_mr_size = caps->max_mr_size,
 		.page_size_cap = caps->mr_page_sizes,
+		.max_pd = xsc_user_limit(xdev, XSC_RESOURCE_PDS),
+		.max_cq = xsc_user_limit(xdev, XSC_RESOURCE_CQS),
+		.max_qp = xsc_user_limit(xdev, XSC_RESOURCE_QPS),
 		.max_cqe = xsc_max_cqe(geometry),
 		.max_qp_wr = xsc_ib_max_qp_wr(geometry),
 		.max_send_sge = XSC_ASSIST_MAX_SGE,
@@ -54,7 +42,11 @@ int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
 		.max_pkeys = 1,
 		.local_ca_ack_delay = caps->ack_delay,
 	};
-	report_counts(xdev, attr);
+	attr->max_mr = min(xsc_user_limit(xdev, XSC_RESOURCE_KEYS),
+			   xsc_user_limit(xdev, XSC_RESOURCE_PAGE_TABLE));
+	attr->max_res_rd_atom = caps->max_reads_as_responder * attr->max_qp;
+	if (caps->features & XSC_FEATURE_RDMA_CM)
+		attr->max_ah = XSC_MAX_AH;
 	return ib_no_udata_io(udata);
 }
 
@@ -99,15 +91,6 @@ static void report_rate(struct xsc_device *xdev, struct ib_port_attr *attr)
 				     link.lanes == 4 ? IB_WIDTH_4X :
 				     link.lanes == 2 ? IB_WIDTH_2X : IB_WIDTH_1X;
 	}
-}
-
-enum ib_mtu xsc_ib_active_mtu(struct ib_device *ibdev)
-{
-	struct net_device *netdev = ib_device_get_netdev(ibdev, XSC_IB_PORT);
-	bool jumbo = netdev && iboe_get_mtu(READ_ONCE(netdev->mtu)) == IB_MTU_4096;
-
-	dev_put(netdev);
-	return jumbo ? IB_MTU_4096 : IB_MTU_1024;
 }
 
 int xsc_ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *attr)
