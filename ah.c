@@ -47,7 +47,7 @@ int xsc_ib_destroy_ah(struct ib_ah *ibah, u32 flags)
 	struct xsc_ah *ah = to_xsc_ah(ibah);
 
 	if (ah->number) {
-		xsc_ib_withdraw(pd, &pd->ahs, ah->number);
+		xsc_ib_pd_erase(pd, &pd->ahs, ah->number);
 		atomic_dec(&to_xsc_dev(ibah->device)->ud.ahs);
 	}
 	return 0;

@@ -16,7 +16,7 @@ static struct xsc_ib_counters *xsc_ib_list_counters(struct xsc_ib_dev *dev)
 	if (set->count)
 		return set;
 	xsc_ib_append_counters(dev, XSC_LIST_DEVICE);
-	/* The core refuses an empty set. If firmware has none, one of the port's is next. */
+	/* The core refuses an empty set, so if firmware supplies none, use the port's first. */
 	set->device_count = max(set->count, 1);
 	xsc_ib_append_counters(dev, XSC_LIST_PORT);
 	if (dev->usage.supported) {
@@ -61,12 +61,12 @@ struct rdma_hw_stats *xsc_ib_alloc_hw_port_stats(struct ib_device *ibdev, u32 po
 	return stats;
 }
 
-/* Always the whole set: netlink prints as many as we return, and sysfs caches only then. */
+/* Fills in the whole set: netlink prints only as many as are returned, and sysfs caches no less. */
 int xsc_ib_get_hw_stats(struct ib_device *ibdev, struct rdma_hw_stats *stats, u32 port, int index)
 {
 	struct xsc_ib_dev *dev = to_xsc_dev(ibdev);
 
-	/* The core allocates two port sets. Registration reads the one that has the files. */
+	/* Of the core's two port sets, the one behind sysfs is read first, during registration. */
 	if (port && !dev->counters.port_stats)
 		dev->counters.port_stats = stats;
 	xsc_stats_read(dev->xdev, XSC_SNAPSHOT_RDMA, stats->lifespan, dev->counters.ids,

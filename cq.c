@@ -5,14 +5,14 @@
 #include "queue/poll.h"
 #include "xsc_ib.h"
 
-static int check_attr(struct ib_device *ibdev, const struct ib_cq_init_attr *attr)
+static int check_cq_attr(struct ib_device *ibdev, const struct ib_cq_init_attr *attr)
 {
 	if (attr->flags & ~IB_UVERBS_CQ_FLAGS_IGNORE_OVERRUN)
 		return -EOPNOTSUPP;
 	return attr->comp_vector < ibdev->num_comp_vectors ? 0 : -EINVAL;
 }
 
-static void stop(struct xsc_cq *cq)
+static void destroy_hw_cq(struct xsc_cq *cq)
 {
 	disable_work_sync(&cq->wake_work);
 	disable_work_sync(&cq->error_work);
@@ -21,7 +21,7 @@ static void stop(struct xsc_cq *cq)
 }
 
 /* Releases the CQ's memory on failure. */
-static int start(struct xsc_cq *cq, const struct ib_cq_init_attr *attr)
+static int create_hw_cq(struct xsc_cq *cq, const struct ib_cq_init_attr *attr)
 {
 	int err;
 
@@ -42,7 +42,7 @@ static int start(struct xsc_cq *cq, const struct ib_cq_init_attr *attr)
 	return 0;
 
 err_stop:
-	stop(cq);
+	destroy_hw_cq(cq);
 err_release:
 	xsc_ib_release_queue(cq->ibcq.device, &cq->memory);
 	return err;
@@ -59,16 +59,16 @@ int xsc_ib_create_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr,
 	ibcq->cqe = xsc_fit_cq(geometry, attr->cqe, &entries);
 	if (!ibcq->cqe)
 		return -EINVAL;
-	err = check_attr(ibcq->device, attr) ?:
+	err = check_cq_attr(ibcq->device, attr) ?:
 	      xsc_ib_alloc_queue(ibcq->device, &cq->memory, entries * geometry->cqe_size);
 	if (err)
 		return err;
 
 	xsc_cq_init(&cq->completions, geometry, cq->memory.buffer->cpu, entries, ibcq->cqe);
-	return start(cq, attr);
+	return create_hw_cq(cq, attr);
 }
 
-static int pin_user_buffer(struct xsc_cq *cq, const struct xsc_ib_create_cq *req)
+static int pin_user_cq(struct xsc_cq *cq, const struct xsc_ib_create_cq *req)
 {
 	struct xsc_cq_buffer *buffer = &cq->completions.buffer;
 	struct ib_device *ibdev = cq->ibcq.device;
@@ -101,7 +101,7 @@ int xsc_ib_create_user_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr
 	u32 least;
 	int err;
 
-	err = check_attr(ibcq->device, attr) ?: ib_copy_validate_udata_in(udata, req, reserved);
+	err = check_cq_attr(ibcq->device, attr) ?: ib_copy_validate_udata_in(udata, req, reserved);
 	if (err)
 		return err;
 	if (!xsc_fit_cq(geometry, attr->cqe, &least) || req.reserved || req.entries < least ||
@@ -110,12 +110,12 @@ int xsc_ib_create_user_cq(struct ib_cq *ibcq, const struct ib_cq_init_attr *attr
 		return -EINVAL;
 
 	ibcq->cqe = attr->cqe;
-	err = pin_user_buffer(cq, &req) ?: start(cq, attr);
+	err = pin_user_cq(cq, &req) ?: create_hw_cq(cq, attr);
 	if (err)
 		return err;
 
 	resp.cqn = cq->hw.cqn;
-	err = xsc_allow_cq_rings(cq, udata) ?: ib_respond_udata(udata, resp);
+	err = xsc_db_add_cq(cq, udata) ?: ib_respond_udata(udata, resp);
 	if (err)
 		xsc_ib_destroy_cq(ibcq, NULL);
 	return err;
@@ -129,9 +129,9 @@ int xsc_ib_destroy_cq(struct ib_cq *ibcq, struct ib_udata *udata)
 	if (err)
 		return err;
 
-	xsc_forbid_rings(&cq->ringer);
+	xsc_db_remove(&cq->db_entry);
 	xsc_ib_unwatch_cq(cq);
-	stop(cq);
+	destroy_hw_cq(cq);
 	xsc_ib_release_queue(ibcq->device, &cq->memory);
 	xa_destroy(&cq->completions.host.queues);
 	return 0;
@@ -204,7 +204,7 @@ int xsc_ib_req_notify_cq(struct ib_cq *ibcq, enum ib_cq_notify_flags flags)
 	bool jobs_wait;
 
 	xsc_cq_arm(&cq->completions, solicited ? XSC_ARM_SOLICITED : XSC_ARM_ANY);
-	/* The card raises the event at once for entries that wait in its buffer. Do as it does. */
+	/* Like the card, raise the event at once if completions are already waiting. */
 	jobs_wait = !list_empty(&cq->jobs);
 	if (jobs_wait && !solicited)
 		xsc_host_wake(&cq->completions.buffer);

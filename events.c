@@ -1,23 +1,23 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * Calling the handlers of CQs, QPs and SRQs. None may run inside a verb
- * (core_locking.rst), so all but an interrupt's completion events go through work.
+ * Reporting failures, and calling the handlers of CQs, QPs and SRQs. No handler may run inside a
+ * verb (core_locking.rst), so all but an interrupt's completion events go through work.
  */
 #include "xsc_ib.h"
 
-static void defer(struct ib_device *ibdev, struct work_struct *work)
+static void queue_event_work(struct ib_device *ibdev, struct work_struct *work)
 {
 	queue_work(to_xsc_dev(ibdev)->wq, work);
 }
 
-/* For any context. */
+/* Has a work item move the QP to ERR, and raise @report. May be called in any context. */
 void xsc_ib_fail_qp(struct xsc_qp *qp, enum xsc_qp_report report)
 {
 	set_bit(report, &qp->failures);
 	queue_work(to_xsc_dev(qp->ibqp.device)->wq, &qp->failure_work);
 }
 
-/* Of the card's QPs, those that @selects, or all if that is NULL. */
+/* Fails each of the card's QPs for which @selects is true, or all of them if it is NULL. */
 void xsc_ib_fail_qps(struct xsc_ib_dev *dev, enum xsc_qp_report report,
 		     bool (*selects)(const struct ib_qp *ibqp, const void *key), const void *key)
 {
@@ -31,19 +31,6 @@ void xsc_ib_fail_qps(struct xsc_ib_dev *dev, enum xsc_qp_report report,
 	xa_unlock_irq(&dev->qps);
 }
 
-void xsc_host_report_failure(struct xsc_queues *queues)
-{
-	xsc_ib_fail_qp(to_xsc_qp(queues->host.qp), XSC_REPORT_NOTHING);
-}
-
-int xsc_host_ring_cq(struct xsc_completions *completions, u32 consumed, enum xsc_arm arm)
-{
-	struct xsc_cq *cq = container_of(completions, struct xsc_cq, completions);
-
-	xsc_ring_cq(xsc_card(cq->ibcq.device), cq->hw.cqn, consumed, arm);
-	return 0;
-}
-
 /* The card and software both raise events, and the consumer gets one per arming. */
 void xsc_ib_raise_completion_event(struct xsc_cq *cq)
 {
@@ -55,28 +42,21 @@ void xsc_ib_raise_completion_event(struct xsc_cq *cq)
 	}
 }
 
-static void wake_work(struct work_struct *work)
+static void cq_wake_work(struct work_struct *work)
 {
 	xsc_ib_raise_completion_event(container_of(work, struct xsc_cq, wake_work));
 }
 
-void xsc_host_wake(struct xsc_cq_buffer *buffer)
-{
-	struct xsc_cq *cq = container_of(buffer, struct xsc_cq, completions.buffer);
-
-	defer(cq->ibcq.device, &cq->wake_work);
-}
-
-static void on_completion(struct xsc_hw_cq *hw, bool interrupted)
+static void on_cq_completion(struct xsc_hw_cq *hw, bool interrupted)
 {
 	struct xsc_cq *cq = container_of(hw, struct xsc_cq, hw);
 
-	/* An arming that still finds this set has its event raised below. */
+	/* Clear this first: cq_needs_arming() drops an arming only if its event is to come. */
 	WRITE_ONCE(cq->card_armed, XSC_ARM_NONE);
 	if (interrupted)
 		xsc_ib_raise_completion_event(cq);
 	else
-		defer(cq->ibcq.device, &cq->wake_work);
+		queue_event_work(cq->ibcq.device, &cq->wake_work);
 }
 
 /* The card leaves the QPs of an overrun CQ running, though their completions are lost. */
@@ -109,19 +89,19 @@ static void on_cq_error(struct xsc_hw_cq *hw)
 {
 	struct xsc_cq *cq = container_of(hw, struct xsc_cq, hw);
 
-	defer(cq->ibcq.device, &cq->error_work);
+	queue_event_work(cq->ibcq.device, &cq->error_work);
 }
 
 void xsc_ib_init_cq_events(struct xsc_cq *cq)
 {
 	spin_lock_init(&cq->event_lock);
-	INIT_WORK(&cq->wake_work, wake_work);
+	INIT_WORK(&cq->wake_work, cq_wake_work);
 	INIT_WORK(&cq->error_work, cq_error_work);
-	cq->hw.complete = on_completion;
+	cq->hw.complete = on_cq_completion;
 	cq->hw.error = on_cq_error;
 }
 
-int xsc_ib_silence_cq(struct ib_cq *ibcq)
+int xsc_ib_pre_destroy_cq(struct ib_cq *ibcq)
 {
 	struct xsc_cq *cq = to_xsc_cq(ibcq);
 
@@ -157,7 +137,7 @@ static void qp_event_work(struct work_struct *work)
 void xsc_ib_raise_qp_event(struct xsc_qp *qp, enum xsc_qp_report event)
 {
 	atomic_inc(&qp->events[event]);
-	defer(qp->ibqp.device, &qp->event_work);
+	queue_event_work(qp->ibqp.device, &qp->event_work);
 }
 
 void xsc_ib_init_qp_events(struct xsc_qp *qp)
@@ -182,7 +162,7 @@ static void srq_event_work(struct work_struct *work)
 void xsc_ib_raise_srq_limit(struct xsc_srq *srq)
 {
 	if (xchg(&srq->armed, false))
-		defer(srq->ibsrq.device, &srq->event_work);
+		queue_event_work(srq->ibsrq.device, &srq->event_work);
 }
 
 void xsc_ib_init_srq_events(struct xsc_srq *srq)

@@ -11,7 +11,7 @@
 
 #define XSC_NAME_PATTERN	"xscale_%d"
 
-/* After so many starts without QP1, a device that lacks it is better than none. */
+/* After this many starts without QP1, keep the device anyway: RC still works. */
 #define XSC_QP1_ATTEMPTS	3
 
 struct xsc_binding {
@@ -20,7 +20,7 @@ struct xsc_binding {
 	struct xsc_ib_dev __rcu *dev;
 	unsigned int qp1_failures;
 
-	/* What the last device had been given */
+	/* What the previous device had, for the next one to inherit */
 	char name[IB_DEVICE_NAME_MAX];
 	char description[IB_DEVICE_NODE_DESC_MAX];
 	struct net *net;
@@ -31,20 +31,20 @@ static struct xsc_binding *to_binding(struct xsc_client *client)
 	return container_of(client, struct xsc_binding, client);
 }
 
-/* For the operations that xsc_pci runs one at a time. */
+/* Needs no RCU lock, since xsc_pci runs start, stop and netdev_changed one at a time. */
 static struct xsc_ib_dev *started_device(struct xsc_client *client)
 {
 	return rcu_dereference_protected(to_binding(client)->dev, true);
 }
 
-static void withdraw_device(struct xsc_binding *binding, struct xsc_ib_dev *dev)
+static void unbind_device(struct xsc_binding *binding, struct xsc_ib_dev *dev)
 {
 	RCU_INIT_POINTER(binding->dev, NULL);
 	synchronize_net();
 	xsc_ib_free_device(dev);
 }
 
-static int register_named(struct xsc_binding *binding, struct xsc_ib_dev *dev)
+static int register_with_last_name(struct xsc_binding *binding, struct xsc_ib_dev *dev)
 {
 	struct ib_device *ibdev = &dev->ibdev;
 	struct device *parent = ibdev->dev.parent;
@@ -56,7 +56,7 @@ static int register_named(struct xsc_binding *binding, struct xsc_ib_dev *dev)
 	return err == -ENFILE ? ib_register_device(ibdev, XSC_NAME_PATTERN, parent) : err;
 }
 
-/* The core registers a device even if its MAD layer fails. */
+/* The core registers a device even if its MAD layer fails, so check that QP1 exists. */
 static bool should_retry_qp1(struct xsc_binding *binding, struct xsc_ib_dev *dev)
 {
 	if (dev->ud.gsi || !(dev->xdev->caps.features & XSC_FEATURE_RDMA_CM)) {
@@ -81,13 +81,13 @@ static int xsc_ib_start(struct xsc_client *client)
 
 	/* This also allocates the port's data, so that no later change of netdev can fail. */
 	err = ib_device_set_netdev(&dev->ibdev, xdev->netdev, XSC_IB_PORT) ?:
-	      register_named(binding, dev);
+	      register_with_last_name(binding, dev);
 	if (!err && should_retry_qp1(binding, dev)) {
 		ib_unregister_device(&dev->ibdev);
 		err = -EIO;
 	}
 	if (err) {
-		withdraw_device(binding, dev);
+		unbind_device(binding, dev);
 		return err;
 	}
 
@@ -103,7 +103,7 @@ static void xsc_ib_stop(struct xsc_client *client)
 	struct xsc_ib_dev *dev = started_device(client);
 	struct ib_device *ibdev = &dev->ibdev;
 
-	/* A namespace that is ending would hand the device back to the first. */
+	/* Remember the namespace. If that is being destroyed, init_net gets the next device. */
 	rcu_read_lock();
 	binding->net = maybe_get_net(rdma_dev_net(ibdev));
 	rcu_read_unlock();
@@ -111,11 +111,11 @@ static void xsc_ib_stop(struct xsc_client *client)
 	/* Users hear of a failure before they lose the device. */
 	flush_work(&dev->fatal_work);
 	ib_unregister_device(ibdev);
-	/* The core would take such a name for a format. */
+	/* ib_register_device() would take a name with a '%' for a format. */
 	if (!strchr(dev_name(&ibdev->dev), '%'))
 		strscpy(binding->name, dev_name(&ibdev->dev));
 	memcpy(binding->description, ibdev->node_desc, sizeof(ibdev->node_desc));
-	withdraw_device(binding, dev);
+	unbind_device(binding, dev);
 }
 
 static void xsc_ib_netdev_changed(struct xsc_client *client)
@@ -171,7 +171,7 @@ static int xsc_ib_probe(struct auxiliary_device *adev, const struct auxiliary_de
 	if (!binding)
 		return -ENOMEM;
 	binding->xdev = xsc_device_of(adev);
-	/* The first free number might be that of a function which is in a reset. */
+	/* Use the auxiliary device's id: the first free name may be a resetting function's. */
 	snprintf(binding->name, sizeof(binding->name), XSC_NAME_PATTERN, adev->id);
 	strscpy(binding->description, "Yunsilicon XSC RoCE adapter");
 	binding->client.ops = &xsc_ib_client_ops;

@@ -3,7 +3,7 @@
 #include "ud/ud.h"
 #include "xsc_ib.h"
 
-/* A region that would take more than this part of what is left of the page table is wasteful. */
+/* A region of small pages may take 1/16 of the free page table before it is collapsed. */
 #define XSC_FAIR_FRACTION	16
 
 int xsc_ib_alloc_pd(struct ib_pd *ibpd, struct ib_udata *udata)
@@ -83,8 +83,8 @@ struct ib_mr *xsc_ib_get_dma_mr(struct ib_pd *ibpd, int access)
 	return create_mr(ibpd, &(struct xsc_region){ .physical = true }, access, NULL);
 }
 
-/* Gives 0 if the card cannot have the memory at @iova. */
-static unsigned long choose_page_size(struct xsc_pinned *pinned, u64 iova)
+/* Returns 0 if no page size of the card can map the memory at @iova. */
+static unsigned long choose_mr_page_size(struct xsc_pinned *pinned, u64 iova)
 {
 	struct ib_umem *umem = pinned->umem;
 	unsigned long sizes = xsc_card(umem->ibdev)->caps.mr_page_sizes;
@@ -94,31 +94,31 @@ static unsigned long choose_page_size(struct xsc_pinned *pinned, u64 iova)
 	/* Pages larger than the region would only waste the IOMMU's addresses. */
 	sizes &= GENMASK(ilog2(umem->length), 0);
 	wanted = sizes ? rounddown_pow_of_two(sizes) : 0;
-	if (found && wanted > found && xsc_ib_open_window(&pinned->window, umem, wanted))
+	if (found && wanted > found && xsc_ib_map_iova(&pinned->iova_map, umem, wanted))
 		return wanted;
 	return found;
 }
 
-static dma_addr_t *list_region(struct xsc_pinned *pinned, unsigned long page_size, u32 count)
+static dma_addr_t *list_mr_pages(struct xsc_pinned *pinned, unsigned long page_size, u32 count)
 {
 	dma_addr_t *pages;
 
-	if (!pinned->window.linked)
+	if (!pinned->iova_map.linked)
 		return xsc_ib_list_pages(pinned->umem, page_size);
 
 	pages = kvmalloc_objs(*pages, count);
 	for (u32 i = 0; pages && i < count; i++)
-		pages[i] = round_down(xsc_window_start(&pinned->window), page_size) +
+		pages[i] = round_down(xsc_iova_start(&pinned->iova_map), page_size) +
 			   (dma_addr_t)i * page_size;
 	return pages;
 }
 
-/* If the process @can_collapse the memory into huge pages, -ENOSPC asks it to. */
-static struct ib_mr *map_pinned(struct ib_pd *ibpd, struct xsc_pinned *pinned, u64 iova, int access,
-				bool can_collapse)
+/* With @can_collapse, -ENOSPC asks the provider to make huge pages of the memory and retry. */
+static struct ib_mr *create_pinned_mr(struct ib_pd *ibpd, struct xsc_pinned *pinned, u64 iova,
+				      int access, bool can_collapse)
 {
 	struct xsc_region region = { .iova = iova, .length = pinned->umem->length };
-	unsigned long page_size = choose_page_size(pinned, iova);
+	unsigned long page_size = choose_mr_page_size(pinned, iova);
 	struct xsc_device *xdev = xsc_card(ibpd->device);
 	struct ib_mr *ibmr;
 
@@ -127,18 +127,18 @@ static struct ib_mr *map_pinned(struct ib_pd *ibpd, struct xsc_pinned *pinned, u
 	region.page_shift = ilog2(page_size);
 	region.pages.count = ib_umem_num_dma_blocks(pinned->umem, page_size);
 
-	can_collapse &= page_size < XSC_IB_HUGE_PAGE && !pinned->window.linked;
+	can_collapse &= page_size < XSC_IB_HUGE_PAGE && !pinned->iova_map.linked;
 	if (can_collapse &&
 	    region.pages.count > xsc_user_room(xdev, XSC_RESOURCE_PAGE_TABLE) / XSC_FAIR_FRACTION)
 		return ERR_PTR(-ENOSPC);
 
-	region.pages.list = list_region(pinned, page_size, region.pages.count);
+	region.pages.list = list_mr_pages(pinned, page_size, region.pages.count);
 	if (!region.pages.list)
 		return ERR_PTR(-ENOMEM);
 	ibmr = create_mr(ibpd, &region, access, pinned);
 	kvfree(region.pages.list);
 
-	/* Firmware may lack a run of entries that is long enough. */
+	/* Firmware may lack enough consecutive entries, and huge pages need fewer. */
 	if (can_collapse && ibmr == ERR_PTR(-ENOMEM) &&
 	    xsc_user_room(xdev, XSC_RESOURCE_KEYS))
 		return ERR_PTR(-ENOSPC);
@@ -149,19 +149,19 @@ static struct ib_mr *map_pinned(struct ib_pd *ibpd, struct xsc_pinned *pinned, u
 static struct ib_mr *register_umem(struct ib_pd *ibpd, struct ib_umem *umem, u64 iova, int access,
 				   bool can_collapse)
 {
-	struct xsc_pinned *pinned = xsc_ib_hold(umem);
+	struct xsc_pinned *pinned = xsc_ib_adopt_umem(umem);
 	struct ib_mr *ibmr;
 
 	if (IS_ERR(pinned))
 		return ERR_CAST(pinned);
 
-	ibmr = map_pinned(ibpd, pinned, iova, access, can_collapse);
+	ibmr = create_pinned_mr(ibpd, pinned, iova, access, can_collapse);
 	if (IS_ERR(ibmr))
 		xsc_ib_unpin(pinned);
 	return ibmr;
 }
 
-static int check_region(struct ib_pd *ibpd, u64 iova, u64 length, int access, struct ib_dmah *dmah)
+static int check_mr_args(struct ib_pd *ibpd, u64 iova, u64 length, int access, struct ib_dmah *dmah)
 {
 	if (dmah || access & IB_ZERO_BASED)
 		return -EOPNOTSUPP;
@@ -170,8 +170,8 @@ static int check_region(struct ib_pd *ibpd, u64 iova, u64 length, int access, st
 	return 0;
 }
 
-/* The request is optional. */
-static int read_request(struct ib_udata *udata, struct xsc_ib_reg_mr *req)
+/* The provider need not send a request, which leaves @req as it is. */
+static int read_mr_request(struct ib_udata *udata, struct xsc_ib_reg_mr *req)
 {
 	int err = udata && udata->inlen ? ib_copy_validate_udata_in(udata, *req, reserved) : 0;
 
@@ -191,14 +191,14 @@ struct ib_mr *xsc_ib_reg_user_mr(struct ib_pd *ibpd, u64 start, u64 length, u64 
 	struct ib_mr *ibmr;
 	int err;
 
-	err = check_region(ibpd, iova, length, access, dmah) ?: read_request(udata, &req);
+	err = check_mr_args(ibpd, iova, length, access, dmah) ?: read_mr_request(udata, &req);
 	if (err)
 		return ERR_PTR(err);
 	if (!length)
 		return create_mr(ibpd, &(struct xsc_region){ .iova = iova }, access, NULL);
 
 	if (req.flags & XSC_IB_MR_GATHER_ENDS)
-		xsc_ib_gather_ends(start, length);
+		xsc_ib_migrate_ends(start, length);
 	ibmr = register_umem(ibpd, ib_umem_get_va(ibpd->device, start, length, access), iova,
 			     access, req.flags & XSC_IB_MR_CAN_COLLAPSE);
 	if (IS_ERR(ibmr))
@@ -216,7 +216,7 @@ struct ib_mr *xsc_ib_reg_user_mr_dmabuf(struct ib_pd *ibpd, u64 offset, u64 leng
 					int fd, int access, struct ib_dmah *dmah,
 					struct uverbs_attr_bundle *attrs)
 {
-	int err = check_region(ibpd, iova, length, access, dmah);
+	int err = check_mr_args(ibpd, iova, length, access, dmah);
 	struct ib_umem_dmabuf *dmabuf;
 
 	if (err)

@@ -7,7 +7,7 @@
 #include "ud/ud.h"
 #include "xsc_ib.h"
 
-static bool is_supported(const struct ib_qp_init_attr *init, bool user)
+static bool is_supported_qp_type(const struct ib_qp_init_attr *init, bool user)
 {
 	switch (init->qp_type) {
 	case IB_QPT_RC:
@@ -22,9 +22,9 @@ static bool is_supported(const struct ib_qp_init_attr *init, bool user)
 	}
 }
 
-static int check_init(const struct ib_qp_init_attr *init, bool user)
+static int check_qp_init_attr(const struct ib_qp_init_attr *init, bool user)
 {
-	if (init->create_flags || init->rwq_ind_tbl || !is_supported(init, user))
+	if (init->create_flags || init->rwq_ind_tbl || !is_supported_qp_type(init, user))
 		return -EOPNOTSUPP;
 	return init->send_cq && init->recv_cq ? 0 : -EINVAL;
 }
@@ -89,15 +89,15 @@ static int alloc_kernel_queues(struct xsc_qp *qp, struct xsc_qp_shape *shape,
 	return 0;
 }
 
-static void init_control(struct xsc_qp *qp, struct xsc_wq_control *wq, struct ib_cq *ibcq,
-			 u32 wqes, u32 stride)
+static void init_wq_control(struct xsc_qp *qp, struct xsc_wq_control *wq, struct ib_cq *ibcq,
+			    u32 wqes, u32 stride)
 {
 	wq->cq = to_xsc_cq(ibcq);
 	wq->capacity = wqes * stride;
 	wq->stopped = (wqes + (qp->ibqp.uobject ? 0 : XSC_DRAIN_MARKERS)) * stride;
 }
 
-static void unpublish_from(struct xsc_qp *qp, struct xsc_cq *cq)
+static void unpublish_from_cq(struct xsc_qp *qp, struct xsc_cq *cq)
 {
 	xa_erase_irq(&cq->completions.host.queues, qp->queues.qpn);
 	if (cq->ibcq.uobject)
@@ -109,21 +109,21 @@ static void unpublish_from(struct xsc_qp *qp, struct xsc_cq *cq)
 	xsc_unlock(&cq->completions.lock);
 }
 
-static void unpublish(struct xsc_qp *qp)
+static void unpublish_qp(struct xsc_qp *qp)
 {
 	xa_erase_irq(&to_xsc_dev(qp->ibqp.device)->qps, qp->queues.qpn);
-	unpublish_from(qp, qp->sq.cq);
-	unpublish_from(qp, qp->rq.cq);
+	unpublish_from_cq(qp, qp->sq.cq);
+	unpublish_from_cq(qp, qp->rq.cq);
 	disable_work_sync(&qp->failure_work);
 	disable_work_sync(&qp->event_work);
 }
 
-static int publish_to(struct xsc_qp *qp, struct xsc_cq *cq)
+static int publish_to_cq(struct xsc_qp *qp, struct xsc_cq *cq)
 {
 	return xa_insert_irq(&cq->completions.host.queues, qp->queues.qpn, &qp->queues, GFP_KERNEL);
 }
 
-static int publish(struct xsc_qp *qp)
+static int publish_qp(struct xsc_qp *qp)
 {
 	int err;
 
@@ -131,27 +131,27 @@ static int publish(struct xsc_qp *qp)
 	if (err)
 		return err;
 
-	err = publish_to(qp, qp->sq.cq);
+	err = publish_to_cq(qp, qp->sq.cq);
 	if (!err && qp->rq.cq != qp->sq.cq)
-		err = publish_to(qp, qp->rq.cq);
+		err = publish_to_cq(qp, qp->rq.cq);
 	if (err)
-		unpublish(qp);
+		unpublish_qp(qp);
 	return err;
 }
 
-static void release_queues(struct xsc_qp *qp)
+static void release_qp_queues(struct xsc_qp *qp)
 {
 	xsc_ib_release_queue(qp->ibqp.device, &qp->memory);
 	kvfree(qp->records);
 }
 
-static void destroy_on_card(struct xsc_qp *qp)
+static void destroy_hw_qp(struct xsc_qp *qp)
 {
 	if (!qp->abandoned && !xsc_destroy_qp(xsc_card(qp->ibqp.device), qp->queues.qpn))
 		xsc_ib_abandon_qp(qp);
 }
 
-static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struct ib_udata *udata)
+static int create_hw_qp(struct xsc_qp *qp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
 	struct xsc_ib_dev *dev = to_xsc_dev(qp->ibqp.device);
 	struct xsc_qp_shape shape;
@@ -166,8 +166,8 @@ static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struc
 		return err;
 
 	/* A process's send queue may be longer, for requests in pieces. */
-	init_control(qp, &qp->sq, init->send_cq, init->cap.max_send_wr, shape.sq_stride);
-	init_control(qp, &qp->rq, init->recv_cq, shape.rq_wqes, shape.rq_stride);
+	init_wq_control(qp, &qp->sq, init->send_cq, init->cap.max_send_wr, shape.sq_stride);
+	init_wq_control(qp, &qp->rq, init->recv_cq, shape.rq_wqes, shape.rq_stride);
 
 	desc = (struct xsc_qp_desc){
 		.type = init->qp_type == IB_QPT_RC ? XSC_QP_RC : XSC_QP_MAD,
@@ -187,22 +187,22 @@ static int create_on_card(struct xsc_qp *qp, struct ib_qp_init_attr *init, struc
 
 	qp->ibqp.qp_num = qp->queues.qpn;
 	qp->queues.host.qp = &qp->ibqp;
-	err = publish(qp);
+	err = publish_qp(qp);
 	if (err)
 		goto err_destroy;
 	return 0;
 
 err_destroy:
-	destroy_on_card(qp);
+	destroy_hw_qp(qp);
 err_uncharge:
 	xsc_uncharge(dev->xdev, XSC_RESOURCE_QPS, 1, qp->ibqp.uobject);
 err_release:
-	release_queues(qp);
+	release_qp_queues(qp);
 	return err;
 }
 
-/* For a QP whose mutex is held while the QPs underneath it are locked. */
-static void mark_as_upper(struct xsc_qp *qp)
+/* QP1 and assisted QPs lock their internal QPs while their own mutex is held. */
+static void set_outer_lock_class(struct xsc_qp *qp)
 {
 	static struct lock_class_key upper_mutex_class;
 
@@ -215,17 +215,17 @@ static int create_kernel_rc(struct xsc_qp *qp, struct ib_qp_init_attr *init)
 	int err;
 
 	if (!xsc_ib_needs_assist(&to_xsc_dev(qp->ibqp.device)->geometry, &init->cap)) {
-		err = create_on_card(qp, init, NULL);
-		/* The core would give a READ as many. */
+		err = create_hw_qp(qp, init, NULL);
+		/* The core would use this many SGEs for a READ too, where the card takes one. */
 		init->cap.max_send_sge = 1;
 		return err;
 	}
 
-	mark_as_upper(qp);
+	set_outer_lock_class(qp);
 	err = xsc_ib_assist_create(qp, init, &card);
 	if (err)
 		return err;
-	err = create_on_card(qp, &card, NULL);
+	err = create_hw_qp(qp, &card, NULL);
 	if (err)
 		xsc_ib_assist_destroy(qp->assist);
 	return err;
@@ -234,14 +234,14 @@ static int create_kernel_rc(struct xsc_qp *qp, struct ib_qp_init_attr *init)
 int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib_udata *udata)
 {
 	struct xsc_qp *qp = to_xsc_qp(ibqp);
-	int err = check_init(init, udata);
+	int err = check_qp_init_attr(init, udata);
 
 	if (err)
 		return err;
 
 	mutex_init(&qp->mutex);
 	if (init->qp_type == IB_QPT_GSI)
-		mark_as_upper(qp);
+		set_outer_lock_class(qp);
 	INIT_WORK(&qp->failure_work, xsc_ib_failure_work);
 	xsc_ib_init_qp_events(qp);
 	qp->signal_all = init->sq_sig_type == IB_SIGNAL_ALL_WR;
@@ -252,12 +252,12 @@ int xsc_ib_create_qp(struct ib_qp *ibqp, struct ib_qp_init_attr *init, struct ib
 	else if (init->qp_type == IB_QPT_RC && !udata)
 		err = create_kernel_rc(qp, init);
 	else
-		err = create_on_card(qp, init, udata);
+		err = create_hw_qp(qp, init, udata);
 	qp->attr.cap = init->cap;
 	if (err || !udata)
 		return err;
 
-	err = xsc_allow_qp_rings(qp, udata);
+	err = xsc_db_add_qp(qp, udata);
 	if (err)
 		xsc_ib_destroy_qp(ibqp, NULL);
 	return err;
@@ -276,29 +276,29 @@ int xsc_ib_destroy_qp(struct ib_qp *ibqp, struct ib_udata *udata)
 		return 0;
 	}
 
-	xsc_forbid_rings(&qp->ringer);
+	xsc_db_remove(&qp->db_entry);
 	xsc_ib_reset_qp(qp);
 	if (qp->ud) {
 		xsc_ud_destroy(qp->ud);
 		return 0;
 	}
-	unpublish(qp);
-	destroy_on_card(qp);
+	unpublish_qp(qp);
+	destroy_hw_qp(qp);
 	xsc_uncharge(dev->xdev, XSC_RESOURCE_QPS, 1, ibqp->uobject);
 	if (qp->assist)
 		xsc_ib_assist_destroy(qp->assist);
-	release_queues(qp);
+	release_qp_queues(qp);
 	return 0;
 }
 
-static int put_wq(struct sk_buff *msg, const struct xsc_wq *wq, const char *posted,
-		  const char *outstanding)
+static int put_wq_details(struct sk_buff *msg, const struct xsc_wq *wq, const char *posted,
+			  const char *outstanding)
 {
 	return rdma_nl_put_driver_u32(msg, posted, xsc_read_head(wq) / wq->stride) ?:
 	       rdma_nl_put_driver_u32(msg, outstanding, xsc_wq_outstanding(wq));
 }
 
-static int put_details(struct sk_buff *msg, struct xsc_qp *qp)
+static int put_qp_details(struct sk_buff *msg, struct xsc_qp *qp)
 {
 	int err;
 
@@ -311,8 +311,8 @@ static int put_details(struct sk_buff *msg, struct xsc_qp *qp)
 	if (err || !qp->records)
 		return err;
 
-	return put_wq(msg, &qp->queues.sq, "sq_posted", "sq_outstanding") ?:
-	       put_wq(msg, &qp->queues.rq, "rq_posted", "rq_outstanding");
+	return put_wq_details(msg, &qp->queues.sq, "sq_posted", "sq_outstanding") ?:
+	       put_wq_details(msg, &qp->queues.rq, "rq_posted", "rq_outstanding");
 }
 
 int xsc_ib_fill_res_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp)
@@ -321,7 +321,7 @@ int xsc_ib_fill_res_qp_entry(struct sk_buff *msg, struct ib_qp *ibqp)
 
 	if (!table)
 		return -EMSGSIZE;
-	if (put_details(msg, to_xsc_qp(ibqp))) {
+	if (put_qp_details(msg, to_xsc_qp(ibqp))) {
 		nla_nest_cancel(msg, table);
 		return -EMSGSIZE;
 	}

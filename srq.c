@@ -15,7 +15,7 @@ int xsc_ib_create_srq(struct ib_srq *ibsrq, struct ib_srq_init_attr *init, struc
 		return err;
 	if (!udata || init->srq_type != IB_SRQT_BASIC)
 		return -EOPNOTSUPP;
-	/* An SRQ is of no use without a QP. */
+	/* An SRQ is of no use without a QP, so max_qp is a fair limit on their number. */
 	if (!atomic_add_unless(&dev->srqs, 1, dev->ibdev.attrs.max_qp))
 		return -ENOMEM;
 

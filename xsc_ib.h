@@ -18,7 +18,7 @@
 
 #define XSC_IB_PORT		1
 
-/* An address handle is only memory, and this bounds it. */
+/* An address handle costs only kernel memory, which this limit bounds. */
 #define XSC_MAX_AH		BIT(17)
 
 /* The card's QP1, which only ud/wire.c creates. */
@@ -26,10 +26,10 @@
 
 /* What QP1 and the UD QPs share. */
 struct xsc_ud_port {
-	/* QP1 brings both. The MAD layer has it before processes come, and after they go. */
+	/* Set while QP1 exists, which is from before any process's QP until after the last. */
 	struct xsc_gsi *gsi;
 	struct xsc_wire *wire;
-	bool works;			/* a MAD's copy did, and nothing has failed since */
+	bool works;			/* a MAD was copied, and nothing failed since */
 
 	struct xarray qps;		/* of struct xsc_ud, under RCU */
 	u32 next_qpn;
@@ -46,7 +46,7 @@ struct xsc_ib_dev {
 	struct xarray qps;
 	struct xarray cqs;
 	struct xarray gids;
-	struct mutex watch_mutex;	/* keeps alive the CQ that the watch has come to */
+	struct mutex watch_mutex;	/* keeps a CQ in @cqs alive while it is scanned */
 	struct delayed_work watch;
 	atomic_t srqs;
 	unsigned long refused_mtus;	/* bits of enum ib_mtu that the log has explained */
@@ -55,14 +55,14 @@ struct xsc_ib_dev {
 	struct work_struct fatal_work;
 	struct xsc_ib_counters counters;
 	struct xsc_usage usage;
-	bool departing;
+	bool disassociating;
 	bool doorbells_mapped;
 };
 
 struct xsc_ucontext {
 	struct ib_ucontext ibucontext;
 	struct rdma_user_mmap_entry *doorbells[XSC_DB_COUNT];
-	struct xsc_ringer ringer;
+	struct xsc_db_table db_table;
 };
 
 struct xsc_pd {
@@ -70,7 +70,7 @@ struct xsc_pd {
 	u32 pdn;
 	bool abandoned;
 
-	/* What a UD request can name. An entry stays while the lock is held for reading. */
+	/* What UD requests can name. No entry is freed while the lock is held for reading. */
 	rwlock_t lock;
 	struct xarray regions;
 	struct xarray ahs;
@@ -79,7 +79,7 @@ struct xsc_pd {
 /* User memory that the card is given. */
 struct xsc_pinned {
 	struct ib_umem *umem;
-	struct xsc_window window;
+	struct xsc_iova_map iova_map;
 	struct xsc_dma_memory memory;
 };
 
@@ -87,33 +87,33 @@ struct xsc_mr {
 	struct ib_mr ibmr;
 	struct xsc_key key;
 	struct xsc_pinned *pinned;	/* NULL for a DMA MR, and for an empty one */
-	struct xsc_cpu_region *cpu;	/* NULL for those too, and for a dma-buf */
+	struct xsc_cpu_region *cpu;	/* for UD's copies; also NULL for a dma-buf */
 };
 
 /* The card's buffer for a CQ or QP. A process's comes with the page that holds its status. */
 struct xsc_queue_memory {
 	struct xsc_pages pages;
-	struct xsc_buffer *buffer;	/* the kernel's, or else the rest */
+	struct xsc_buffer *buffer;	/* a kernel queue has this, and a process's the rest */
 	struct xsc_pinned *pinned;
 	struct page *status_page;
 	void *status;			/* the start of that page */
-	void *mapped;			/* a CQ's entries */
+	void *mapped;			/* a CQ's entries, or a UD QP's rings */
 };
 
 struct xsc_cq {
 	struct ib_cq ibcq;
 	struct xsc_hw_cq hw;
-	struct xsc_ringer_entry ringer;
+	struct xsc_db_entry db_entry;
 	struct xsc_queue_memory memory;
 	struct xsc_completions completions;	/* of a user CQ, only the buffer and the host */
-	struct xsc_gsi *gsi;			/* stays while either lock of those is held */
+	struct xsc_gsi *gsi;			/* kept while either lock of @completions is held */
 
 	struct list_head jobs;			/* of assisted QPs, under the doorbell_lock */
-	bool jobs_first;			/* the poller takes turns */
+	bool jobs_first;			/* alternates, so that neither side starves */
 
-	struct mutex scan_mutex;		/* the position below */
+	struct mutex scan_mutex;		/* protects @scanned */
 	u32 scanned;
-	u32 card_armed;				/* as a process has last had the kernel arm it */
+	u32 card_armed;				/* the last arming passed on for a process */
 
 	struct work_struct wake_work;
 	struct work_struct error_work;
@@ -127,8 +127,8 @@ struct xsc_cq {
 struct xsc_wq_control {
 	struct xsc_ib_wq_status *status;
 	struct xsc_cq *cq;
-	u16 capacity;			/* what the status gets while the QP runs */
-	u16 stopped;			/* and once it has failed */
+	u16 capacity;			/* for status->capacity, while the QP runs */
+	u16 stopped;			/* for status->stopped, once the QP has failed */
 };
 
 enum xsc_qp_report {
@@ -156,19 +156,19 @@ struct xsc_qp {
 	struct xsc_wq_control rq;
 	struct xsc_queue_memory memory;
 	void *records;
-	struct xsc_assist *assist;	/* if the kernel's, and beyond the card's limits */
-	struct xsc_ringer_entry ringer;
+	struct xsc_assist *assist;	/* of a kernel QP that is beyond the card's limits */
+	struct xsc_db_entry db_entry;
 	struct xsc_gsi *gsi;		/* QP1 has this in place of all the above */
-	struct xsc_ud *ud;		/* and a UD QP this */
+	struct xsc_ud *ud;		/* a UD QP has this in place of the card's queues */
 	struct xsc_qp_usage usage;
 	const struct xsc_qp_ops *ops;	/* of QP1, a UD QP or an assisted QP */
 
-	struct mutex mutex;		/* the state, and what follows it here */
+	struct mutex mutex;		/* protects the QP's state, down to @source_node */
 	struct ib_qp_attr attr;
 	struct xsc_qp_context context;
 	bool signal_all;
 	bool abandoned;
-	bool internal;			/* the driver's own, whose address no other host sees */
+	bool internal;			/* the driver's own, so it outlives its source GID */
 	struct hlist_node source_node;	/* see address/gids.c */
 
 	unsigned long failures;		/* bits of enum xsc_qp_report, not yet acted on */
@@ -193,7 +193,7 @@ struct xsc_path {
 	u16 vlan_id;
 	bool tagged;
 	bool ipv6;
-	bool local;		/* it ends at this function */
+	bool local;		/* the destination is this PCI function */
 	u8 sgid_index;
 	u8 sl;
 	u8 traffic_class;
@@ -220,8 +220,8 @@ static inline struct xsc_device *xsc_card(struct ib_device *ibdev)
 	return to_xsc_dev(ibdev)->xdev;
 }
 
-/* Takes an entry out of one of @pd's tables, and waits for whoever has found it there. */
-static inline void xsc_ib_withdraw(struct xsc_pd *pd, struct xarray *table, unsigned long index)
+/* Removes an entry from one of @pd's tables, and waits for the readers that have found it. */
+static inline void xsc_ib_pd_erase(struct xsc_pd *pd, struct xarray *table, unsigned long index)
 {
 	guard(write_lock)(&pd->lock);
 	xa_erase(table, index);
@@ -233,14 +233,14 @@ void xsc_ib_fail_qps(struct xsc_ib_dev *dev, enum xsc_qp_report report,
 		     bool (*selects)(const struct ib_qp *ibqp, const void *key), const void *key);
 void xsc_ib_raise_completion_event(struct xsc_cq *cq);
 void xsc_ib_init_cq_events(struct xsc_cq *cq);
-int xsc_ib_silence_cq(struct ib_cq *ibcq);
+int xsc_ib_pre_destroy_cq(struct ib_cq *ibcq);
 void xsc_ib_init_qp_events(struct xsc_qp *qp);
 void xsc_ib_init_srq_events(struct xsc_srq *srq);
 void xsc_ib_raise_qp_event(struct xsc_qp *qp, enum xsc_qp_report event);
 void xsc_ib_raise_srq_limit(struct xsc_srq *srq);
 
 /* memory/pin.c */
-struct xsc_pinned *xsc_ib_hold(struct ib_umem *umem);
+struct xsc_pinned *xsc_ib_adopt_umem(struct ib_umem *umem);
 void xsc_ib_unpin(struct xsc_pinned *pinned);
 dma_addr_t *xsc_ib_list_pages(struct ib_umem *umem, unsigned long page_size);
 bool xsc_ib_is_status_address(u64 addr, size_t bytes);
@@ -260,7 +260,7 @@ void xsc_ib_abandon_mr(struct xsc_mr *mr);
 
 /* qp/failure.c */
 void xsc_ib_scan_cq(struct xsc_cq *cq);
-void xsc_ib_control_queues(struct xsc_qp *qp, enum ib_qp_state state);
+void xsc_ib_set_queue_status(struct xsc_qp *qp, enum ib_qp_state state);
 int xsc_ib_watch_cq(struct xsc_cq *cq);
 void xsc_ib_unwatch_cq(struct xsc_cq *cq);
 void xsc_ib_start_watch(struct xsc_ib_dev *dev);

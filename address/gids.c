@@ -21,7 +21,10 @@ struct xsc_gid {
 	struct rcu_head rcu;
 };
 
-/* All the xarrays that one file sets up share a lock class, and interrupts never take this lock. */
+/*
+ * Here and not with the others: xarrays set up in one file share a lock class, and this lock,
+ * unlike theirs, is taken with interrupts on.
+ */
 void xsc_ib_init_gids(struct xsc_ib_dev *dev)
 {
 	xa_init(&dev->gids);
@@ -71,7 +74,7 @@ int xsc_ib_del_gid(const struct ib_gid_attr *attr, void **context)
 }
 
 /* Whether a frame on @path is for the function that sends it, as from one container to another. */
-static bool leads_back(struct xarray *gids, const struct xsc_path *path)
+static bool path_is_local(struct xarray *gids, const struct xsc_path *path)
 {
 	struct xsc_gid *entry;
 	unsigned long index;
@@ -84,7 +87,7 @@ static bool leads_back(struct xarray *gids, const struct xsc_path *path)
 	return false;
 }
 
-/* Completes a path that has its destination. */
+/* Fills in the source of @path, whose destination is already set. */
 int xsc_ib_set_source(struct xsc_path *path, const struct ib_gid_attr *attr)
 {
 	struct xarray *gids = &to_xsc_dev(attr->device)->gids;
@@ -100,7 +103,7 @@ int xsc_ib_set_source(struct xsc_path *path, const struct ib_gid_attr *attr)
 	memcpy(path->smac, entry->mac, ETH_ALEN);
 	path->tagged = entry->tagged;
 	path->vlan_id = entry->vlan_id;
-	path->local = leads_back(gids, path);
+	path->local = path_is_local(gids, path);
 	return 0;
 }
 

@@ -24,7 +24,7 @@ u8 xsc_ib_completion_sl(bool ipv6, bool tagged, u8 priority)
 	       (tagged ? XSC_SL_HAS_PRIORITY | FIELD_PREP(XSC_SL_PRIORITY, priority) : 0);
 }
 
-static u8 priority_of(u8 sl)
+static u8 sl_to_priority(u8 sl)
 {
 	return sl & XSC_SL_HAS_PRIORITY ? FIELD_GET(XSC_SL_PRIORITY, sl) : sl & XSC_PRIORITY_MASK;
 }
@@ -37,7 +37,7 @@ static void xsc_ib_port_mac(struct ib_device *ibdev, u8 *mac)
 	dev_put(netdev);
 }
 
-static bool is_ipv6(const union ib_gid *gid)
+static bool gid_is_ipv6(const union ib_gid *gid)
 {
 	return !ipv6_addr_v4mapped((const struct in6_addr *)gid);
 }
@@ -47,22 +47,22 @@ int xsc_ib_resolve_path(struct ib_device *ibdev, const struct rdma_ah_attr *attr
 {
 	const struct ib_global_route *grh = rdma_ah_read_grh(attr);
 
-	if (is_ipv6(&grh->sgid_attr->gid) != is_ipv6(&grh->dgid))
+	if (gid_is_ipv6(&grh->sgid_attr->gid) != gid_is_ipv6(&grh->dgid))
 		return -EINVAL;
 
 	*path = (struct xsc_path){
 		.dgid = grh->dgid,
-		.ipv6 = is_ipv6(&grh->dgid),
+		.ipv6 = gid_is_ipv6(&grh->dgid),
 		.flow_label = grh->flow_label & IB_GRH_FLOWLABEL_MASK,
 		.traffic_class = grh->traffic_class,
 		.hop_limit = grh->hop_limit,
-		.sl = priority_of(rdma_ah_get_sl(attr)),
+		.sl = sl_to_priority(rdma_ah_get_sl(attr)),
 	};
 	memcpy(path->dmac, attr->roce.dmac, ETH_ALEN);
 	return xsc_ib_set_source(path, grh->sgid_attr);
 }
 
-static void set_ip(u8 *ip, const union ib_gid *gid, bool ipv6)
+static void gid_to_context_ip(u8 *ip, const union ib_gid *gid, bool ipv6)
 {
 	size_t bytes = ipv6 ? sizeof(struct in6_addr) : sizeof(struct in_addr);
 
@@ -80,8 +80,8 @@ void xsc_ib_apply_path(struct ib_device *ibdev, struct xsc_qp_context *context,
 	context->tagged = path->tagged;
 	context->vlan_id = path->vlan_id;
 	context->priority = path->tagged ? path->sl : 0;
-	set_ip(context->sip, &path->sgid, path->ipv6);
-	set_ip(context->dip, &path->dgid, path->ipv6);
+	gid_to_context_ip(context->sip, &path->sgid, path->ipv6);
+	gid_to_context_ip(context->dip, &path->dgid, path->ipv6);
 
 	/* The card's loopback is only known to work with the port's own MAC address. */
 	if (path->local)

@@ -14,7 +14,7 @@
 
 #include "qp/internal.h"
 
-/* The targets split 1 MiB into 16 requests with this. NVMe's cannot count 256. */
+/* Lets a storage target move 1 MiB in 16 requests. NVMe's cannot count to 256 of them. */
 #define XSC_ASSIST_MAX_SGE	16U
 #define XSC_ASSIST_MAX_WR	16384U
 
@@ -30,7 +30,7 @@ struct xsc_job {
 	enum ib_wc_status status;	/* of its copy */
 	u32 length;
 	u8 sge_count;
-	u8 copy_events;			/* completions that its copy is still owed */
+	u8 copy_cqes;			/* CQEs still to come for its copy */
 	bool signaled;
 	bool staged;
 	bool copied;
@@ -42,7 +42,7 @@ struct xsc_job {
 		struct ib_wc wc;	/* once the card has completed it */
 	};
 
-	/* Kept for the next request. Only the card reads and writes it. */
+	/* The staging buffer, kept for the job's next use. Only the card reads and writes it. */
 	void *stage;
 	dma_addr_t stage_dma;
 	u32 stage_size;
@@ -65,20 +65,20 @@ struct xsc_job_queue {
 
 	struct list_head backlog;
 	struct list_head on_card;
-	struct list_head landed;	/* receives that wait for the copier */
-	struct list_head copying;	/* and those that wait for it to finish */
+	struct list_head received;	/* receives that wait for the copier */
+	struct list_head copying;	/* receives whose copy is under way */
 	bool failed;			/* so that all later requests are flushed */
-	enum xsc_arm event;		/* the arming that new completions satisfy, at least */
+	enum xsc_arm event;		/* the strictest arming that new completions satisfy */
 };
 
 struct xsc_assist {
 	struct xsc_qp *qp;
 	struct ib_cq *cq;
 	struct work_struct progress;
-	struct delayed_work supply;	/* for the copier, and to try again for memory */
+	struct delayed_work setup;	/* connects the copier, and retries allocations */
 	struct xsc_loopback copier;
 
-	spinlock_t lock;		/* the rest, and posting to the copier */
+	spinlock_t lock;		/* protects the rest, and posting to the copier */
 	struct xsc_job_queue sq;
 	struct xsc_job_queue rq;
 	enum {
@@ -94,13 +94,16 @@ static inline struct xsc_job *xsc_first_job(struct list_head *list)
 	return list_first_entry_or_null(list, struct xsc_job, node);
 }
 
-static inline struct ib_sge xsc_stage_sge(const struct xsc_job *job, u32 offset, u32 length)
+static inline struct ib_sge xsc_staging_sge(const struct xsc_job *job, u32 offset, u32 length)
 {
 	return (struct ib_sge){ job->stage_dma + offset, length,
 				job->queue->assist->qp->ibqp.pd->local_dma_lkey };
 }
 
-/* The receiver sees that no key was invalidated, and every one in Linux then does it itself. */
+/*
+ * The card has no SEND with invalidate, so it goes as a plain SEND. The receiver sees that no
+ * key was invalidated, and every one in Linux then invalidates the key itself.
+ */
 static inline struct ib_send_wr xsc_without_invalidation(const struct ib_send_wr *wr)
 {
 	struct ib_send_wr plain = *wr;
@@ -115,13 +118,13 @@ void xsc_finish_job(struct xsc_job *job);
 int xsc_ib_poll_jobs(struct xsc_cq *cq, int count, struct ib_wc *wc);
 
 /* copy.c */
-bool xsc_provide_stage(struct xsc_job *job);
-void xsc_release_stage(struct xsc_job *job);
+bool xsc_alloc_staging(struct xsc_job *job);
+void xsc_free_staging(struct xsc_job *job);
 bool xsc_start_copy(struct xsc_job *job, u32 length);
-void xsc_note_copy_event(struct xsc_job *job, enum ib_wc_status status);
+void xsc_copy_completed(struct xsc_job *job, enum ib_wc_status status);
 u32 xsc_job_copier_depth(struct ib_device *ibdev);
 int xsc_create_job_copier(struct xsc_assist *assist);
-void xsc_ib_assist_supply(struct work_struct *work);
+void xsc_ib_assist_setup(struct work_struct *work);
 
 /* post.c */
 void xsc_feed_jobs(struct xsc_job_queue *queue);

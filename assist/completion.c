@@ -8,11 +8,11 @@ static void free_job(struct xsc_job *job)
 
 	list_del_init(&job->node);
 	llist_add(&job->free_node, &queue->free);
-	/* Pairs with next_job(). */
+	/* Pairs with alloc_job(). */
 	atomic_dec_return_release(&queue->used);
 }
 
-/* For the oldest request of its queue, once its wc is set. Needs the assist's lock. */
+/* Completes the oldest request of its queue, whose wc is set. Needs the assist's lock. */
 void xsc_finish_job(struct xsc_job *job)
 {
 	struct xsc_job_queue *queue = job->queue;
@@ -23,7 +23,7 @@ void xsc_finish_job(struct xsc_job *job)
 	wc->qp = &qp->ibqp;
 	wc->status = queue->failed ? IB_WC_WR_FLUSH_ERR : job->status ?: wc->status;
 	if (wc->status) {
-		/* The card knows nothing of a failed copy. */
+		/* The card does not know that a copy has failed, so stop the QP from here. */
 		if (job->status && !queue->failed)
 			xsc_ib_fail_qp(qp, XSC_REPORT_NOTHING);
 		queue->failed = true;

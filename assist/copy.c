@@ -9,12 +9,12 @@
 
 #define XSC_COPIER_DEPTH	256U
 
-static void request_supply(struct xsc_assist *assist, unsigned long delay)
+static void queue_setup_work(struct xsc_assist *assist, unsigned long delay)
 {
-	queue_delayed_work(to_xsc_dev(assist->cq->device)->wq, &assist->supply, delay);
+	queue_delayed_work(to_xsc_dev(assist->cq->device)->wq, &assist->setup, delay);
 }
 
-void xsc_release_stage(struct xsc_job *job)
+void xsc_free_staging(struct xsc_job *job)
 {
 	if (!job->stage)
 		return;
@@ -24,8 +24,8 @@ void xsc_release_stage(struct xsc_job *job)
 	job->stage = NULL;
 }
 
-/* No consumer survives a post that fails, so without memory the request waits for some. */
-bool xsc_provide_stage(struct xsc_job *job)
+/* Consumers treat a failed post as fatal, so if memory is short the request waits for it. */
+bool xsc_alloc_staging(struct xsc_job *job)
 {
 	struct xsc_assist *assist = job->queue->assist;
 	struct ib_device *ibdev = assist->cq->device;
@@ -34,7 +34,7 @@ bool xsc_provide_stage(struct xsc_job *job)
 	if (job->stage && job->stage_size >= job->length)
 		return true;
 
-	xsc_release_stage(job);
+	xsc_free_staging(job);
 	job->stage_size = kmalloc_size_roundup(job->length);
 	stage = kzalloc(job->stage_size, GFP_ATOMIC | __GFP_NOWARN);
 	if (stage) {
@@ -46,11 +46,11 @@ bool xsc_provide_stage(struct xsc_job *job)
 		}
 	}
 	kfree(stage);
-	request_supply(assist, HZ / 100);
+	queue_setup_work(assist, HZ / 100);
 	return false;
 }
 
-static bool has_room_for(struct ib_qp *ibqp, bool recv, u32 count)
+static bool copier_has_room(struct ib_qp *ibqp, bool recv, u32 count)
 {
 	struct xsc_queues *queues = &to_xsc_qp(ibqp)->queues;
 	struct xsc_wq *wq = recv ? &queues->rq : &queues->sq;
@@ -59,7 +59,7 @@ static bool has_room_for(struct ib_qp *ibqp, bool recv, u32 count)
 }
 
 /* Writes a SEND and its receive for each SGE that the first @length bytes reach. */
-static void post_copy(struct xsc_job *job, u32 length)
+static void post_job_copy(struct xsc_job *job, u32 length)
 {
 	struct xsc_assist *assist = job->queue->assist;
 	struct xsc_queues *source = &to_xsc_qp(assist->copier.source)->queues;
@@ -70,7 +70,7 @@ static void post_copy(struct xsc_job *job, u32 length)
 	for (u32 i = 0, done = 0; done < length; i++) {
 		u32 bytes = min(job->sges[i].length, length - done);
 		struct ib_sge theirs = { job->sges[i].addr, bytes, job->sges[i].lkey };
-		struct ib_sge ours = xsc_stage_sge(job, done, bytes);
+		struct ib_sge ours = xsc_staging_sge(job, done, bytes);
 		struct ib_send_wr wr = {
 			.wr_id = (uintptr_t)job,
 			.opcode = IB_WR_SEND,
@@ -81,7 +81,7 @@ static void post_copy(struct xsc_job *job, u32 length)
 		xsc_write_recv(source->format, sink, wr.wr_id, gathers ? &ours : &theirs, 1);
 		xsc_write_usual(source->format, source, head, &wr);
 		head += source->sq.stride;
-		job->copy_events += 2;
+		job->copy_cqes += 2;
 		done += bytes;
 	}
 	xsc_announce_requests(sink);
@@ -96,29 +96,29 @@ bool xsc_start_copy(struct xsc_job *job, u32 length)
 
 	if (assist->copier_state == XSC_COPIER_DOWN) {
 		assist->copier_state = XSC_COPIER_WANTED;
-		request_supply(assist, 0);
+		queue_setup_work(assist, 0);
 	} else if (assist->copier_state == XSC_COPIER_BROKEN) {
 		job->status = IB_WC_GENERAL_ERR;
 	}
 	if (assist->copier_state != XSC_COPIER_UP ||
-	    !has_room_for(assist->copier.source, false, job->sge_count) ||
-	    !has_room_for(assist->copier.sink, true, job->sge_count))
+	    !copier_has_room(assist->copier.source, false, job->sge_count) ||
+	    !copier_has_room(assist->copier.sink, true, job->sge_count))
 		return false;
 
-	post_copy(job, length);
+	post_job_copy(job, length);
 	return true;
 }
 
 /* A job keeps its buffers until both ends have completed or flushed all its parts. */
-void xsc_note_copy_event(struct xsc_job *job, enum ib_wc_status status)
+void xsc_copy_completed(struct xsc_job *job, enum ib_wc_status status)
 {
 	struct xsc_assist *assist = job->queue->assist;
 
-	job->copy_events--;
+	job->copy_cqes--;
 	if (likely(!status))
 		return;
 
-	/* Only a bad key is the consumer's doing. The other end reports something else for it. */
+	/* A bad key is the consumer's error. Keep it over what the copier's other QP reports. */
 	if (job->status != IB_WC_LOC_PROT_ERR)
 		job->status = status == IB_WC_LOC_PROT_ERR ? status : IB_WC_GENERAL_ERR;
 	if (assist->copier_state != XSC_COPIER_UP)
@@ -140,12 +140,12 @@ int xsc_create_job_copier(struct xsc_assist *assist)
 }
 
 /* The copier is connected at its first use: the SRP target never has one, nor iSER's on andes. */
-void xsc_ib_assist_supply(struct work_struct *work)
+void xsc_ib_assist_setup(struct work_struct *work)
 {
-	struct xsc_assist *assist = container_of(work, struct xsc_assist, supply.work);
+	struct xsc_assist *assist = container_of(work, struct xsc_assist, setup.work);
 
 	if (READ_ONCE(assist->copier_state) == XSC_COPIER_WANTED) {
-		/* The QP's own address lasts as long as the QP does. */
+		/* Use the QP's own GID: if that goes away, the QP fails anyway. */
 		int index = READ_ONCE(assist->qp->attr.ah_attr.grh.sgid_index);
 		int err = xsc_create_job_copier(assist) ?:
 			  xsc_loopback_connect_at(&assist->copier, index);

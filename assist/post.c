@@ -4,27 +4,27 @@
 #include "queue/post.h"
 
 /* A receiver sees each WQE of a SEND or of a WRITE with immediate, so those are staged instead. */
-static bool can_split(const struct ib_send_wr *wr)
+static bool can_split_wr(const struct ib_send_wr *wr)
 {
 	return wr->opcode == IB_WR_RDMA_WRITE || wr->opcode == IB_WR_RDMA_READ;
 }
 
 static bool has_earlier_jobs(const struct xsc_job_queue *queue)
 {
-	return !list_empty(&queue->on_card) || !list_empty(&queue->landed) ||
+	return !list_empty(&queue->on_card) || !list_empty(&queue->received) ||
 	       !list_empty(&queue->copying);
 }
 
-static void start_gather(struct xsc_job *job)
+static void start_job_gather(struct xsc_job *job)
 {
 	/* An earlier READ may be filling the memory that is to be copied. */
 	if (job->wr.send_flags & IB_SEND_FENCE && has_earlier_jobs(job->queue))
 		return;
-	job->copied = xsc_provide_stage(job) && xsc_start_copy(job, job->length);
+	job->copied = xsc_alloc_staging(job) && xsc_start_copy(job, job->length);
 }
 
-/* Each of these two returns false if the request has to wait, or has failed. */
-static bool start_send(struct xsc_job *job, u32 room)
+/* Returns false if the request has to wait, or has failed. So does start_recv_job(). */
+static bool start_send_job(struct xsc_job *job, u32 room)
 {
 	struct xsc_wq *sq = job->queue->card;
 	struct xsc_queues *queues = sq->queues;
@@ -32,16 +32,16 @@ static bool start_send(struct xsc_job *job, u32 room)
 	u32 head = sq->status.head, pieces = 1;
 
 	if (job->staged && !job->copied) {
-		start_gather(job);
+		start_job_gather(job);
 		return false;
 	}
-	if (can_split(wr))
+	if (can_split_wr(wr))
 		pieces = xsc_count_pieces(queues, wr->opcode, job->sge_count);
 	if (room < max(pieces, 1) * sq->stride)
 		return false;
 
 	if (job->staged) {
-		job->sges[0] = xsc_stage_sge(job, 0, job->length);
+		job->sges[0] = xsc_staging_sge(job, 0, job->length);
 		wr->num_sge = 1;
 	}
 	if (pieces > 1) {
@@ -55,21 +55,21 @@ static bool start_send(struct xsc_job *job, u32 room)
 	return true;
 }
 
-static bool start_recv(struct xsc_job *job, u32 room)
+static bool start_recv_job(struct xsc_job *job, u32 room)
 {
 	struct xsc_wq *rq = job->queue->card;
 	struct ib_sge stage;
 
-	if (!room || (job->staged && !xsc_provide_stage(job)))
+	if (!room || (job->staged && !xsc_alloc_staging(job)))
 		return false;
 
-	stage = xsc_stage_sge(job, 0, job->length);
+	stage = xsc_staging_sge(job, 0, job->length);
 	xsc_write_recv(rq->queues->format, rq, (uintptr_t)job, job->staged ? &stage : job->sges,
 		       job->staged ? 1 : job->sge_count);
 	return true;
 }
 
-/* Rings once. Needs the assist's lock. */
+/* Moves as much of the backlog to the card as fits, with one doorbell. Needs the assist's lock. */
 void xsc_feed_jobs(struct xsc_job_queue *queue)
 {
 	struct xsc_wq *card = queue->card;
@@ -82,14 +82,14 @@ void xsc_feed_jobs(struct xsc_job_queue *queue)
 	xsc_lock(&card->lock);
 	head = card->status.head;
 	end = xsc_wq_end(card);
-	while ((job = xsc_first_job(&queue->backlog)) && !job->copy_events) {
+	while ((job = xsc_first_job(&queue->backlog)) && !job->copy_cqes) {
 		if (job->status || queue->failed || xsc_wq_is_stopped(card)) {
 			if (has_earlier_jobs(queue))
 				break;
 			job->wc = (struct ib_wc){ .status = IB_WC_WR_FLUSH_ERR };
 			xsc_finish_job(job);
-		} else if (xsc_wq_is_recv(card) ? start_recv(job, end - card->status.head) :
-						  start_send(job, end - card->status.head)) {
+		} else if (xsc_wq_is_recv(card) ? start_recv_job(job, end - card->status.head) :
+						  start_send_job(job, end - card->status.head)) {
 			list_move_tail(&job->node, &queue->on_card);
 		} else if (!job->status) {
 			break;
@@ -100,8 +100,8 @@ void xsc_feed_jobs(struct xsc_job_queue *queue)
 	xsc_unlock(&card->lock);
 }
 
-/* accept_job() must follow. */
-static struct xsc_job *next_job(struct xsc_job_queue *queue, u64 wr_id)
+/* Takes a free job, which the caller must then pass to accept_job(). */
+static struct xsc_job *alloc_job(struct xsc_job_queue *queue, u64 wr_id)
 {
 	u32 most = queue->depth + (xsc_wq_is_stopped(queue->card) ? XSC_DRAIN_MARKERS : 0);
 	struct xsc_job *job;
@@ -117,7 +117,7 @@ static struct xsc_job *next_job(struct xsc_job_queue *queue, u64 wr_id)
 	job->status = IB_WC_SUCCESS;
 	job->length = 0;
 	job->sge_count = 0;
-	job->copy_events = 0;
+	job->copy_cqes = 0;
 	job->copied = false;
 	job->solicited = false;
 	return job;
@@ -142,14 +142,14 @@ static int accept_job(struct xsc_job *job, int err)
 	return 0;
 }
 
-/* A receive may be longer than any message, and than 32 bits can tell. */
+/* Saturates, since a receive's SGEs may add up to more than 32 bits can hold. */
 static u32 add_lengths(u32 a, u32 b)
 {
 	return min_t(u64, (u64)a + b, U32_MAX);
 }
 
-/* Joins neighbours, as the pages of a large buffer often are: that spares WQEs and copies. */
-static int keep_sges(struct xsc_job *job, const struct ib_sge *sge, u32 count)
+/* Merges adjacent SGEs, as a large buffer's pages often are, which saves WQEs and copies. */
+static int job_save_sges(struct xsc_job *job, const struct ib_sge *sge, u32 count)
 {
 	struct ib_sge *last = NULL;
 
@@ -170,7 +170,7 @@ static int keep_sges(struct xsc_job *job, const struct ib_sge *sge, u32 count)
 	return 0;
 }
 
-static int keep_inline(struct xsc_job *job, const struct ib_sge *sge, int count)
+static int job_save_inline(struct xsc_job *job, const struct ib_sge *sge, int count)
 {
 	u32 most = job->queue->card->queues->max_inline;
 	void *data = &job->sges[1];
@@ -185,7 +185,7 @@ static int keep_inline(struct xsc_job *job, const struct ib_sge *sge, int count)
 	return 0;
 }
 
-static int keep_send(struct xsc_job *job, const struct ib_send_wr *posted)
+static int job_save_send(struct xsc_job *job, const struct ib_send_wr *posted)
 {
 	struct xsc_qp *qp = job->queue->assist->qp;
 	struct ib_send_wr *wr = &job->wr;
@@ -203,15 +203,15 @@ static int keep_send(struct xsc_job *job, const struct ib_send_wr *posted)
 		job->rdma = *rdma_wr(posted);
 
 	if (xsc_is_inline(wr))
-		err = keep_inline(job, wr->sg_list, wr->num_sge);
+		err = job_save_inline(job, wr->sg_list, wr->num_sge);
 	else
-		err = keep_sges(job, wr->sg_list, wr->num_sge);
+		err = job_save_sges(job, wr->sg_list, wr->num_sge);
 	if (err || job->length > XSC_MAX_MESSAGE ||
 	    (atomic && (job->length != XSC_ATOMIC_BYTES || job->sge_count != 1)))
 		return -EINVAL;
 
 	job->signaled = qp->signal_all || wr->send_flags & IB_SEND_SIGNALED;
-	job->staged = job->sge_count > qp->queues.max_sge[wr->opcode] && !can_split(wr);
+	job->staged = job->sge_count > qp->queues.max_sge[wr->opcode] && !can_split_wr(wr);
 	wr->wr_id = (uintptr_t)job;
 	wr->send_flags |= IB_SEND_SIGNALED;
 	wr->sg_list = job->sges;
@@ -219,9 +219,9 @@ static int keep_send(struct xsc_job *job, const struct ib_send_wr *posted)
 	return 0;
 }
 
-static int keep_recv(struct xsc_job *job, const struct ib_recv_wr *wr)
+static int job_save_recv(struct xsc_job *job, const struct ib_recv_wr *wr)
 {
-	int err = keep_sges(job, wr->sg_list, wr->num_sge);
+	int err = job_save_sges(job, wr->sg_list, wr->num_sge);
 
 	job->signaled = true;
 	job->staged = job->sge_count > job->queue->card->stride;
@@ -236,10 +236,10 @@ static int post_jobs(struct xsc_job_queue *queue, const struct ib_send_wr **send
 
 	guard(spinlock_irqsave)(&queue->assist->lock);
 	while (send ? !!*send : !!*recv) {
-		struct xsc_job *job = next_job(queue, send ? (*send)->wr_id : (*recv)->wr_id);
+		struct xsc_job *job = alloc_job(queue, send ? (*send)->wr_id : (*recv)->wr_id);
 
 		err = PTR_ERR_OR_ZERO(job) ?:
-		      accept_job(job, send ? keep_send(job, *send) : keep_recv(job, *recv));
+		      accept_job(job, send ? job_save_send(job, *send) : job_save_recv(job, *recv));
 		if (err)
 			break;
 		if (send)

@@ -2,15 +2,15 @@
 /* The work item that drives an assisted QP, on each interrupt of its private CQ. */
 #include "assist.h"
 
-/* Completions for each turn with interrupts off */
+/* How many completions one run handles, since it keeps interrupts off */
 #define XSC_ASSIST_BUDGET	64
 
-static void take_completion(struct xsc_assist *assist, const struct ib_wc *wc, u32 info)
+static void assist_handle_wc(struct xsc_assist *assist, const struct ib_wc *wc, u32 info)
 {
 	struct xsc_job *job = (struct xsc_job *)(uintptr_t)wc->wr_id;
 
 	if (wc->qp != &assist->qp->ibqp) {
-		xsc_note_copy_event(job, wc->status);
+		xsc_copy_completed(job, wc->status);
 		return;
 	}
 
@@ -19,12 +19,12 @@ static void take_completion(struct xsc_assist *assist, const struct ib_wc *wc, u
 		xsc_finish_job(job);
 	} else {
 		job->solicited = info & XSC_CQE_SOLICITED;
-		list_move_tail(&job->node, &assist->rq.landed);
+		list_move_tail(&job->node, &assist->rq.received);
 	}
 }
 
 /* Returns whether the private CQ ran empty. */
-static bool take_completions(struct xsc_assist *assist)
+static bool assist_poll_cq(struct xsc_assist *assist)
 {
 	struct xsc_completions *cq = &to_xsc_cq(assist->cq)->completions;
 	int budget = XSC_ASSIST_BUDGET;
@@ -32,35 +32,35 @@ static bool take_completions(struct xsc_assist *assist)
 
 	xsc_lock(&cq->lock);
 	for (; budget && xsc_poll(cq, 1, &wc); budget--)
-		take_completion(assist, &wc, cq->last_info);
+		assist_handle_wc(assist, &wc, cq->last_info);
 	xsc_unlock(&cq->lock);
 	return budget;
 }
 
 /* Returns false if the receive has to wait for the copier. */
-static bool start_scatter(struct xsc_job *job)
+static bool start_job_scatter(struct xsc_job *job)
 {
 	const struct ib_wc *wc = &job->wc;
 
 	if (!job->staged || wc->status || wc->opcode != IB_WC_RECV || !wc->byte_len)
 		return true;
-	/* A length that the card invents must not have it copy what lies beyond the buffer. */
+	/* Distrust the card's length: a copy must not go beyond the staging buffer. */
 	if (wc->byte_len > job->length)
 		job->status = IB_WC_LOC_LEN_ERR;
 	return job->status || xsc_start_copy(job, wc->byte_len) || job->status;
 }
 
-static void finish_receives(struct xsc_job_queue *rq)
+static void finish_recv_jobs(struct xsc_job_queue *rq)
 {
 	struct xsc_job *job;
 
-	while ((job = xsc_first_job(&rq->landed)) && start_scatter(job))
+	while ((job = xsc_first_job(&rq->received)) && start_job_scatter(job))
 		list_move_tail(&job->node, &rq->copying);
-	while ((job = xsc_first_job(&rq->copying)) && !job->copy_events)
+	while ((job = xsc_first_job(&rq->copying)) && !job->copy_cqes)
 		xsc_finish_job(job);
 }
 
-static void raise_event(struct xsc_cq *cq, enum xsc_arm event)
+static void assist_raise_event(struct xsc_cq *cq, enum xsc_arm event)
 {
 	if (!event)
 		return;
@@ -78,8 +78,8 @@ void xsc_ib_assist_progress(struct work_struct *work)
 	bool emptied;
 
 	scoped_guard(spinlock_irqsave, &assist->lock) {
-		emptied = take_completions(assist);
-		finish_receives(&assist->rq);
+		emptied = assist_poll_cq(assist);
+		finish_recv_jobs(&assist->rq);
 		xsc_feed_jobs(&assist->rq);
 		xsc_feed_jobs(&assist->sq);
 		send_event = assist->sq.event;
@@ -87,8 +87,8 @@ void xsc_ib_assist_progress(struct work_struct *work)
 		assist->sq.event = XSC_ARM_NONE;
 		assist->rq.event = XSC_ARM_NONE;
 	}
-	raise_event(assist->sq.cq, send_event);
-	raise_event(assist->rq.cq, recv_event);
+	assist_raise_event(assist->sq.cq, send_event);
+	assist_raise_event(assist->rq.cq, recv_event);
 
 	if (!emptied || ib_req_notify_cq(assist->cq, IB_CQ_NEXT_COMP | IB_CQ_REPORT_MISSED_EVENTS))
 		queue_work(system_bh_wq, work);

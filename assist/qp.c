@@ -2,7 +2,7 @@
 /* Which kernel QPs are assisted, and the life of one. */
 #include "assist.h"
 
-/* A consumer may size a CQ by this. */
+/* Consumers size their CQs by max_qp_wr, so assistance does not raise it above max_cqe. */
 u32 xsc_ib_max_qp_wr(const struct xsc_ib_geometry *geometry)
 {
 	return max(geometry->max_qp_depth, min(XSC_ASSIST_MAX_WR, xsc_max_cqe(geometry)));
@@ -55,7 +55,7 @@ static int init_job_queue(struct xsc_assist *assist, struct xsc_job_queue *queue
 		.max_sge = max_sge,
 		.backlog = LIST_HEAD_INIT(queue->backlog),
 		.on_card = LIST_HEAD_INIT(queue->on_card),
-		.landed = LIST_HEAD_INIT(queue->landed),
+		.received = LIST_HEAD_INIT(queue->received),
 		.copying = LIST_HEAD_INIT(queue->copying),
 	};
 	queue->jobs = kvcalloc(depth + XSC_DRAIN_MARKERS, queue->job_size, GFP_KERNEL);
@@ -73,7 +73,7 @@ static int init_job_queue(struct xsc_assist *assist, struct xsc_job_queue *queue
 static void destroy_job_queue(struct xsc_job_queue *queue)
 {
 	for (u32 i = 0; i < count_jobs(queue); i++)
-		xsc_release_stage(job_at(queue, i));
+		xsc_free_staging(job_at(queue, i));
 	kvfree(queue->jobs);
 }
 
@@ -100,7 +100,7 @@ static int create_private_cq(struct xsc_assist *assist, struct ib_qp_init_attr *
 	return 0;
 }
 
-static int fit_to_card(const struct xsc_ib_geometry *geometry, struct ib_qp_cap *cap)
+static int fit_cap_to_card(const struct xsc_ib_geometry *geometry, struct ib_qp_cap *cap)
 {
 	struct xsc_qp_shape shape;
 
@@ -118,10 +118,10 @@ static int fit_to_card(const struct xsc_ib_geometry *geometry, struct ib_qp_cap 
 }
 
 /* The card's queues are closed and empty, but a poster may still be at the backlog. */
-static void forget_jobs(struct xsc_assist *assist)
+static void assist_reset(struct xsc_assist *assist)
 {
 	disable_work_sync(&assist->progress);
-	disable_delayed_work_sync(&assist->supply);
+	disable_delayed_work_sync(&assist->setup);
 	scoped_guard(spinlock_irq, &assist->lock)
 		assist->copier_state = XSC_COPIER_BROKEN;
 	if (assist->copier.sink)
@@ -132,15 +132,15 @@ static void forget_jobs(struct xsc_assist *assist)
 		free_all_jobs(&assist->sq);
 		free_all_jobs(&assist->rq);
 	}
-	enable_delayed_work(&assist->supply);
-	/* It may have missed an event, and has to arm again. */
+	enable_delayed_work(&assist->setup);
+	/* An interrupt may have come while the work was disabled, so have it arm the CQ again. */
 	enable_and_queue_work(system_bh_wq, &assist->progress);
 }
 
 static void assist_enter(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state state)
 {
 	if (state == IB_QPS_RESET)
-		forget_jobs(qp->assist);
+		assist_reset(qp->assist);
 	else if (state == IB_QPS_ERR)
 		queue_work(system_bh_wq, &qp->assist->progress);
 }
@@ -162,7 +162,7 @@ int xsc_ib_assist_create(struct xsc_qp *qp, struct ib_qp_init_attr *init,
 	int err;
 
 	*card = *init;
-	err = fit_to_card(geometry, &card->cap);
+	err = fit_cap_to_card(geometry, &card->cap);
 	if (err)
 		return err;
 	assist = kzalloc_obj(*assist);
@@ -172,7 +172,7 @@ int xsc_ib_assist_create(struct xsc_qp *qp, struct ib_qp_init_attr *init,
 	assist->qp = qp;
 	spin_lock_init(&assist->lock);
 	INIT_WORK(&assist->progress, xsc_ib_assist_progress);
-	INIT_DELAYED_WORK(&assist->supply, xsc_ib_assist_supply);
+	INIT_DELAYED_WORK(&assist->setup, xsc_ib_assist_setup);
 	cap->max_send_sge = max(cap->max_send_sge, 1);
 	cap->max_recv_sge = max(cap->max_recv_sge, 1);
 	cap->max_inline_data = card->cap.max_inline_data;
@@ -195,11 +195,11 @@ int xsc_ib_assist_create(struct xsc_qp *qp, struct ib_qp_init_attr *init,
 	return 0;
 }
 
-/* The card's QP is gone, or was never made. */
+/* Call this after the card's QP has been destroyed, or if it was never created. */
 void xsc_ib_assist_destroy(struct xsc_assist *assist)
 {
 	disable_work_sync(&assist->progress);
-	disable_delayed_work_sync(&assist->supply);
+	disable_delayed_work_sync(&assist->setup);
 	xsc_loopback_destroy(&assist->copier);
 	destroy_job_queue(&assist->sq);
 	destroy_job_queue(&assist->rq);

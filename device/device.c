@@ -51,7 +51,7 @@ static const struct ib_device_ops xsc_ib_ops = {
 	.poll_cq = xsc_ib_poll_cq,
 	.post_recv = xsc_ib_post_recv,
 	.post_send = xsc_ib_post_send,
-	.pre_destroy_cq = xsc_ib_silence_cq,
+	.pre_destroy_cq = xsc_ib_pre_destroy_cq,
 	.process_mad = xsc_ib_process_mad,
 	.query_device = xsc_ib_query_device,
 	.query_pkey = xsc_ib_query_pkey,
@@ -69,7 +69,7 @@ static const struct ib_device_ops xsc_ib_ops = {
 	INIT_RDMA_OBJ_SIZE(ib_ucontext, xsc_ucontext, ibucontext),
 };
 
-static void describe(struct xsc_ib_dev *dev)
+static void init_device_attrs(struct xsc_ib_dev *dev)
 {
 	const struct xsc_device *xdev = dev->xdev;
 	const struct xsc_caps *caps = &xdev->caps;
@@ -96,12 +96,12 @@ static void describe(struct xsc_ib_dev *dev)
 		ibdev->driver_def = xsc_ib_methods;
 }
 
-static void fail_device(struct work_struct *work)
+static void device_fatal_work(struct work_struct *work)
 {
 	struct xsc_ib_dev *dev = container_of(work, struct xsc_ib_dev, fatal_work);
 	struct ib_event fatal = { .device = &dev->ibdev, .event = IB_EVENT_DEVICE_FATAL };
 
-	/* No buffer may be given back before this returns. */
+	/* Stops the card's DMA, so it must precede the flushes that give buffers back. */
 	xsc_fail(dev->xdev, "the RDMA device has failed");
 
 	xsc_ib_fail_qps(dev, XSC_REPORT_NOTHING, NULL, NULL);
@@ -128,12 +128,12 @@ struct xsc_ib_dev *xsc_ib_alloc_device(struct xsc_device *xdev, struct net *net)
 	}
 
 	dev->xdev = xdev;
-	INIT_WORK(&dev->fatal_work, fail_device);
+	INIT_WORK(&dev->fatal_work, device_fatal_work);
 	xa_init_flags(&dev->qps, XA_FLAGS_LOCK_IRQ);
 	xsc_ib_init_gids(dev);
 	xsc_ud_init_port(&dev->ud);
 	xsc_keys_start(&dev->keys, xdev);
-	describe(dev);
+	init_device_attrs(dev);
 	xsc_ib_init_usage(dev);
 	xsc_ib_start_watch(dev);
 	return dev;

@@ -7,7 +7,7 @@
 #include "assist/assist.h"
 #include "xsc_ib.h"
 
-/* The card has no GID table. */
+/* The driver's choice, since the GID table is software; see address/gids.c. */
 #define XSC_GIDS	256
 
 int xsc_ib_query_device(struct ib_device *ibdev, struct ib_device_attr *attr,
@@ -65,7 +65,7 @@ void xsc_ib_get_fw_str(struct ib_device *ibdev, char *str)
 }
 
 /* ib_get_eth_speed() would take the RTNL on every read of a port's sysfs file. */
-static void report_rate(struct xsc_device *xdev, struct ib_port_attr *attr)
+static void query_port_rate(struct xsc_device *xdev, struct ib_port_attr *attr)
 {
 	static const struct {
 		u32 lane_speed;
@@ -117,7 +117,7 @@ int xsc_ib_query_port(struct ib_device *ibdev, u32 port, struct ib_port_attr *at
 	attr->max_vl_num = 1;
 	if (xsc_card(ibdev)->caps.features & XSC_FEATURE_RDMA_CM)
 		attr->port_cap_flags = IB_PORT_CM_SUP;
-	report_rate(xsc_card(ibdev), attr);
+	query_port_rate(xsc_card(ibdev), attr);
 	return 0;
 }
 

@@ -18,7 +18,7 @@ struct xsc_byte_counts_message {
 
 static_assert(sizeof(struct xsc_byte_counts_message) == 1040);
 
-/* The caller's to keep, since a QP that is being destroyed cannot wait for memory. */
+/* The caller allocates this ahead, since destroying a QP must not wait for memory. */
 struct xsc_byte_counts {
 	u32 qpns[XSC_BYTE_COUNTS];
 	u32 counts[XSC_BYTE_COUNTS];

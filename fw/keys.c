@@ -31,7 +31,7 @@ struct xsc_mpt_request {
 
 static_assert(sizeof(struct xsc_mpt_request) == 40);
 
-/* PD 0 is kept, so that firmware cannot offer it again. */
+/* If firmware offers PD 0, hold on to it and ask again, so that nobody is ever given it. */
 static int xsc_get_pdn(struct xsc_device *xdev, u32 *pdn)
 {
 	int err;
@@ -93,7 +93,7 @@ static int xsc_get_key(struct xsc_device *xdev, u32 *key)
 	if (err)
 		return err;
 
-	/* The card may let any QP use entry 0. */
+	/* Refuse index 0, which the card may let any QP use. */
 	index &= XSC_NUMBER;
 	if (!index || index > U32_MAX >> shift) {
 		xsc_fail(xdev, "firmware gave an impossible key index");
@@ -112,7 +112,7 @@ static void xsc_put_key(struct xsc_device *xdev, u32 key)
 	xsc_release_object(xdev, XSC_OP_DESTROY_MKEY, key);
 }
 
-/* No card is known to have been given an index again without DESTROY_MKEY. */
+/* Not reusable: no card is known to accept an index again before DESTROY_MKEY. */
 static const struct xsc_reserve_ops xsc_key_ops = {
 	.alloc = xsc_get_key,
 	.free = xsc_put_key,
@@ -195,7 +195,7 @@ int xsc_create_key(struct xsc_keys *keys, const struct xsc_region *region, struc
 		goto err_give;
 	if (key->page_count)
 		err = xsc_write_pages(xdev, XSC_OP_SET_MTT, first_mtt, &region->pages);
-	/* Its entries in the page table may still be another region's. */
+	/* The key must not stay valid: its page table entries may still be another region's. */
 	if (err && !xsc_destroy_key(keys, key))
 		xsc_fail(xdev, "firmware will not undo a registration");
 	return err;
@@ -208,11 +208,11 @@ err_uncharge:
 }
 
 /*
- * The vendor only releases a physical key's index, which may leave all memory open to
- * the PD's next holder. Only DEREG_MR clears an entry, and it is known to work only on
- * one with pages. If none is to be had, trying it anyway is the lesser risk.
+ * The vendor's drivers only release a physical key's index, which may leave all memory open to
+ * the PD's next holder. Only DEREG_MR clears a key, and it is known to work only on one with
+ * pages, so give the key a page. If that fails, DEREG_MR is still the lesser risk.
  */
-static void xsc_give_a_page(struct xsc_device *xdev, const struct xsc_key *key)
+static void xsc_make_key_paged(struct xsc_device *xdev, const struct xsc_key *key)
 {
 	struct xsc_region region = {
 		.pdn = key->pdn,
@@ -232,7 +232,7 @@ bool xsc_destroy_key(struct xsc_keys *keys, const struct xsc_key *key)
 	bool destroyed = true;
 
 	if (key->physical)
-		xsc_give_a_page(xdev, key);
+		xsc_make_key_paged(xdev, key);
 	if (key->physical || key->page_count)
 		destroyed = xsc_release_object(xdev, XSC_OP_DEREG_MR, index);
 	if (destroyed)
@@ -241,7 +241,7 @@ bool xsc_destroy_key(struct xsc_keys *keys, const struct xsc_key *key)
 	return destroyed;
 }
 
-/* A reserve that cannot be filled only makes its callers wait. */
+/* Cannot fail: with an empty reserve, callers ask firmware themselves. */
 void xsc_keys_start(struct xsc_keys *keys, struct xsc_device *xdev)
 {
 	keys->xdev = xdev;

@@ -34,7 +34,7 @@ static void xsc_encode_context(struct xsc_device *xdev, struct xsc_raw_qp_contex
 	if (!context->connected)
 		return;
 
-	/* The hosts are numbered after the network ports. */
+	/* Loopback goes out of a host's port, and those are numbered after the network ports. */
 	raw->out_port = context->loopback ? xdev->fw.network_ports + xdev->fw.pcie_no :
 					    xdev->caps.pf_id;
 	raw->pcie_no = xdev->fw.pcie_no;

@@ -3,23 +3,23 @@
 
 #include "reserve.h"
 
-/* Long enough to keep out of the way of the commands that follow a PD or a key. */
+/* Delays a refill, so that it does not hold up the commands that follow a new PD or key. */
 #define XSC_RESERVE_DELAY	(HZ / 10)
 
-static bool xsc_take_ready(struct xsc_reserve *reserve, u32 *number)
+static bool xsc_reserve_take_ready(struct xsc_reserve *reserve, u32 *number)
 {
 	guard(spinlock)(&reserve->lock);
 	return kfifo_get(&reserve->ready, number);
 }
 
-static bool xsc_take_surplus(struct xsc_reserve *reserve, unsigned int level, u32 *number)
+static bool xsc_reserve_take_surplus(struct xsc_reserve *reserve, unsigned int level, u32 *number)
 {
 	guard(spinlock)(&reserve->lock);
 	return kfifo_get(&reserve->spent, number) ||
 	       (kfifo_len(&reserve->ready) > level && kfifo_get(&reserve->ready, number));
 }
 
-static void xsc_keep(struct xsc_reserve *reserve, u32 number, bool usable)
+static void xsc_reserve_put(struct xsc_reserve *reserve, u32 number, bool usable)
 {
 	bool kept;
 
@@ -30,19 +30,19 @@ static void xsc_keep(struct xsc_reserve *reserve, u32 number, bool usable)
 		reserve->ops->free(reserve->xdev, number);
 }
 
-static int xsc_bring_to(struct xsc_reserve *reserve, unsigned int level)
+static int xsc_reserve_set_level(struct xsc_reserve *reserve, unsigned int level)
 {
 	u32 number;
 	int err;
 
-	while (xsc_take_surplus(reserve, level, &number))
+	while (xsc_reserve_take_surplus(reserve, level, &number))
 		reserve->ops->free(reserve->xdev, number);
 
 	while (kfifo_len(&reserve->ready) < level) {
 		err = reserve->ops->alloc(reserve->xdev, &number);
 		if (err)
 			return err;
-		xsc_keep(reserve, number, true);
+		xsc_reserve_put(reserve, number, true);
 	}
 	return 0;
 }
@@ -50,7 +50,7 @@ static int xsc_bring_to(struct xsc_reserve *reserve, unsigned int level)
 static void xsc_reserve_work(struct work_struct *work)
 {
 	struct xsc_reserve *reserve = container_of(work, struct xsc_reserve, work.work);
-	int err = xsc_bring_to(reserve, XSC_RESERVE_LEVEL);
+	int err = xsc_reserve_set_level(reserve, XSC_RESERVE_LEVEL);
 
 	if (err && err != -ENOMEM && err != -ENODEV)
 		queue_delayed_work(system_dfl_wq, &reserve->work, HZ);
@@ -74,20 +74,20 @@ void xsc_reserve_fill(struct xsc_reserve *reserve)
 void xsc_reserve_empty(struct xsc_reserve *reserve)
 {
 	cancel_delayed_work_sync(&reserve->work);
-	xsc_bring_to(reserve, 0);
+	xsc_reserve_set_level(reserve, 0);
 }
 
 int xsc_reserve_take(struct xsc_reserve *reserve, u32 *number)
 {
 	int err = 0;
 
-	if (!xsc_take_ready(reserve, number))
+	if (!xsc_reserve_take_ready(reserve, number))
 		err = reserve->ops->alloc(reserve->xdev, number);
 
-	/* The last free numbers may be spent ones, or on their way into the reserve. */
+	/* Firmware's last numbers may be spent ones that we still hold, or be part of a refill. */
 	if (err == -ENOMEM) {
 		xsc_reserve_fill(reserve);
-		err = xsc_take_ready(reserve, number) ? 0 : -ENOMEM;
+		err = xsc_reserve_take_ready(reserve, number) ? 0 : -ENOMEM;
 	}
 	if (!err)
 		xsc_reserve_changed(reserve);
@@ -96,7 +96,7 @@ int xsc_reserve_take(struct xsc_reserve *reserve, u32 *number)
 
 void xsc_reserve_give(struct xsc_reserve *reserve, u32 number)
 {
-	xsc_keep(reserve, number, reserve->ops->reusable);
+	xsc_reserve_put(reserve, number, reserve->ops->reusable);
 	xsc_reserve_changed(reserve);
 }
 

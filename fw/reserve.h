@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB */
 /*
- * A few numbers got from firmware ahead of need, and handed back after it, so
- * that callers seldom wait for either. At rest it holds XSC_RESERVE_LEVEL.
+ * A small pool of PD or key numbers. A work item gets them from firmware ahead of need and
+ * returns used ones, so that callers seldom wait. At rest it holds XSC_RESERVE_LEVEL.
  */
 #ifndef XSC_RESERVE_H
 #define XSC_RESERVE_H

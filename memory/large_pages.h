@@ -10,24 +10,24 @@
 #include <rdma/ib_umem.h>
 
 /* A second mapping of a umem in the IOMMU, which has the same offsets as the region's IOVA. */
-struct xsc_window {
+struct xsc_iova_map {
 	struct dma_iova_state state;
 	size_t offset;
-	size_t linked;		/* 0 if there is no window */
+	size_t linked;		/* bytes mapped, or 0 if there is no mapping */
 };
 
-bool xsc_ib_open_window(struct xsc_window *window, struct ib_umem *umem, unsigned long page_size);
-void xsc_ib_close_window(struct xsc_window *window, struct ib_umem *umem);
+bool xsc_ib_map_iova(struct xsc_iova_map *map, struct ib_umem *umem, unsigned long page_size);
+void xsc_ib_unmap_iova(struct xsc_iova_map *map, struct ib_umem *umem);
 
-static inline dma_addr_t xsc_window_start(const struct xsc_window *window)
+static inline dma_addr_t xsc_iova_start(const struct xsc_iova_map *map)
 {
-	return window->state.addr + window->offset;
+	return map->state.addr + map->offset;
 }
 
 #ifdef CONFIG_MIGRATION
-void xsc_ib_gather_ends(unsigned long start, size_t length);
+void xsc_ib_migrate_ends(unsigned long start, size_t length);
 #else
-static inline void xsc_ib_gather_ends(unsigned long start, size_t length) {}
+static inline void xsc_ib_migrate_ends(unsigned long start, size_t length) {}
 #endif
 
 #endif

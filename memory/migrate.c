@@ -10,7 +10,7 @@
 #define XSC_BLOCK_PAGES		(XSC_IB_HUGE_PAGE / PAGE_SIZE)
 
 /* A pinned page cannot move, and one in the swap cache may be under writeback. */
-static bool can_all_move(const struct migrate_vma *move)
+static bool can_migrate_all(const struct migrate_vma *move)
 {
 	for (unsigned long i = 0; i < move->npages; i++) {
 		struct page *page = migrate_pfn_to_page(move->src[i]);
@@ -22,14 +22,14 @@ static bool can_all_move(const struct migrate_vma *move)
 	return true;
 }
 
-static void move_pages_to(struct migrate_vma *move, struct page *first)
+static void migrate_pages_to(struct migrate_vma *move, struct page *first)
 {
 	guard(mmap_read_lock)(current->mm);
 	move->vma = vma_lookup(current->mm, move->start);
 	if (!move->vma || !vma_is_anonymous(move->vma) || migrate_vma_setup(move))
 		return;
 
-	if (can_all_move(move)) {
+	if (can_migrate_all(move)) {
 		for (unsigned long i = 0; i < move->npages; i++) {
 			get_page(first + i);
 			lock_page(first + i);
@@ -55,7 +55,7 @@ static int node_of_small_page(unsigned long addr)
 }
 
 /* Moves pages to where they would lie in a huge page, and frees the rest of that. */
-static void gather_part(unsigned long start, unsigned long end)
+static void migrate_region_end(unsigned long start, unsigned long end)
 {
 	int node = start < end ? node_of_small_page(start) : NUMA_NO_NODE;
 	struct migrate_vma move = {
@@ -77,7 +77,7 @@ static void gather_part(unsigned long start, unsigned long end)
 	block = alloc_pages_node(node, GFP_HIGHUSER | __GFP_NOWARN, ilog2(XSC_BLOCK_PAGES));
 	if (block) {
 		split_page(block, ilog2(XSC_BLOCK_PAGES));
-		move_pages_to(&move, block + start / PAGE_SIZE % XSC_BLOCK_PAGES);
+		migrate_pages_to(&move, block + start / PAGE_SIZE % XSC_BLOCK_PAGES);
 		for (int i = 0; i < XSC_BLOCK_PAGES; i++)
 			put_page(block + i);
 	}
@@ -88,7 +88,7 @@ static void gather_part(unsigned long start, unsigned long end)
  * A mapping seldom starts or ends on a huge page, as malloc()'s do not, and no process
  * can have such an end collapsed. If this fails too, the region takes small entries.
  */
-void xsc_ib_gather_ends(unsigned long start, size_t length)
+void xsc_ib_migrate_ends(unsigned long start, size_t length)
 {
 	unsigned long first = untagged_addr(start) & PAGE_MASK;
 	unsigned long end = PAGE_ALIGN(untagged_addr(start) + length);
@@ -96,6 +96,6 @@ void xsc_ib_gather_ends(unsigned long start, size_t length)
 
 	if (!IS_ENABLED(CONFIG_DEVICE_MIGRATION) || end <= first || head_end < first)
 		return;
-	gather_part(first, head_end);
-	gather_part(max(ALIGN_DOWN(end, XSC_IB_HUGE_PAGE), head_end), end);
+	migrate_region_end(first, head_end);
+	migrate_region_end(max(ALIGN_DOWN(end, XSC_IB_HUGE_PAGE), head_end), end);
 }

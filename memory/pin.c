@@ -10,14 +10,14 @@ static void release_pinned(struct xsc_dma_memory *memory)
 	struct xsc_pinned *pinned = container_of(memory, struct xsc_pinned, memory);
 	struct ib_device *ibdev = pinned->umem->ibdev;
 
-	xsc_ib_close_window(&pinned->window, pinned->umem);
+	xsc_ib_unmap_iova(&pinned->iova_map, pinned->umem);
 	ib_umem_release(pinned->umem);
 	put_device(&ibdev->dev);
 	kfree(pinned);
 }
 
 /* Takes over @umem, which may be an error pointer. */
-struct xsc_pinned *xsc_ib_hold(struct ib_umem *umem)
+struct xsc_pinned *xsc_ib_adopt_umem(struct ib_umem *umem)
 {
 	struct xsc_pinned *pinned;
 
@@ -30,7 +30,7 @@ struct xsc_pinned *xsc_ib_hold(struct ib_umem *umem)
 		return ERR_PTR(-ENOMEM);
 	}
 
-	/* After a failure, the release comes when this RDMA device is long gone. */
+	/* Quarantined memory is released after a reset, which unregisters this RDMA device. */
 	get_device(&umem->ibdev->dev);
 	pinned->umem = umem;
 	pinned->memory.owner = THIS_MODULE;
@@ -66,8 +66,8 @@ bool xsc_ib_is_status_address(u64 addr, size_t bytes)
 	       !overflows_type(addr, unsigned long);
 }
 
-/* Not a umem: the card is not to have this page. */
-static int pin_status(struct xsc_queue_memory *memory, unsigned long addr)
+/* Pins it without a umem, which would also map the page for the card. */
+static int pin_status_page(struct xsc_queue_memory *memory, unsigned long addr)
 {
 	int pinned = pin_user_pages_fast(addr & PAGE_MASK, 1, FOLL_WRITE | FOLL_LONGTERM,
 					 &memory->status_page);
@@ -87,14 +87,14 @@ int xsc_ib_pin_queue(struct ib_device *ibdev, struct xsc_queue_memory *memory, u
 	if (!PAGE_ALIGNED(addr) || overflows_type(addr, unsigned long))
 		return -EINVAL;
 
-	pinned = xsc_ib_hold(ib_umem_get_va(ibdev, addr, bytes, IB_ACCESS_LOCAL_WRITE));
+	pinned = xsc_ib_adopt_umem(ib_umem_get_va(ibdev, addr, bytes, IB_ACCESS_LOCAL_WRITE));
 	if (IS_ERR(pinned))
 		return PTR_ERR(pinned);
 
 	memory->pinned = pinned;
 	memory->pages.count = DIV_ROUND_UP(bytes, XSC_PAGE_SIZE);
 	memory->pages.list = xsc_ib_list_pages(pinned->umem, XSC_PAGE_SIZE);
-	err = memory->pages.list ? pin_status(memory, status_addr) : -ENOMEM;
+	err = memory->pages.list ? pin_status_page(memory, status_addr) : -ENOMEM;
 	if (err)
 		xsc_ib_release_queue(ibdev, memory);
 	return err;

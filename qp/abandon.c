@@ -22,7 +22,10 @@ void xsc_ib_abandon_qp(struct xsc_qp *qp)
 	xsc_ib_abandon_queue(&qp->memory);
 }
 
-/* A process's QP reaches only what the process has registered, but the kernel's any memory. */
+/*
+ * A process's QP can be left running, since it reaches only what the process has registered. A
+ * kernel QP can reach any memory, so that takes a reset.
+ */
 void xsc_ib_qp_will_not_stop(struct xsc_qp *qp)
 {
 	struct xsc_device *xdev = xsc_card(qp->ibqp.device);
@@ -36,12 +39,12 @@ void xsc_ib_qp_will_not_stop(struct xsc_qp *qp)
 	xsc_ib_raise_qp_event(qp, XSC_REPORT_FATAL);
 }
 
-static bool is_in_pd(const struct ib_qp *ibqp, const void *pd)
+static bool qp_is_in_pd(const struct ib_qp *ibqp, const void *pd)
 {
 	return ibqp->pd == pd;
 }
 
-/* The owner takes the key for dead, so no peer may be left with a way to use it. */
+/* The owner believes that the key is gone, so fail the QPs through which a peer could use it. */
 void xsc_ib_abandon_mr(struct xsc_mr *mr)
 {
 	struct ib_pd *pd = mr->ibmr.pd;
@@ -50,5 +53,5 @@ void xsc_ib_abandon_mr(struct xsc_mr *mr)
 	if (mr->pinned)
 		mr->pinned->memory.abandoned = true;
 	if (mr->key.remote)
-		xsc_ib_fail_qps(to_xsc_dev(pd->device), XSC_REPORT_FATAL, is_in_pd, pd);
+		xsc_ib_fail_qps(to_xsc_dev(pd->device), XSC_REPORT_FATAL, qp_is_in_pd, pd);
 }

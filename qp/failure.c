@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
- * The kernel's part in the failure of a QP: finding out, and stopping its work
- * queues. queue/flush.c has the whole protocol.
+ * The kernel's part in the failure of a QP: scanning CQs for errors, and telling posters and
+ * pollers that a work queue has stopped. queue/flush.c has the whole protocol.
  */
 #include "xsc_ib.h"
 
@@ -11,7 +11,7 @@
 #define XSC_MARK_STOPPED	XA_MARK_0
 
 /* A process can forge an entry, and so fail only a QP that completes on its own CQ. */
-static void fail_qp_of(struct xsc_cq *cq, u32 qpn)
+static void fail_qp_on_cq(struct xsc_cq *cq, u32 qpn)
 {
 	struct xsc_cq_host *host = &cq->completions.host;
 	struct xsc_queues *queues;
@@ -23,7 +23,7 @@ static void fail_qp_of(struct xsc_cq *cq, u32 qpn)
 	xa_unlock_irq(&host->queues);
 }
 
-/* Looks once at each entry that the poller has not passed, and at one lap at most. */
+/* Fails the QP of each new error CQE that is still unpolled. Reads one lap of the CQ at most. */
 void xsc_ib_scan_cq(struct xsc_cq *cq)
 {
 	const struct xsc_format *format = xsc_card(cq->ibcq.device)->format;
@@ -39,12 +39,12 @@ void xsc_ib_scan_cq(struct xsc_cq *cq)
 		u32 info = le32_to_cpu(READ_ONCE(xsc_cqe_at(buffer, cq->scanned++)->info));
 
 		if (xsc_cqe_failed(format, info))
-			fail_qp_of(cq, FIELD_GET(XSC_CQE_QPN, info));
+			fail_qp_on_cq(cq, FIELD_GET(XSC_CQE_QPN, info));
 	}
 }
 
-static void control(struct xsc_wq_control *wq, u32 name, enum ib_qp_state state,
-		    enum ib_qp_state opens_at)
+static void set_wq_status(struct xsc_wq_control *wq, u32 name, enum ib_qp_state state,
+			  enum ib_qp_state opens_at)
 {
 	bool failed = state == IB_QPS_ERR;
 
@@ -56,18 +56,18 @@ static void control(struct xsc_wq_control *wq, u32 name, enum ib_qp_state state,
 }
 
 /* Tells posters and pollers of the state that the card is in. Needs the QP's mutex. */
-void xsc_ib_control_queues(struct xsc_qp *qp, enum ib_qp_state state)
+void xsc_ib_set_queue_status(struct xsc_qp *qp, enum ib_qp_state state)
 {
 	struct xsc_ib_dev *dev = to_xsc_dev(qp->ibqp.device);
 	struct xarray *qps = &dev->qps;
 	u32 qpn = qp->queues.qpn;
 
-	/* A process lives on without its device, and is owed the flushes. */
-	if (state == IB_QPS_RESET && qp->ibqp.uobject && READ_ONCE(dev->departing))
+	/* The core resets a process's QPs as it takes the device. Show ERR, so they flush. */
+	if (state == IB_QPS_RESET && qp->ibqp.uobject && READ_ONCE(dev->disassociating))
 		state = IB_QPS_ERR;
 
-	control(&qp->sq, xsc_wq_name(qpn, false), state, IB_QPS_RTS);
-	control(&qp->rq, xsc_wq_name(qpn, true), state, IB_QPS_INIT);
+	set_wq_status(&qp->sq, xsc_wq_name(qpn, false), state, IB_QPS_RTS);
+	set_wq_status(&qp->rq, xsc_wq_name(qpn, true), state, IB_QPS_INIT);
 
 	xa_lock_irq(qps);
 	if (state == IB_QPS_ERR)
@@ -88,7 +88,7 @@ static bool scan_next_cq(struct xsc_ib_dev *dev, unsigned long *cqn)
 	return cq;
 }
 
-/* To fail a stopped QP again requests the flush that it and a poster have both missed. */
+/* A post can race with the stop, so that neither asks for a flush. Failing the QP again does. */
 static bool check_next_stopped_qp(struct xsc_ib_dev *dev, unsigned long *qpn)
 {
 	struct xsc_qp *qp;

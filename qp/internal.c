@@ -15,8 +15,8 @@
 #define XSC_PSN_LIMIT		BIT(24)
 #define XSC_ACK_TIMEOUT_67_MS	14
 
-int xsc_ud_create_own_cq(struct ib_device *ibdev, struct ib_cq **cq, ib_comp_handler handler,
-			 void *context, u32 depth)
+int xsc_create_internal_cq(struct ib_device *ibdev, struct ib_cq **cq, ib_comp_handler handler,
+			   void *context, u32 depth)
 {
 	struct ib_cq_init_attr attr = { .cqe = depth };
 	struct ib_cq *created = ib_create_cq(ibdev, handler, NULL, context, &attr);
@@ -27,9 +27,9 @@ int xsc_ud_create_own_cq(struct ib_device *ibdev, struct ib_cq **cq, ib_comp_han
 	return 0;
 }
 
-int xsc_ud_create_own_qp(struct ib_pd *pd, struct ib_qp **qp, enum ib_qp_type type,
-			 struct ib_cq *send_cq, u32 send_depth, struct ib_cq *recv_cq,
-			 u32 recv_depth)
+int xsc_create_internal_qp(struct ib_pd *pd, struct ib_qp **qp, enum ib_qp_type type,
+			   struct ib_cq *send_cq, u32 send_depth, struct ib_cq *recv_cq,
+			   u32 recv_depth)
 {
 	struct ib_qp_init_attr init = {
 		.qp_type = type,
@@ -48,7 +48,7 @@ int xsc_ud_create_own_qp(struct ib_pd *pd, struct ib_qp **qp, enum ib_qp_type ty
 	return 0;
 }
 
-/* If it finds nothing, the CQ is left armed. */
+/* Polls the CQ, and leaves it armed if it is empty. */
 int xsc_poll_or_arm(struct ib_cq *cq, int count, struct ib_wc *wc)
 {
 	int found = ib_poll_cq(cq, count, wc);
@@ -65,9 +65,9 @@ int xsc_loopback_create(struct xsc_loopback *loop, struct ib_pd *pd, struct ib_c
 	int err = 0;
 
 	if (!loop->source)
-		err = xsc_ud_create_own_qp(pd, &loop->source, IB_QPT_RC, cq, depth, cq, 0);
+		err = xsc_create_internal_qp(pd, &loop->source, IB_QPT_RC, cq, depth, cq, 0);
 	if (!loop->sink && !err)
-		err = xsc_ud_create_own_qp(pd, &loop->sink, IB_QPT_RC, cq, 0, cq, depth);
+		err = xsc_create_internal_qp(pd, &loop->sink, IB_QPT_RC, cq, 0, cq, depth);
 	return err;
 }
 
@@ -79,20 +79,20 @@ void xsc_loopback_destroy(struct xsc_loopback *loop)
 		ib_destroy_qp(loop->source);
 }
 
-static bool is_link_local(const union ib_gid *gid)
+static bool gid_is_link_local(const union ib_gid *gid)
 {
 	return rdma_link_local_addr((struct in6_addr *)gid);
 }
 
-/* Higher for what more applications use: a configured address, IPv4, and no VLAN. */
-static int merit(const struct xsc_path *path)
+/* Prefers what is most used, and so best tested: a configured address, IPv4, and no VLAN. */
+static int path_preference(const struct xsc_path *path)
 {
-	return 4 * !is_link_local(&path->sgid) + 2 * !path->ipv6 + !path->tagged;
+	return 4 * !gid_is_link_local(&path->sgid) + 2 * !path->ipv6 + !path->tagged;
 }
 
-/* Gives the way from a GID to itself in both forms. @ah holds a reference. */
-static int describe(struct ib_device *ibdev, int index, struct rdma_ah_attr *ah,
-		    struct xsc_path *path)
+/* Fills in @ah and @path with the route from GID @index to itself. @ah holds a reference. */
+static int resolve_loopback_path(struct ib_device *ibdev, int index, struct rdma_ah_attr *ah,
+				 struct xsc_path *path)
 {
 	const struct ib_gid_attr *gid = rdma_get_gid_attr(ibdev, XSC_IB_PORT, index);
 	int err;
@@ -110,7 +110,7 @@ static int describe(struct ib_device *ibdev, int index, struct rdma_ah_attr *ah,
 }
 
 /* Returns the index of the best GID, and its path. */
-static int choose(struct ib_device *ibdev, struct xsc_path *best)
+static int choose_loopback_gid(struct ib_device *ibdev, struct xsc_path *best)
 {
 	int count = ibdev->port_data[XSC_IB_PORT].immutable.gid_tbl_len;
 	int chosen = -EADDRNOTAVAIL;
@@ -119,10 +119,10 @@ static int choose(struct ib_device *ibdev, struct xsc_path *best)
 		struct rdma_ah_attr ah;
 		struct xsc_path path;
 
-		if (describe(ibdev, index, &ah, &path))
+		if (resolve_loopback_path(ibdev, index, &ah, &path))
 			continue;
 		rdma_destroy_ah_attr(&ah);
-		if (chosen < 0 || merit(&path) > merit(best)) {
+		if (chosen < 0 || path_preference(&path) > path_preference(best)) {
 			chosen = index;
 			*best = path;
 		}
@@ -135,24 +135,27 @@ bool xsc_loopback_has_address(struct ib_device *ibdev)
 {
 	struct xsc_path path;
 
-	return choose(ibdev, &path) >= 0 && !is_link_local(&path.sgid);
+	return choose_loopback_gid(ibdev, &path) >= 0 && !gid_is_link_local(&path.sgid);
 }
 
-/* Not through the core, whose hold on the GID would outlast the address. */
-static int move(struct ib_qp *qp, struct ib_qp_attr *attr, enum ib_qp_state state, int mask)
+/* Bypasses ib_modify_qp(), whose reference would keep the GID's index after its deletion. */
+static int loopback_modify(struct ib_qp *qp, struct ib_qp_attr *attr, enum ib_qp_state state,
+			   int mask)
 {
 	attr->qp_state = state;
 	return xsc_ib_modify_qp(qp, attr, IB_QP_STATE | mask, NULL);
 }
 
-static int connect(struct ib_qp *qp, struct ib_qp *peer, struct ib_qp_attr *attr)
+static int loopback_connect_qp(struct ib_qp *qp, struct ib_qp *peer, struct ib_qp_attr *attr)
 {
 	attr->dest_qp_num = peer->qp_num;
-	return move(qp, attr, IB_QPS_INIT, IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS) ?:
-	       move(qp, attr, IB_QPS_RTR, IB_QP_AV | IB_QP_PATH_MTU | IB_QP_DEST_QPN |
-		    IB_QP_RQ_PSN | IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER) ?:
-	       move(qp, attr, IB_QPS_RTS, IB_QP_TIMEOUT | IB_QP_RETRY_CNT | IB_QP_RNR_RETRY |
-		    IB_QP_SQ_PSN | IB_QP_MAX_QP_RD_ATOMIC);
+	return loopback_modify(qp, attr, IB_QPS_INIT,
+			       IB_QP_PKEY_INDEX | IB_QP_PORT | IB_QP_ACCESS_FLAGS) ?:
+	       loopback_modify(qp, attr, IB_QPS_RTR, IB_QP_AV | IB_QP_PATH_MTU | IB_QP_DEST_QPN |
+			       IB_QP_RQ_PSN | IB_QP_MAX_DEST_RD_ATOMIC | IB_QP_MIN_RNR_TIMER) ?:
+	       loopback_modify(qp, attr, IB_QPS_RTS,
+			       IB_QP_TIMEOUT | IB_QP_RETRY_CNT | IB_QP_RNR_RETRY |
+			       IB_QP_SQ_PSN | IB_QP_MAX_QP_RD_ATOMIC);
 }
 
 void xsc_loopback_disconnect(struct xsc_loopback *loop)
@@ -162,13 +165,13 @@ void xsc_loopback_disconnect(struct xsc_loopback *loop)
 	loop->connected = false;
 }
 
-static bool is_same_address(const struct xsc_path *a, const struct xsc_path *b)
+static bool has_same_source(const struct xsc_path *a, const struct xsc_path *b)
 {
 	return !memcmp(&a->sgid, &b->sgid, sizeof(a->sgid)) && a->vlan_id == b->vlan_id &&
 	       !memcmp(a->smac, b->smac, ETH_ALEN);
 }
 
-/* Takes the index of a GID. After a failure, disconnect. */
+/* Connects the two QPs at the GID @index. After a failure, the caller must disconnect. */
 int xsc_loopback_connect_at(struct xsc_loopback *loop, int index)
 {
 	/* Neither QP grants any remote right. */
@@ -185,14 +188,15 @@ int xsc_loopback_connect_at(struct xsc_loopback *loop, int index)
 	int err;
 
 	xsc_loopback_disconnect(loop);
-	err = describe(loop->source->device, index, &attr.ah_attr, &loop->path);
+	err = resolve_loopback_path(loop->source->device, index, &attr.ah_attr, &loop->path);
 	if (err)
 		return err;
 
 	/* Hard to guess, since the card may accept these QPs' packets from the wire too. */
 	attr.sq_psn = get_random_u32_below(XSC_PSN_LIMIT);
 	attr.rq_psn = attr.sq_psn;
-	err = connect(loop->sink, loop->source, &attr) ?: connect(loop->source, loop->sink, &attr);
+	err = loopback_connect_qp(loop->sink, loop->source,
+				  &attr) ?: loopback_connect_qp(loop->source, loop->sink, &attr);
 	rdma_destroy_ah_attr(&attr.ah_attr);
 	loop->connected = !err;
 	return err;
@@ -206,10 +210,10 @@ int xsc_loopback_connect(struct xsc_loopback *loop)
 
 	if (!atomic_xchg(&loop->addresses_changed, false) && loop->connected)
 		return 0;
-	index = choose(loop->source->device, &path);
+	index = choose_loopback_gid(loop->source->device, &path);
 	if (index < 0)
 		return index;
-	if (loop->connected && is_same_address(&path, &loop->path))
+	if (loop->connected && has_same_source(&path, &loop->path))
 		return 0;
 	return xsc_loopback_connect_at(loop, index);
 }

@@ -13,11 +13,11 @@ struct xsc_loopback {
 	atomic_t addresses_changed;	/* anyone may set this */
 };
 
-int xsc_ud_create_own_cq(struct ib_device *ibdev, struct ib_cq **cq, ib_comp_handler handler,
-			 void *context, u32 depth);
-int xsc_ud_create_own_qp(struct ib_pd *pd, struct ib_qp **qp, enum ib_qp_type type,
-			 struct ib_cq *send_cq, u32 send_depth, struct ib_cq *recv_cq,
-			 u32 recv_depth);
+int xsc_create_internal_cq(struct ib_device *ibdev, struct ib_cq **cq, ib_comp_handler handler,
+			   void *context, u32 depth);
+int xsc_create_internal_qp(struct ib_pd *pd, struct ib_qp **qp, enum ib_qp_type type,
+			   struct ib_cq *send_cq, u32 send_depth, struct ib_cq *recv_cq,
+			   u32 recv_depth);
 int xsc_poll_or_arm(struct ib_cq *cq, int count, struct ib_wc *wc);
 
 int xsc_loopback_create(struct xsc_loopback *loop, struct ib_pd *pd, struct ib_cq *cq, u32 depth);

@@ -3,7 +3,6 @@
 #include "address/address.h"
 #include "xsc_ib.h"
 
-#define XSC_QPN_MASK		GENMASK(23, 0)
 #define XSC_MAX_RETRIES		7
 #define XSC_MAX_TIMER		31
 
@@ -17,7 +16,7 @@ static void update_work_queues(struct xsc_qp *qp, enum ib_qp_state old, enum ib_
 {
 	if (old == IB_QPS_RESET && state == IB_QPS_INIT)
 		xsc_ib_start_usage(qp);
-	xsc_ib_control_queues(qp, state);
+	xsc_ib_set_queue_status(qp, state);
 	if (state == IB_QPS_RESET && !qp->ibqp.uobject) {
 		xsc_wq_reset(&qp->queues.rq);
 		xsc_wq_reset(&qp->queues.sq);
@@ -27,7 +26,7 @@ static void update_work_queues(struct xsc_qp *qp, enum ib_qp_state old, enum ib_
 }
 
 /* Takes the software's side of a QP into @state, once the card is there. */
-static void enter(struct xsc_qp *qp, enum ib_qp_state state)
+static void enter_qp_state(struct xsc_qp *qp, enum ib_qp_state state)
 {
 	enum ib_qp_state old = qp->attr.qp_state;
 
@@ -43,7 +42,7 @@ static void enter(struct xsc_qp *qp, enum ib_qp_state state)
 		qp->ops->enter(qp, old, state);
 }
 
-static enum xsc_qp_transition transition(enum ib_qp_state from, enum ib_qp_state to)
+static enum xsc_qp_transition qp_transition(enum ib_qp_state from, enum ib_qp_state to)
 {
 	switch (to) {
 	case IB_QPS_INIT:
@@ -60,8 +59,8 @@ static enum xsc_qp_transition transition(enum ib_qp_state from, enum ib_qp_state
 }
 
 /* Cannot fail on the way to RESET or ERR. */
-static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp_context *context,
-		     bool set_access)
+static int modify_hw_qp(struct xsc_qp *qp, enum ib_qp_state to,
+			const struct xsc_qp_context *context, bool set_access)
 {
 	struct xsc_device *xdev = xsc_card(qp->ibqp.device);
 	enum ib_qp_state from = qp->attr.qp_state;
@@ -70,7 +69,7 @@ static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp
 		return 0;
 	if (to != IB_QPS_RESET && to != IB_QPS_ERR)
 		return qp->abandoned ? -EIO : xsc_modify_qp(xdev, qp->queues.qpn,
-							    transition(from, to), context,
+							    qp_transition(from, to), context,
 							    set_access);
 	if (from == to)
 		return 0;
@@ -84,11 +83,11 @@ static int move_card(struct xsc_qp *qp, enum ib_qp_state to, const struct xsc_qp
 	return 0;
 }
 
-/* For ERR and RESET. Needs the QP's mutex. */
+/* Moves the QP to ERR or RESET, which cannot fail. Needs the QP's mutex. */
 static void xsc_ib_halt_qp(struct xsc_qp *qp, enum ib_qp_state state)
 {
-	move_card(qp, state, NULL, false);
-	enter(qp, state);
+	modify_hw_qp(qp, state, NULL, false);
+	enter_qp_state(qp, state);
 }
 
 void xsc_ib_reset_qp(struct xsc_qp *qp)
@@ -98,8 +97,8 @@ void xsc_ib_reset_qp(struct xsc_qp *qp)
 }
 
 /*
- * Brings the state up to date. Needs the QP's mutex. A failure from before a reset
- * is void, and no scan that could still report one outlasts this call.
+ * Moves the QP to ERR if a failure is pending. Needs the QP's mutex. It scans the CQs first, so
+ * that an error from before a reset is consumed now and cannot fail the QP afterwards.
  */
 static void xsc_ib_handle_failures(struct xsc_qp *qp)
 {
@@ -144,17 +143,17 @@ int xsc_ib_start_wire_qp(struct xsc_qp *qp)
 
 	for (enum ib_qp_state to = IB_QPS_INIT; to <= IB_QPS_RTS; to++) {
 		struct xsc_qp_context context = { .connected = to != IB_QPS_INIT };
-		int err = move_card(qp, to, &context, false);
+		int err = modify_hw_qp(qp, to, &context, false);
 
 		if (err)
 			return err;
 		qp->context = context;
-		enter(qp, to);
+		enter_qp_state(qp, to);
 	}
 	return 0;
 }
 
-static int check_values(const struct xsc_caps *caps, const struct ib_qp_attr *attr, int mask)
+static int check_qp_attr(const struct xsc_caps *caps, const struct ib_qp_attr *attr, int mask)
 {
 	if (mask & (~IB_QP_ATTR_STANDARD_BITS | IB_QP_ALT_PATH) ||
 	    (mask & IB_QP_PATH_MIG_STATE && attr->path_mig_state != IB_MIG_MIGRATED) ||
@@ -163,7 +162,7 @@ static int check_values(const struct xsc_caps *caps, const struct ib_qp_attr *at
 
 	if ((mask & IB_QP_PORT && attr->port_num != XSC_IB_PORT) ||
 	    (mask & IB_QP_PKEY_INDEX && attr->pkey_index) ||
-	    (mask & IB_QP_DEST_QPN && attr->dest_qp_num > XSC_QPN_MASK) ||
+	    (mask & IB_QP_DEST_QPN && attr->dest_qp_num > IB_QPN_MASK) ||
 	    (mask & IB_QP_RETRY_CNT && attr->retry_cnt > XSC_MAX_RETRIES) ||
 	    (mask & IB_QP_RNR_RETRY && attr->rnr_retry > XSC_MAX_RETRIES) ||
 	    (mask & IB_QP_TIMEOUT && attr->timeout > XSC_MAX_TIMER) ||
@@ -189,7 +188,7 @@ static int check_path_mtu(struct xsc_ib_dev *dev, enum ib_mtu mtu)
 	return -EINVAL;
 }
 
-static void merge_attr(struct ib_qp_attr *to, const struct ib_qp_attr *from, int mask)
+static void merge_qp_attr(struct ib_qp_attr *to, const struct ib_qp_attr *from, int mask)
 {
 	if (mask & IB_QP_ACCESS_FLAGS)
 		to->qp_access_flags = from->qp_access_flags;
@@ -228,13 +227,16 @@ static void merge_attr(struct ib_qp_attr *to, const struct ib_qp_attr *from, int
  * The card takes no attribute mask, so every transition carries the whole context.
  * Rights to operations that it lacks grant nothing, and applications ask for them freely.
  */
-static void apply_attr(struct xsc_qp *qp, struct xsc_qp_context *context,
-		       const struct ib_qp_attr *attr, enum ib_qp_state to)
+static void qp_attr_to_context(struct xsc_qp *qp, struct xsc_qp_context *context,
+			       const struct ib_qp_attr *attr, enum ib_qp_state to)
 {
 	bool atomics = to_xsc_dev(qp->ibqp.device)->geometry.flags & XSC_IB_GEOMETRY_ATOMICS;
 	int access = attr->qp_access_flags;
 
-	/* To the card, a depth of 0 is its default. INIT has none yet, and serves nothing. */
+	/*
+	 * The card takes a depth of 0 for its default, so withhold the rights instead. In INIT
+	 * the depth is not set yet, and the QP serves no request.
+	 */
 	if (!attr->max_dest_rd_atomic && to != IB_QPS_INIT)
 		access &= ~(IB_ACCESS_REMOTE_READ | IB_ACCESS_REMOTE_ATOMIC);
 
@@ -252,8 +254,8 @@ static void apply_attr(struct xsc_qp *qp, struct xsc_qp_context *context,
 			  (access & IB_ACCESS_REMOTE_ATOMIC && atomics ? XSC_QP_REMOTE_ATOMIC : 0);
 }
 
-/* The MAD layer takes QP1 out of SQE after a failed send. Ours just carries on. */
-static bool is_in_state(const struct xsc_qp *qp, enum ib_qp_state state)
+/* After a failed send the MAD layer says that QP1 is in SQE, though ours stays in RTS. */
+static bool qp_is_in_state(const struct xsc_qp *qp, enum ib_qp_state state)
 {
 	return qp->attr.qp_state == (qp->gsi && state == IB_QPS_SQE ? IB_QPS_RTS : state);
 }
@@ -267,7 +269,7 @@ int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	struct xsc_path path;
 	int err;
 
-	err = ib_no_udata_io(udata) ?: check_values(&xsc_card(ibqp->device)->caps, attr, mask);
+	err = ib_no_udata_io(udata) ?: check_qp_attr(&xsc_card(ibqp->device)->caps, attr, mask);
 	if (!err && mask & IB_QP_PATH_MTU)
 		err = check_path_mtu(to_xsc_dev(ibqp->device), attr->path_mtu);
 	if (!err && mask & IB_QP_AV)
@@ -279,23 +281,23 @@ int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	xsc_ib_handle_failures(qp);
 	from = qp->attr.qp_state;
 	to = mask & IB_QP_STATE ? attr->qp_state : from;
-	if ((mask & IB_QP_CUR_STATE && !is_in_state(qp, attr->cur_qp_state)) ||
+	if ((mask & IB_QP_CUR_STATE && !qp_is_in_state(qp, attr->cur_qp_state)) ||
 	    !ib_modify_qp_is_ok(from, to, ibqp->qp_type, mask))
 		return -EINVAL;
 
-	/* On copies, so that nothing changes unless the card agrees. */
+	/* Work on copies, so that nothing changes if the card refuses. */
 	merged = qp->attr;
-	merge_attr(&merged, attr, mask);
+	merge_qp_attr(&merged, attr, mask);
 	context = qp->context;
-	apply_attr(qp, &context, &merged, to);
+	qp_attr_to_context(qp, &context, &merged, to);
 	if (mask & IB_QP_AV) {
 		xsc_ib_apply_path(ibqp->device, &context, &path);
 		context.udp_sport = rdma_get_udp_sport(path.flow_label, ibqp->qp_num,
 						       merged.dest_qp_num);
 	}
 
-	err = move_card(qp, to, &context,
-			mask & IB_QP_ACCESS_FLAGS || context.access != qp->context.access);
+	err = modify_hw_qp(qp, to, &context,
+			   mask & IB_QP_ACCESS_FLAGS || context.access != qp->context.access);
 	if (err)
 		return err;
 
@@ -303,7 +305,7 @@ int xsc_ib_modify_qp(struct ib_qp *ibqp, struct ib_qp_attr *attr, int mask, stru
 	qp->context = context;
 	if (mask & IB_QP_AV && !qp->internal)
 		xsc_ib_bind_source(qp, &path);
-	enter(qp, to);
+	enter_qp_state(qp, to);
 	return 0;
 }
 

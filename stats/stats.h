@@ -27,7 +27,7 @@ struct xsc_ib_counters {
 struct xsc_qp_usage {
 	struct list_head node;
 	u64 bytes;
-	u32 set;		/* its id, which outlasts the binding until the next sample */
+	u32 set;		/* the set's id, kept after an unbind until the next sample */
 	bool running;		/* it is a QP of the card, and out of RESET */
 	bool leaving;		/* it was unbound before the sample under way was asked for */
 	bool has_reading;
@@ -40,12 +40,12 @@ struct xsc_usage {
 	u32 pcie_speed;		/* Mb/s */
 	struct delayed_work work;
 
-	struct xarray sets;	/* its lock covers these, the sets' bytes and each QP's usage */
+	struct xarray sets;	/* its lock protects this group, the sets and each QP's usage */
 	u32 next_set;
 	struct list_head sampled;
-	bool hurry;		/* a manual binding has changed */
+	bool sample_now;		/* a manual binding has changed */
 
-	struct mutex mutex;	/* covers these, and keeps every QP on that list */
+	struct mutex mutex;	/* protects the rest, and keeps each sampled QP on its list */
 	struct xsc_qp *batch[XSC_BYTE_COUNTS];
 	struct xsc_byte_counts query;
 };

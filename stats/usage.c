@@ -41,7 +41,7 @@ static unsigned long sampling_period(struct xsc_ib_dev *dev)
 	return usecs_to_jiffies(div_u64(wrap_time_us(dev), XSC_SAMPLES_PER_WRAP));
 }
 
-static void credit_qp(struct xsc_qp *qp, u32 bytes)
+static void add_qp_bytes(struct xsc_qp *qp, u32 bytes)
 {
 	struct xsc_counter_set *set = xa_load(&usage_of(qp)->sets, qp->usage.set);
 
@@ -51,12 +51,12 @@ static void credit_qp(struct xsc_qp *qp, u32 bytes)
 	xsc_stats_add(xsc_card(qp->ibqp.device), XSC_COUNTER_qp_bytes, bytes);
 }
 
-static bool is_sampled(const struct xsc_qp *qp)
+static bool qp_is_sampled(const struct xsc_qp *qp)
 {
 	return qp->usage.running && qp->usage.set;
 }
 
-static void list_for_sampling(struct xsc_qp *qp)
+static void start_sampling(struct xsc_qp *qp)
 {
 	struct xsc_ib_dev *dev = to_xsc_dev(qp->ibqp.device);
 
@@ -87,13 +87,13 @@ static bool any_count_fell(struct xsc_usage *usage, u32 qps)
 	return false;
 }
 
-static void take_reading(struct xsc_ib_dev *dev, struct xsc_qp *qp, u32 count, ktime_t asked_at,
-			 ktime_t wrap_possible_before)
+static void record_sample(struct xsc_ib_dev *dev, struct xsc_qp *qp, u32 count, ktime_t asked_at,
+			  ktime_t wrap_possible_before)
 {
 	struct xsc_qp_usage *own = &qp->usage;
 
 	if (own->has_reading) {
-		credit_qp(qp, count - own->reading);
+		add_qp_bytes(qp, count - own->reading);
 		if (ktime_before(own->asked_at, wrap_possible_before))
 			xsc_stats_count(dev->xdev, XSC_COUNTER_qp_late_samples);
 	}
@@ -127,14 +127,14 @@ static void sample_batch(struct xsc_ib_dev *dev, u32 qps)
 		struct xsc_qp *qp = usage->batch[i];
 
 		if (!err)
-			take_reading(dev, qp, usage->query.counts[i], asked_at, horizon);
+			record_sample(dev, qp, usage->query.counts[i], asked_at, horizon);
 		if (qp->usage.leaving && !qp->ibqp.counter)
 			end_sampling(qp);
 	}
 }
 
 /* Takes up to @most QPs from the head of the list, and moves them to its tail. */
-static u32 next_batch(struct xsc_usage *usage, size_t most)
+static u32 next_sample_batch(struct xsc_usage *usage, size_t most)
 {
 	struct xsc_qp *qp;
 	u32 qps = 0;
@@ -150,7 +150,7 @@ static u32 next_batch(struct xsc_usage *usage, size_t most)
 	return qps;
 }
 
-static void sample_all(struct work_struct *work)
+static void sampling_work(struct work_struct *work)
 {
 	struct xsc_ib_dev *dev = container_of(work, struct xsc_ib_dev, usage.work.work);
 	unsigned long start = jiffies, period = sampling_period(dev), busy;
@@ -159,34 +159,34 @@ static void sample_all(struct work_struct *work)
 
 	scoped_guard(spinlock, &usage->sets.xa_lock) {
 		left = list_count_nodes(&usage->sampled);
-		usage->hurry = false;
+		usage->sample_now = false;
 	}
 	while (left) {
 		u32 qps;
 
 		guard(mutex)(&usage->mutex);
-		qps = next_batch(usage, left);
+		qps = next_sample_batch(usage, left);
 		if (!qps)
 			break;
 		sample_batch(dev, qps);
 		left -= qps;
 	}
 
-	/* Resting for at least as long leaves firmware half its time, however many are bound. */
+	/* Rest as long as the round took, so that sampling uses at most half of firmware. */
 	busy = jiffies - start;
 	guard(spinlock)(&usage->sets.xa_lock);
 	if (!list_empty(&usage->sampled))
 		mod_delayed_work(dev->wq, &usage->work,
-				 usage->hurry ? 0 : max(period, 2 * busy) - busy);
+				 usage->sample_now ? 0 : max(period, 2 * busy) - busy);
 }
 
-static void sample_one(struct xsc_qp *qp)
+static void sample_one_qp(struct xsc_qp *qp)
 {
 	struct xsc_ib_dev *dev = to_xsc_dev(qp->ibqp.device);
 
 	guard(mutex)(&dev->usage.mutex);
 	scoped_guard(spinlock, &dev->usage.sets.xa_lock)
-		if (!is_sampled(qp))
+		if (!qp_is_sampled(qp))
 			return;
 	dev->usage.batch[0] = qp;
 	sample_batch(dev, 1);
@@ -197,11 +197,11 @@ void xsc_ib_start_usage(struct xsc_qp *qp)
 {
 	scoped_guard(spinlock, &usage_of(qp)->sets.xa_lock) {
 		qp->usage.running = true;
-		if (!is_sampled(qp))
+		if (!qp_is_sampled(qp))
 			return;
-		list_for_sampling(qp);
+		start_sampling(qp);
 	}
-	sample_one(qp);
+	sample_one_qp(qp);
 }
 
 void xsc_ib_stop_usage(struct xsc_qp *qp)
@@ -209,16 +209,16 @@ void xsc_ib_stop_usage(struct xsc_qp *qp)
 	struct xsc_usage *usage = usage_of(qp);
 
 	scoped_guard(spinlock, &usage->sets.xa_lock) {
-		if (!is_sampled(qp)) {
+		if (!qp_is_sampled(qp)) {
 			qp->usage.running = false;
 			return;
 		}
 	}
-	sample_one(qp);
+	sample_one_qp(qp);
 
 	guard(mutex)(&usage->mutex);
 	guard(spinlock)(&usage->sets.xa_lock);
-	if (is_sampled(qp))
+	if (qp_is_sampled(qp))
 		end_sampling(qp);
 	qp->usage.running = false;
 }
@@ -230,17 +230,17 @@ void xsc_ib_count_datagram(struct xsc_qp *qp, u32 bytes)
 		return;
 
 	guard(spinlock)(&usage_of(qp)->sets.xa_lock);
-	credit_qp(qp, bytes);
+	add_qp_bytes(qp, bytes);
 }
 
 /* An operator's binding starts and ends with a sample, which should not wait for its turn. */
-static void hurry_if_manual(struct rdma_counter *counter)
+static void sample_now_if_manual(struct rdma_counter *counter)
 {
 	struct xsc_ib_dev *dev = to_xsc_dev(counter->device);
 
 	if (counter->mode.mode != RDMA_COUNTER_MODE_MANUAL)
 		return;
-	dev->usage.hurry = true;
+	dev->usage.sample_now = true;
 	mod_delayed_work(dev->wq, &dev->usage.work, 0);
 }
 
@@ -254,7 +254,7 @@ static int xsc_ib_counter_bind_qp(struct rdma_counter *counter, struct ib_qp *ib
 	if (ibqp->qp_type != IB_QPT_RC && ibqp->qp_type != IB_QPT_UD)
 		return -EOPNOTSUPP;
 
-	/* Ids go round, so that a QP's last sample cannot reach a later set. */
+	/* Ids are cyclic, so that a QP's last sample cannot be added to a later set. */
 	if (!counter->id) {
 		err = xa_alloc_cyclic(&usage->sets, &counter->id,
 				      container_of(counter, struct xsc_counter_set, core),
@@ -270,12 +270,12 @@ static int xsc_ib_counter_bind_qp(struct rdma_counter *counter, struct ib_qp *ib
 			__xa_erase(&usage->sets, counter->id);
 		return -EINVAL;
 	}
-	was_sampled = is_sampled(qp);
+	was_sampled = qp_is_sampled(qp);
 	WRITE_ONCE(ibqp->counter, counter);
 	qp->usage.set = counter->id;
-	if (is_sampled(qp) && !was_sampled)
-		list_for_sampling(qp);
-	hurry_if_manual(counter);
+	if (qp_is_sampled(qp) && !was_sampled)
+		start_sampling(qp);
+	sample_now_if_manual(counter);
 	return 0;
 }
 
@@ -286,7 +286,7 @@ static int xsc_ib_counter_unbind_qp(struct ib_qp *ibqp, u32 port)
 	guard(spinlock)(&usage_of(qp)->sets.xa_lock);
 	if (!ibqp->counter)
 		return -EINVAL;
-	hurry_if_manual(ibqp->counter);
+	sample_now_if_manual(ibqp->counter);
 	WRITE_ONCE(ibqp->counter, NULL);
 	if (!qp->usage.running)
 		qp->usage.set = 0;
@@ -304,7 +304,7 @@ static int xsc_ib_counter_dealloc(struct rdma_counter *counter)
 	return 0;
 }
 
-/* The port's layout, which the core assumes, with all but qp_bytes hidden. */
+/* The core assumes that a set has the port's layout, so use that and hide all but qp_bytes. */
 static struct rdma_hw_stats *xsc_ib_counter_alloc_stats(struct rdma_counter *counter)
 {
 	struct xsc_ib_counters *port = &to_xsc_dev(counter->device)->counters;
@@ -384,7 +384,7 @@ void xsc_ib_init_usage(struct xsc_ib_dev *dev)
 	mutex_init(&usage->mutex);
 	xa_init_flags(&usage->sets, XA_FLAGS_ALLOC1);
 	INIT_LIST_HEAD(&usage->sampled);
-	INIT_DELAYED_WORK(&usage->work, sample_all);
+	INIT_DELAYED_WORK(&usage->work, sampling_work);
 	usage->pcie_speed = pcie_bandwidth_available(dev->xdev->pdev, NULL, NULL, NULL);
 
 	/* No feature bit announces the command. Firmware that has it may refuse an empty list. */

@@ -12,7 +12,7 @@
 #include "ud.h"
 
 /* Frames are not aligned, so each header is made on the stack. Returns its end. */
-static void *append(void *at, const void *header, size_t bytes)
+static void *append_header(void *at, const void *header, size_t bytes)
 {
 	return memcpy(at, header, bytes) + bytes;
 }
@@ -22,14 +22,14 @@ static void *build_ethernet(void *at, const struct xsc_path *path)
 	__be16 tag[] = { htons(ETH_P_8021Q), htons(path->sl << VLAN_PRIO_SHIFT | path->vlan_id) };
 	__be16 type = htons(path->ipv6 ? ETH_P_IPV6 : ETH_P_IP);
 
-	at = append(at, path->dmac, ETH_ALEN);
-	at = append(at, path->smac, ETH_ALEN);
+	at = append_header(at, path->dmac, ETH_ALEN);
+	at = append_header(at, path->smac, ETH_ALEN);
 	if (path->tagged)
-		at = append(at, tag, sizeof(tag));
-	return append(at, &type, sizeof(type));
+		at = append_header(at, tag, sizeof(tag));
+	return append_header(at, &type, sizeof(type));
 }
 
-static u8 traffic_class(const struct xsc_path *path)
+static u8 ect_traffic_class(const struct xsc_path *path)
 {
 	return (path->traffic_class & ~INET_ECN_MASK) | INET_ECN_ECT_0;
 }
@@ -39,7 +39,7 @@ static void *build_ipv4(void *at, const struct xsc_path *path, u32 udp_length)
 	struct iphdr ip = {
 		.version = 4,
 		.ihl = sizeof(ip) / 4,
-		.tos = traffic_class(path),
+		.tos = ect_traffic_class(path),
 		.tot_len = htons(sizeof(ip) + udp_length),
 		.frag_off = htons(IP_DF),
 		.ttl = path->hop_limit,
@@ -49,7 +49,7 @@ static void *build_ipv4(void *at, const struct xsc_path *path, u32 udp_length)
 	ip.saddr = ((const struct in6_addr *)&path->sgid)->s6_addr32[3];
 	ip.daddr = ((const struct in6_addr *)&path->dgid)->s6_addr32[3];
 	ip_send_check(&ip);
-	return append(at, &ip, sizeof(ip));
+	return append_header(at, &ip, sizeof(ip));
 }
 
 static void *build_ipv6(void *at, const struct xsc_path *path, u32 udp_length)
@@ -60,10 +60,10 @@ static void *build_ipv6(void *at, const struct xsc_path *path, u32 udp_length)
 		.hop_limit = path->hop_limit,
 	};
 
-	ip6_flow_hdr(&ip, traffic_class(path), htonl(path->flow_label));
+	ip6_flow_hdr(&ip, ect_traffic_class(path), htonl(path->flow_label));
 	ip.saddr = *(const struct in6_addr *)&path->sgid;
 	ip.daddr = *(const struct in6_addr *)&path->dgid;
-	return append(at, &ip, sizeof(ip));
+	return append_header(at, &ip, sizeof(ip));
 }
 
 static void *build_transport(void *at, const struct xsc_outgoing *out, u32 udp_length, u32 pad)
@@ -86,8 +86,9 @@ static void *build_transport(void *at, const struct xsc_outgoing *out, u32 udp_l
 		.source_qpn = htonl(source),
 	};
 
-	at = append(at, &headers, sizeof(headers));
-	return transport->with_imm ? append(at, &transport->imm, sizeof(transport->imm)) : at;
+	at = append_header(at, &headers, sizeof(headers));
+	return transport->with_imm ? append_header(at, &transport->imm,
+						   sizeof(transport->imm)) : at;
 }
 
 /* Returns the length of the frame, or the error of @out's gather(). */

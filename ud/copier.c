@@ -24,16 +24,16 @@ struct xsc_copier {
 	struct work_struct *on_port_change;
 	atomic_t port_changed;
 
-	struct ib_cq *steps;		/* completions that the caller waits for */
-	struct completion stepped;
+	struct ib_cq *cq;		/* completions that the caller waits for */
+	struct completion cq_event;
 };
 
-static void on_step(struct ib_cq *cq, void *context)
+static void copier_comp_handler(struct ib_cq *cq, void *context)
 {
-	complete(&((struct xsc_copier *)context)->stepped);
+	complete(&((struct xsc_copier *)context)->cq_event);
 }
 
-static void on_port_event(struct ib_event_handler *handler, struct ib_event *event)
+static void copier_port_event(struct ib_event_handler *handler, struct ib_event *event)
 {
 	struct xsc_copier *copier = container_of(handler, struct xsc_copier, port_events);
 
@@ -44,13 +44,13 @@ static void on_port_event(struct ib_event_handler *handler, struct ib_event *eve
 	queue_work(to_xsc_dev(event->device)->wq, copier->on_port_change);
 }
 
-static int await_steps(struct xsc_copier *copier, int count)
+static int copier_wait(struct xsc_copier *copier, int count)
 {
 	struct ib_wc wc;
 
 	while (count--) {
-		while (!xsc_poll_or_arm(copier->steps, 1, &wc))
-			if (!wait_for_completion_timeout(&copier->stepped, XSC_COPY_TIMEOUT))
+		while (!xsc_poll_or_arm(copier->cq, 1, &wc))
+			if (!wait_for_completion_timeout(&copier->cq_event, XSC_COPY_TIMEOUT))
 				return -ETIMEDOUT;
 		if (wc.status != IB_WC_SUCCESS)
 			return -EIO;
@@ -58,7 +58,7 @@ static int await_steps(struct xsc_copier *copier, int count)
 	return 0;
 }
 
-static struct ib_sge own_sge(struct xsc_copier *copier, void *cpu, u32 length)
+static struct ib_sge copier_sge(struct xsc_copier *copier, void *cpu, u32 length)
 {
 	return (struct ib_sge){
 		.addr = copier->memory->dma + (cpu - copier->memory->cpu),
@@ -67,47 +67,50 @@ static struct ib_sge own_sge(struct xsc_copier *copier, void *cpu, u32 length)
 	};
 }
 
-static int post_send(struct ib_qp *qp, struct ib_sge sge)
+static int copier_post_send(struct ib_qp *qp, struct ib_sge sge)
 {
 	struct ib_send_wr wr = { .opcode = IB_WR_SEND, .sg_list = &sge, .num_sge = 1 };
 
 	return ib_post_send(qp, &wr, NULL);
 }
 
-static int post_recv(struct ib_qp *qp, struct ib_sge sge)
+static int copier_post_recv(struct ib_qp *qp, struct ib_sge sge)
 {
 	struct ib_recv_wr wr = { .sg_list = &sge, .num_sge = 1 };
 
 	return ib_post_recv(qp, &wr, NULL);
 }
 
-static int copy_once(struct xsc_copier *copier, const struct ib_sge *to, const struct ib_sge *from,
-		     int count)
+static int copier_copy_once(struct xsc_copier *copier, const struct ib_sge *to,
+			    const struct ib_sge *from, int count)
 {
 	struct xsc_loopback *loop = &copier->loop;
 	int err;
 
-	/* A card may do no RoCE at all then, and waiting for that would take long. */
-	if (!xsc_ud_interface_is(copier->port, netif_running))
+	/* With the interface down a card may do no RoCE, and the copy would only time out. */
+	if (!xsc_ud_test_netdev(copier->port, netif_running))
 		return -ENETDOWN;
 
 	err = xsc_loopback_connect(loop);
 	for (int i = 0; i < count && !err; i++)
-		err = post_recv(loop->sink, to[i]) ?: post_send(loop->source, from[i]);
-	err = err ?: await_steps(copier, 2 * count);
+		err = copier_post_recv(loop->sink, to[i]) ?: copier_post_send(loop->source,
+									      from[i]);
+	err = err ?: copier_wait(copier, 2 * count);
 	if (err)
 		xsc_loopback_disconnect(loop);
 	return err;
 }
 
-/* Twice, because a connection that failed while idle is found out only by using it. */
-static int transfer(struct xsc_copier *copier, const struct ib_sge *to, const struct ib_sge *from,
-		    int count)
+/* Tries twice, because a connection that failed while idle is found out only by using it. */
+static int copier_copy(struct xsc_copier *copier, const struct ib_sge *to,
+		       const struct ib_sge *from, int count)
 {
-	int err = copy_once(copier, to, from, count) ? copy_once(copier, to, from, count) : 0;
+	int err = copier_copy_once(copier, to, from, count) ? copier_copy_once(copier, to, from,
+									       count) : 0;
 
 	if (err) {
-		xsc_ud_report(copier->port, "cannot copy over its loopback connection", err);
+		xsc_ud_report_failure(copier->port, "cannot copy over its loopback connection",
+				      err);
 	} else if (!READ_ONCE(copier->port->works)) {
 		WRITE_ONCE(copier->port->works, true);
 		xsc_qp1_is_sound(xsc_card(copier->pd->device), true);
@@ -121,24 +124,24 @@ int xsc_copy_in(struct xsc_copier *copier, void *to, const struct ib_sge *from, 
 	struct ib_sge parts[XSC_GSI_MAX_SGE];
 
 	for (int i = 0; i < count; to += from[i++].length)
-		parts[i] = own_sge(copier, to, from[i].length);
-	return transfer(copier, parts, from, count);
+		parts[i] = copier_sge(copier, to, from[i].length);
+	return copier_copy(copier, parts, from, count);
 }
 
 int xsc_copy_out(struct xsc_copier *copier, const struct ib_sge *to, void *from, u32 length)
 {
-	struct ib_sge whole = own_sge(copier, from, length);
+	struct ib_sge whole = copier_sge(copier, from, length);
 
-	return transfer(copier, to, &whole, 1);
+	return copier_copy(copier, to, &whole, 1);
 }
 
 /*
- * Finds out whether the card can do this before a connection depends on it. That takes a link
- * and an address, which mostly come after QP1 has started: on_port_change is queued then.
+ * Tests a copy before a connection depends on one. That needs a link and an address, which
+ * mostly come after QP1 has started, so each change of the port queues on_port_change.
  */
-void xsc_copier_try(struct xsc_copier *copier, void *from, void *to, u32 length)
+void xsc_copier_self_test(struct xsc_copier *copier, void *from, void *to, u32 length)
 {
-	struct ib_sge sge = own_sge(copier, to, length);
+	struct ib_sge sge = copier_sge(copier, to, length);
 
 	if (!atomic_xchg(&copier->port_changed, false) || READ_ONCE(copier->port->works) ||
 	    !xsc_ud_has_link(copier->port) || !xsc_loopback_has_address(copier->pd->device))
@@ -146,15 +149,16 @@ void xsc_copier_try(struct xsc_copier *copier, void *from, void *to, u32 length)
 
 	get_random_bytes(from, length);
 	if (!xsc_copy_out(copier, &sge, from, length) && memcmp(to, from, length))
-		xsc_ud_report(copier->port,
-			      "gets other bytes than it sent over its loopback connection", -EIO);
+		xsc_ud_report_failure(copier->port,
+				      "gets other bytes than it sent over its loopback connection",
+				      -EIO);
 }
 
 static void free_copier(struct xsc_copier *copier)
 {
 	xsc_loopback_destroy(&copier->loop);
-	if (copier->steps)
-		ib_destroy_cq(copier->steps);
+	if (copier->cq)
+		ib_destroy_cq(copier->cq);
 	kfree(copier);
 }
 
@@ -173,16 +177,16 @@ struct xsc_copier *xsc_copier_create(struct ib_pd *pd, struct xsc_buffer *memory
 	copier->memory = memory;
 	copier->on_port_change = on_port_change;
 	atomic_set(&copier->port_changed, true);
-	init_completion(&copier->stepped);
-	err = xsc_ud_create_own_cq(pd->device, &copier->steps, on_step, copier,
-				   2 * XSC_GSI_MAX_SGE) ?:
-	      xsc_loopback_create(&copier->loop, pd, copier->steps, XSC_GSI_MAX_SGE);
+	init_completion(&copier->cq_event);
+	err = xsc_create_internal_cq(pd->device, &copier->cq, copier_comp_handler, copier,
+				     2 * XSC_GSI_MAX_SGE) ?:
+	      xsc_loopback_create(&copier->loop, pd, copier->cq, XSC_GSI_MAX_SGE);
 	if (err) {
 		free_copier(copier);
 		return ERR_PTR(err);
 	}
 
-	INIT_IB_EVENT_HANDLER(&copier->port_events, pd->device, on_port_event);
+	INIT_IB_EVENT_HANDLER(&copier->port_events, pd->device, copier_port_event);
 	ib_register_event_handler(&copier->port_events);
 	return copier;
 }

@@ -20,24 +20,24 @@ struct headers {
 	struct xsc_transport_headers transport;
 };
 
-static u32 header_bytes(bool ipv6)
+static u32 roce_header_bytes(bool ipv6)
 {
 	return sizeof(struct headers) - (ipv6 ? 0 : offsetof(union xsc_grh, v4));
 }
 
-static void *first_header(struct headers *headers, bool ipv6)
+static void *ip_header_of(struct headers *headers, bool ipv6)
 {
-	return (void *)(headers + 1) - header_bytes(ipv6);
+	return (void *)(headers + 1) - roce_header_bytes(ipv6);
 }
 
 /* Covers what no router changes: the other fields, and InfiniBand's LRH, count as all ones. */
 static u32 invariant_crc(const void *packet, u32 length, bool ipv6)
 {
-	u32 bytes = header_bytes(ipv6), crc;
+	u32 bytes = roce_header_bytes(ipv6), crc;
 	const u64 lrh = U64_MAX;
 	struct headers masked;
 
-	memcpy(first_header(&masked, ipv6), packet, bytes);
+	memcpy(ip_header_of(&masked, ipv6), packet, bytes);
 	if (ipv6) {
 		masked.ip.v6.priority = 0xf;
 		memset(masked.ip.v6.flow_lbl, 0xff, sizeof(masked.ip.v6.flow_lbl));
@@ -51,7 +51,7 @@ static u32 invariant_crc(const void *packet, u32 length, bool ipv6)
 	masked.transport.dest_qpn |= cpu_to_be32(~(u32)XSC_24_BITS);
 
 	crc = crc32_le(U32_MAX, &lrh, sizeof(lrh));
-	crc = crc32_le(crc, first_header(&masked, ipv6), bytes);
+	crc = crc32_le(crc, ip_header_of(&masked, ipv6), bytes);
 	return ~crc32_le(crc, packet + bytes, length - bytes);
 }
 
@@ -106,7 +106,7 @@ static bool parse_transport(const struct xsc_transport_headers *headers,
 	       (ntohs(headers->pkey) & XSC_PKEY_BASE) == IB_DEFAULT_PKEY_PARTIAL;
 }
 
-static u32 ethernet_bytes(const struct xsc_datagram *parsed)
+static u32 eth_header_bytes(const struct xsc_datagram *parsed)
 {
 	return parsed->tagged ? VLAN_ETH_HLEN : ETH_HLEN;
 }
@@ -126,11 +126,11 @@ static u32 parse_ethernet(const struct vlan_ethhdr *eth, struct xsc_datagram *pa
 	parsed->tagged = tagged;
 	parsed->vlan_tci = tagged ? get_unaligned_be16(&eth->h_vlan_TCI) : 0;
 	parsed->ipv6 = type == ETH_P_IPV6;
-	return ethernet_bytes(parsed);
+	return eth_header_bytes(parsed);
 }
 
 /* Checks all but the ICRC. Returns its offset, or 0 if the frame is not valid. */
-static u32 parse_headers(const void *frame, u32 length, struct xsc_datagram *parsed)
+static u32 parse_frame_headers(const void *frame, u32 length, struct xsc_datagram *parsed)
 {
 	u32 ip_offset = length < VLAN_ETH_HLEN ? 0 : parse_ethernet(frame, parsed);
 	struct xsc_transport *transport = &parsed->transport;
@@ -139,11 +139,11 @@ static u32 parse_headers(const void *frame, u32 length, struct xsc_datagram *par
 
 	if (!ip_offset)
 		return 0;
-	offset = ip_offset + header_bytes(parsed->ipv6);
+	offset = ip_offset + roce_header_bytes(parsed->ipv6);
 	if (length < offset)
 		return 0;
 
-	memcpy(first_header(&headers, parsed->ipv6), frame + ip_offset, offset - ip_offset);
+	memcpy(ip_header_of(&headers, parsed->ipv6), frame + ip_offset, offset - ip_offset);
 	udp_length = ntohs(headers.transport.udp.len);
 	end = offset - sizeof(headers.transport) + udp_length - XSC_ICRC_BYTES;
 	if (!parse_transport(&headers.transport, transport) || length < end + XSC_ICRC_BYTES ||
@@ -163,11 +163,11 @@ static u32 parse_headers(const void *frame, u32 length, struct xsc_datagram *par
 /* @length may count a frame check sequence or padding after the ICRC. */
 bool xsc_ud_parse(const void *frame, u32 length, struct xsc_datagram *parsed)
 {
-	u32 end = parse_headers(frame, length, parsed), start;
+	u32 end = parse_frame_headers(frame, length, parsed), start;
 
 	if (!end)
 		return false;
-	start = ethernet_bytes(parsed);
+	start = eth_header_bytes(parsed);
 	return invariant_crc(frame + start, end - start, parsed->ipv6) ==
 	       get_unaligned_le32(frame + end);
 }
@@ -177,5 +177,5 @@ bool xsc_ud_is_for_process(const void *frame, u32 length)
 {
 	struct xsc_datagram parsed;
 
-	return parse_headers(frame, length, &parsed) && parsed.transport.dest_qpn != 1;
+	return parse_frame_headers(frame, length, &parsed) && parsed.transport.dest_qpn != 1;
 }

@@ -10,21 +10,21 @@
 
 #define XSC_GSI_MAX_DEPTH	8192
 
-/* The request stays the work item's own until it is finished. */
-static struct gsi_request *next_request(struct xsc_gsi *gsi, struct gsi_queue *queue)
+/* Only the work item touches the request until gsi_complete(), so it needs no lock for that. */
+static struct gsi_request *gsi_next_request(struct xsc_gsi *gsi, struct gsi_queue *queue)
 {
 	guard(spinlock_irqsave)(&gsi->lock);
-	return queue->done != queue->posted ? request_at(queue, queue->done) : NULL;
+	return queue->done != queue->posted ? gsi_request_at(queue, queue->done) : NULL;
 }
 
-static void finish(struct xsc_gsi *gsi, struct gsi_queue *queue, enum ib_wc_status status)
+static void gsi_complete(struct xsc_gsi *gsi, struct gsi_queue *queue, enum ib_wc_status status)
 {
 	scoped_guard(spinlock_irqsave, &gsi->lock)
-		request_at(queue, queue->done++)->wc.status = status;
+		gsi_request_at(queue, queue->done++)->wc.status = status;
 	xsc_host_wake(&queue->cq->completions.buffer);
 }
 
-static struct gsi_mail *next_mail(struct xsc_gsi *gsi)
+static struct gsi_mad *gsi_next_mad(struct xsc_gsi *gsi)
 {
 	guard(spinlock_irqsave)(&gsi->lock);
 	if (gsi->delivered == gsi->arrived)
@@ -33,13 +33,13 @@ static struct gsi_mail *next_mail(struct xsc_gsi *gsi)
 }
 
 /* A failed copy leaves the request posted: the MAD layer never replaces a failed receive. */
-static void deliver(struct xsc_gsi *gsi, struct gsi_request *request, struct gsi_mail *mail)
+static void gsi_deliver(struct xsc_gsi *gsi, struct gsi_request *request, struct gsi_mad *mad)
 {
-	const struct xsc_datagram *parsed = &mail->parsed;
+	const struct xsc_datagram *parsed = &mad->parsed;
 	struct ib_wc *wc = &request->wc;
 
-	wc->byte_len = sizeof(mail->message);
-	if (xsc_copy_out(gsi->copier, request->sges, mail->message, wc->byte_len)) {
+	wc->byte_len = sizeof(mad->message);
+	if (xsc_copy_out(gsi->copier, request->sges, mad->message, wc->byte_len)) {
 		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_no_buffer);
 		return;
 	}
@@ -51,22 +51,22 @@ static void deliver(struct xsc_gsi *gsi, struct gsi_request *request, struct gsi
 	wc->wc_flags = IB_WC_GRH | IB_WC_WITH_SMAC | IB_WC_WITH_NETWORK_HDR_TYPE |
 		       (parsed->tagged ? IB_WC_WITH_VLAN : 0);
 	memcpy(wc->smac, parsed->smac, ETH_ALEN);
-	finish(gsi, &gsi->rq, IB_WC_SUCCESS);
+	gsi_complete(gsi, &gsi->rq, IB_WC_SUCCESS);
 }
 
-static int gather_mad(void *mad, void *payload)
+static int gsi_gather_mad(void *mad, void *payload)
 {
 	memcpy(payload, mad, IB_MGMT_MAD_SIZE);
 	return 0;
 }
 
-static int transmit(struct xsc_gsi *gsi, struct gsi_request *request)
+static int gsi_transmit(struct xsc_gsi *gsi, struct gsi_request *request)
 {
 	int sl = READ_ONCE(xsc_card(gsi->qp->ibqp.device)->gsi_sl);
 	struct xsc_outgoing out = {
 		.path = request->path,
 		.transport = request->transport,
-		.gather = gather_mad,
+		.gather = gsi_gather_mad,
 		.source = gsi->memory->outgoing,
 	};
 	int err = -EADDRNOTAVAIL;
@@ -82,51 +82,51 @@ static int transmit(struct xsc_gsi *gsi, struct gsi_request *request)
 	return err;
 }
 
-static bool send_one(struct xsc_gsi *gsi)
+static bool gsi_send_one(struct xsc_gsi *gsi)
 {
-	struct gsi_request *request = next_request(gsi, &gsi->sq);
-	int err = request ? transmit(gsi, request) : -EAGAIN;
+	struct gsi_request *request = gsi_next_request(gsi, &gsi->sq);
+	int err = request ? gsi_transmit(gsi, request) : -EAGAIN;
 
 	if (err == -EAGAIN)
 		return false;
-	finish(gsi, &gsi->sq, err ? IB_WC_GENERAL_ERR : IB_WC_SUCCESS);
+	gsi_complete(gsi, &gsi->sq, err ? IB_WC_GENERAL_ERR : IB_WC_SUCCESS);
 	return true;
 }
 
-static bool receive_one(struct xsc_gsi *gsi)
+static bool gsi_receive_one(struct xsc_gsi *gsi)
 {
-	struct gsi_request *request = next_request(gsi, &gsi->rq);
-	struct gsi_mail *mail = next_mail(gsi);
+	struct gsi_request *request = gsi_next_request(gsi, &gsi->rq);
+	struct gsi_mad *mad = gsi_next_mad(gsi);
 
-	if (!request || !mail)
+	if (!request || !mad)
 		return false;
-	deliver(gsi, request, mail);
+	gsi_deliver(gsi, request, mad);
 
 	guard(spinlock_irqsave)(&gsi->lock);
 	gsi->delivered++;
 	return true;
 }
 
-static void flush(struct xsc_gsi *gsi, struct gsi_queue *queue)
+static void gsi_flush(struct xsc_gsi *gsi, struct gsi_queue *queue)
 {
-	while (next_request(gsi, queue))
-		finish(gsi, queue, IB_WC_WR_FLUSH_ERR);
+	while (gsi_next_request(gsi, queue))
+		gsi_complete(gsi, queue, IB_WC_WR_FLUSH_ERR);
 }
 
-static void work(struct work_struct *work)
+static void gsi_work(struct work_struct *work)
 {
 	struct xsc_gsi *gsi = container_of(work, struct xsc_gsi, work);
 	enum ib_qp_state state = READ_ONCE(gsi->state);
 	bool busy = false;
 
 	if (state == IB_QPS_ERR) {
-		flush(gsi, &gsi->sq);
-		flush(gsi, &gsi->rq);
+		gsi_flush(gsi, &gsi->sq);
+		gsi_flush(gsi, &gsi->rq);
 	} else if (state >= IB_QPS_RTR) {
-		xsc_copier_try(gsi->copier, gsi->memory->outgoing, gsi->memory->trial,
-			       IB_MGMT_MAD_SIZE);
-		busy = state == IB_QPS_RTS && send_one(gsi);
-		busy |= receive_one(gsi);
+		xsc_copier_self_test(gsi->copier, gsi->memory->outgoing, gsi->memory->trial,
+				     IB_MGMT_MAD_SIZE);
+		busy = state == IB_QPS_RTS && gsi_send_one(gsi);
+		busy |= gsi_receive_one(gsi);
 	}
 	if (busy)
 		xsc_gsi_kick(gsi);
@@ -154,13 +154,13 @@ static const struct xsc_qp_ops gsi_qp_ops = {
 	.enter = gsi_enter,
 };
 
-static void attach(struct xsc_cq *cq, struct xsc_gsi *gsi)
+static void gsi_attach_cq(struct xsc_cq *cq, struct xsc_gsi *gsi)
 {
 	/* A poller that finds QP1 finds it complete. */
 	smp_store_release(&cq->gsi, gsi);
 }
 
-static void detach(struct xsc_cq *cq)
+static void gsi_detach_cq(struct xsc_cq *cq)
 {
 	xsc_lock(&cq->completions.lock);
 	xsc_lock(&cq->completions.doorbell_lock);
@@ -169,7 +169,7 @@ static void detach(struct xsc_cq *cq)
 	xsc_unlock(&cq->completions.lock);
 }
 
-static int alloc_queue(struct gsi_queue *queue, u32 depth, struct ib_cq *ibcq)
+static int gsi_alloc_queue(struct gsi_queue *queue, u32 depth, struct ib_cq *ibcq)
 {
 	queue->cq = to_xsc_cq(ibcq);
 	queue->depth = depth;
@@ -178,7 +178,7 @@ static int alloc_queue(struct gsi_queue *queue, u32 depth, struct ib_cq *ibcq)
 	return queue->requests ? 0 : -ENOMEM;
 }
 
-static int start_copier(struct xsc_gsi *gsi, struct ib_pd *pd)
+static int gsi_create_copier(struct xsc_gsi *gsi, struct ib_pd *pd)
 {
 	struct xsc_copier *copier;
 
@@ -194,7 +194,7 @@ static int start_copier(struct xsc_gsi *gsi, struct ib_pd *pd)
 	return 0;
 }
 
-static int xsc_ud_open_port(struct xsc_ud_port *port, struct xsc_gsi *gsi, struct ib_pd *pd)
+static int gsi_open_port(struct xsc_ud_port *port, struct xsc_gsi *gsi, struct ib_pd *pd)
 {
 	struct xsc_wire *wire;
 
@@ -212,7 +212,7 @@ static int xsc_ud_open_port(struct xsc_ud_port *port, struct xsc_gsi *gsi, struc
 	return 0;
 }
 
-static void xsc_ud_close_port(struct xsc_ud_port *port)
+static void gsi_close_port(struct xsc_ud_port *port)
 {
 	xsc_wire_destroy(port->wire);
 	cancel_work_sync(&port->backlog);
@@ -221,7 +221,7 @@ static void xsc_ud_close_port(struct xsc_ud_port *port)
 	port->gsi = NULL;
 }
 
-static void free_gsi(struct xsc_gsi *gsi)
+static void gsi_free(struct xsc_gsi *gsi)
 {
 	if (gsi->copier)
 		xsc_copier_destroy(gsi->copier);
@@ -248,18 +248,18 @@ int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init)
 	gsi->qp = qp;
 	gsi->port = &to_xsc_dev(qp->ibqp.device)->ud;
 	spin_lock_init(&gsi->lock);
-	INIT_WORK(&gsi->work, work);
-	err = alloc_queue(&gsi->sq, cap->max_send_wr, init->send_cq) ?:
-	      alloc_queue(&gsi->rq, cap->max_recv_wr, init->recv_cq) ?:
-	      start_copier(gsi, qp->ibqp.pd) ?: xsc_ud_open_port(gsi->port, gsi, qp->ibqp.pd);
+	INIT_WORK(&gsi->work, gsi_work);
+	err = gsi_alloc_queue(&gsi->sq, cap->max_send_wr, init->send_cq) ?:
+	      gsi_alloc_queue(&gsi->rq, cap->max_recv_wr, init->recv_cq) ?:
+	      gsi_create_copier(gsi, qp->ibqp.pd) ?: gsi_open_port(gsi->port, gsi, qp->ibqp.pd);
 	if (err) {
 		disable_work_sync(&gsi->work);
-		free_gsi(gsi);
+		gsi_free(gsi);
 		return err;
 	}
 
-	attach(gsi->sq.cq, gsi);
-	attach(gsi->rq.cq, gsi);
+	gsi_attach_cq(gsi->sq.cq, gsi);
+	gsi_attach_cq(gsi->rq.cq, gsi);
 	qp->gsi = gsi;
 	qp->ops = &gsi_qp_ops;
 	qp->ibqp.qp_num = 1;
@@ -269,8 +269,8 @@ int xsc_gsi_create(struct xsc_qp *qp, struct ib_qp_init_attr *init)
 void xsc_gsi_destroy(struct xsc_gsi *gsi)
 {
 	disable_work_sync(&gsi->work);
-	detach(gsi->rq.cq);
-	detach(gsi->sq.cq);
-	xsc_ud_close_port(gsi->port);
-	free_gsi(gsi);
+	gsi_detach_cq(gsi->rq.cq);
+	gsi_detach_cq(gsi->sq.cq);
+	gsi_close_port(gsi->port);
+	gsi_free(gsi);
 }

@@ -20,19 +20,19 @@ struct gsi_request {
 struct gsi_queue {
 	struct gsi_request *requests;
 	u32 depth;
-	u32 size;	/* has room besides for the marker that drains a full queue */
+	u32 size;	/* greater than @depth, so that a full queue can take a drain's marker */
 	u32 posted;
 	u32 done;
 	u32 polled;
 	struct xsc_cq *cq;
 };
 
-/* What the copier can reach. */
+/* The coherent memory that the card copies MADs to and from. */
 struct gsi_memory {
 	u8 outgoing[IB_MGMT_MAD_SIZE];
 	u8 trial[IB_MGMT_MAD_SIZE];
 	/* MADs wait here and not in the card's ring, which users' datagrams share. */
-	struct gsi_mail {
+	struct gsi_mad {
 		struct xsc_datagram parsed;
 		u8 message[sizeof(struct ib_grh) + IB_MGMT_MAD_SIZE];
 	} inbox[XSC_GSI_INBOX];
@@ -56,7 +56,7 @@ struct xsc_gsi {
 	u32 delivered;
 };
 
-static inline struct gsi_request *request_at(const struct gsi_queue *queue, u32 count)
+static inline struct gsi_request *gsi_request_at(const struct gsi_queue *queue, u32 count)
 {
 	return &queue->requests[count & (queue->size - 1)];
 }

@@ -10,7 +10,7 @@ void xsc_gsi_kick(struct xsc_gsi *gsi)
 /* @message is the GRH and the payload. Does not sleep. */
 void xsc_gsi_receive(struct xsc_gsi *gsi, const struct xsc_datagram *parsed, const void *message)
 {
-	struct gsi_mail *mail;
+	struct gsi_mad *mad;
 
 	guard(spinlock_irqsave)(&gsi->lock);
 	if (parsed->transport.length != IB_MGMT_MAD_SIZE || parsed->transport.with_imm) {
@@ -20,18 +20,19 @@ void xsc_gsi_receive(struct xsc_gsi *gsi, const struct xsc_datagram *parsed, con
 	} else if (gsi->arrived - gsi->delivered == XSC_GSI_INBOX) {
 		xsc_ud_count(gsi->port, XSC_COUNTER_ud_rx_no_buffer);
 	} else {
-		mail = &gsi->memory->inbox[gsi->arrived++ % XSC_GSI_INBOX];
-		mail->parsed = *parsed;
-		memcpy(mail->message, message, sizeof(mail->message));
+		mad = &gsi->memory->inbox[gsi->arrived++ % XSC_GSI_INBOX];
+		mad->parsed = *parsed;
+		memcpy(mad->message, message, sizeof(mad->message));
 		xsc_gsi_kick(gsi);
 	}
 }
 
-static struct gsi_request *append(struct xsc_gsi *gsi, struct gsi_queue *queue, u64 wr_id,
-				  enum ib_wc_opcode opcode, const struct ib_sge *sges, int count)
+static struct gsi_request *gsi_append(struct xsc_gsi *gsi, struct gsi_queue *queue, u64 wr_id,
+				      enum ib_wc_opcode opcode, const struct ib_sge *sges,
+				      int count)
 {
 	u32 capacity = gsi->state == IB_QPS_ERR ? queue->depth + 1 : queue->depth;
-	struct gsi_request *request = request_at(queue, queue->posted);
+	struct gsi_request *request = gsi_request_at(queue, queue->posted);
 
 	if (queue->posted - queue->polled == capacity)
 		return NULL;
@@ -49,10 +50,10 @@ static struct gsi_request *append(struct xsc_gsi *gsi, struct gsi_queue *queue, 
 }
 
 /* In the error state a request is only flushed, so it need not be a datagram. */
-static int append_flush(struct xsc_gsi *gsi, struct gsi_queue *queue, u64 wr_id,
-			enum ib_wc_opcode opcode)
+static int gsi_append_flush(struct xsc_gsi *gsi, struct gsi_queue *queue, u64 wr_id,
+			    enum ib_wc_opcode opcode)
 {
-	return append(gsi, queue, wr_id, opcode, NULL, 0) ? 0 : -ENOMEM;
+	return gsi_append(gsi, queue, wr_id, opcode, NULL, 0) ? 0 : -ENOMEM;
 }
 
 static bool is_one_mad(const struct ib_send_wr *wr)
@@ -67,16 +68,16 @@ static bool is_one_mad(const struct ib_send_wr *wr)
 	return length == IB_MGMT_MAD_SIZE;
 }
 
-static int append_send(struct xsc_gsi *gsi, const struct ib_send_wr *wr)
+static int gsi_append_send(struct xsc_gsi *gsi, const struct ib_send_wr *wr)
 {
 	const struct ib_ud_wr *ud = ud_wr(wr);
 	struct gsi_request *request;
 
 	if (gsi->state == IB_QPS_ERR)
-		return append_flush(gsi, &gsi->sq, wr->wr_id, IB_WC_SEND);
+		return gsi_append_flush(gsi, &gsi->sq, wr->wr_id, IB_WC_SEND);
 	if (gsi->state < IB_QPS_RTS || !is_one_mad(wr))
 		return -EINVAL;
-	request = append(gsi, &gsi->sq, wr->wr_id, IB_WC_SEND, wr->sg_list, wr->num_sge);
+	request = gsi_append(gsi, &gsi->sq, wr->wr_id, IB_WC_SEND, wr->sg_list, wr->num_sge);
 	if (!request)
 		return -ENOMEM;
 
@@ -92,14 +93,14 @@ static int append_send(struct xsc_gsi *gsi, const struct ib_send_wr *wr)
 	return 0;
 }
 
-static int append_recv(struct xsc_gsi *gsi, const struct ib_recv_wr *wr)
+static int gsi_append_recv(struct xsc_gsi *gsi, const struct ib_recv_wr *wr)
 {
 	if (gsi->state == IB_QPS_ERR)
-		return append_flush(gsi, &gsi->rq, wr->wr_id, IB_WC_RECV);
+		return gsi_append_flush(gsi, &gsi->rq, wr->wr_id, IB_WC_RECV);
 	if (gsi->state == IB_QPS_RESET || wr->num_sge != 1 ||
 	    wr->sg_list->length < sizeof(struct ib_grh) + IB_MGMT_MAD_SIZE)
 		return -EINVAL;
-	return append(gsi, &gsi->rq, wr->wr_id, IB_WC_RECV, wr->sg_list, 1) ? 0 : -ENOMEM;
+	return gsi_append(gsi, &gsi->rq, wr->wr_id, IB_WC_RECV, wr->sg_list, 1) ? 0 : -ENOMEM;
 }
 
 /* Leaves *@wr at the first request that was not posted. */
@@ -107,7 +108,7 @@ int xsc_gsi_post_send(struct xsc_gsi *gsi, const struct ib_send_wr **wr)
 {
 	guard(spinlock_irqsave)(&gsi->lock);
 	for (; *wr; *wr = (*wr)->next) {
-		int err = append_send(gsi, *wr);
+		int err = gsi_append_send(gsi, *wr);
 
 		if (err)
 			return err;
@@ -119,7 +120,7 @@ int xsc_gsi_post_recv(struct xsc_gsi *gsi, const struct ib_recv_wr **wr)
 {
 	guard(spinlock_irqsave)(&gsi->lock);
 	for (; *wr; *wr = (*wr)->next) {
-		int err = append_recv(gsi, *wr);
+		int err = gsi_append_recv(gsi, *wr);
 
 		if (err)
 			return err;
@@ -127,17 +128,17 @@ int xsc_gsi_post_recv(struct xsc_gsi *gsi, const struct ib_recv_wr **wr)
 	return 0;
 }
 
-static bool has_completions(const struct gsi_queue *queue, struct ib_cq *ibcq)
+static bool gsi_queue_has_wcs(const struct gsi_queue *queue, struct ib_cq *ibcq)
 {
 	return &queue->cq->ibcq == ibcq && queue->polled != queue->done;
 }
 
-static int poll_queue(struct gsi_queue *queue, struct ib_cq *ibcq, int count, struct ib_wc *wc)
+static int gsi_poll_queue(struct gsi_queue *queue, struct ib_cq *ibcq, int count, struct ib_wc *wc)
 {
 	int found = 0;
 
-	while (found < count && has_completions(queue, ibcq)) {
-		struct gsi_request *request = request_at(queue, queue->polled++);
+	while (found < count && gsi_queue_has_wcs(queue, ibcq)) {
+		struct gsi_request *request = gsi_request_at(queue, queue->polled++);
 
 		if (request->signaled || request->wc.status != IB_WC_SUCCESS)
 			wc[found++] = request->wc;
@@ -150,12 +151,12 @@ int xsc_gsi_poll(struct xsc_gsi *gsi, struct ib_cq *ibcq, int count, struct ib_w
 	int found;
 
 	guard(spinlock_irqsave)(&gsi->lock);
-	found = poll_queue(&gsi->sq, ibcq, count, wc);
-	return found + poll_queue(&gsi->rq, ibcq, count - found, wc + found);
+	found = gsi_poll_queue(&gsi->sq, ibcq, count, wc);
+	return found + gsi_poll_queue(&gsi->rq, ibcq, count - found, wc + found);
 }
 
 bool xsc_gsi_has_completions(struct xsc_gsi *gsi, struct ib_cq *ibcq)
 {
 	guard(spinlock_irqsave)(&gsi->lock);
-	return has_completions(&gsi->sq, ibcq) || has_completions(&gsi->rq, ibcq);
+	return gsi_queue_has_wcs(&gsi->sq, ibcq) || gsi_queue_has_wcs(&gsi->rq, ibcq);
 }

@@ -6,7 +6,7 @@
 #include "address/address.h"
 #include "ud.h"
 
-bool xsc_ud_interface_is(struct xsc_ud_port *port, bool (*test)(const struct net_device *netdev))
+bool xsc_ud_test_netdev(struct xsc_ud_port *port, bool (*test)(const struct net_device *netdev))
 {
 	struct net_device *netdev = ib_device_get_netdev(&xsc_ud_dev(port)->ibdev, XSC_IB_PORT);
 	bool result = netdev && test(netdev);
@@ -17,12 +17,12 @@ bool xsc_ud_interface_is(struct xsc_ud_port *port, bool (*test)(const struct net
 
 bool xsc_ud_has_link(struct xsc_ud_port *port)
 {
-	return xsc_ud_interface_is(port, netif_running) &&
-	       xsc_ud_interface_is(port, netif_carrier_ok);
+	return xsc_ud_test_netdev(port, netif_running) &&
+	       xsc_ud_test_netdev(port, netif_carrier_ok);
 }
 
-/* That a port without a link carries nothing is no news. */
-void xsc_ud_report(struct xsc_ud_port *port, const char *what, int err)
+/* Tells the qp1 health reporter, unless the port has no link, which explains any failure. */
+void xsc_ud_report_failure(struct xsc_ud_port *port, const char *what, int err)
 {
 	WRITE_ONCE(port->works, false);
 	if (xsc_ud_has_link(port))
@@ -33,7 +33,7 @@ void xsc_ud_report(struct xsc_ud_port *port, const char *what, int err)
  * The card takes whatever comes to one of its MAC addresses. If the datagram is for
  * one of the port's GIDs, this leaves it tagged or not as that GID's interface is.
  */
-static bool find_addressee(struct xsc_ib_dev *dev, struct xsc_datagram *parsed)
+static bool match_port_gid(struct xsc_ib_dev *dev, struct xsc_datagram *parsed)
 {
 	u16 vlan_id = parsed->vlan_tci & VLAN_VID_MASK;
 	union ib_gid gid;
@@ -60,7 +60,7 @@ void xsc_ud_dispatch(struct xsc_ud_port *port, void *frame, u32 length)
 		xsc_ud_count(port, XSC_COUNTER_ud_rx_malformed);
 		return;
 	}
-	if (!find_addressee(xsc_ud_dev(port), &parsed)) {
+	if (!match_port_gid(xsc_ud_dev(port), &parsed)) {
 		xsc_ud_count(port, XSC_COUNTER_ud_rx_no_qp);
 		return;
 	}

@@ -20,7 +20,7 @@ static void ud_enter(struct xsc_qp *qp, enum ib_qp_state old, enum ib_qp_state s
 		xsc_ud_set_wq_state(ud, &ud->sq, just_failed && !halting ? IB_QPS_SQE : state,
 				    IB_QPS_RTS);
 	}
-	/* For what was posted in SQD. In RESET and ERR, this only ends a wait for the wire. */
+	/* Sends what was posted in SQD. In RESET and ERR, this only ends a wait for the wire. */
 	xsc_ud_send(ud);
 }
 
@@ -46,7 +46,7 @@ void xsc_ud_fail_all(struct xsc_ud_port *port)
 	xa_unlock(&port->qps);
 }
 
-static int map_rings(struct xsc_ud *ud, struct ib_qp_cap *cap, struct ib_udata *udata)
+static int ud_map_rings(struct xsc_ud *ud, struct ib_qp_cap *cap, struct ib_udata *udata)
 {
 	struct xsc_ud_ring *rq = &ud->rq.ring, *sq = &ud->sq.ring;
 	struct xsc_queue_memory *memory = &ud->qp->memory;
@@ -99,11 +99,11 @@ int xsc_ud_create(struct xsc_qp *qp, struct ib_qp_init_attr *init, struct ib_uda
 	qp->ops = &ud_qp_ops;
 
 	ud->local_frame = kmalloc(XSC_MAX_FRAME, GFP_KERNEL_ACCOUNT);
-	err = ud->local_frame ? map_rings(ud, &init->cap, udata) : -ENOMEM;
+	err = ud->local_frame ? ud_map_rings(ud, &init->cap, udata) : -ENOMEM;
 	if (err)
 		goto err_free;
 
-	/* In turn, so that a late datagram does not find the number's next owner. */
+	/* Cyclically, so that a late datagram does not reach the number's next owner. */
 	err = xa_alloc_cyclic(&port->qps, &ud->qpn, ud, XA_LIMIT(XSC_FIRST_UD_QPN, XSC_LAST_UD_QPN),
 			      &port->next_qpn, GFP_KERNEL);
 	if (err < 0) {

@@ -5,7 +5,7 @@
 #include "address/address.h"
 #include "ud.h"
 
-static void fill_request(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe,
+static void ud_fill_recv(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe,
 			 const struct xsc_datagram *parsed, void *message)
 {
 	const struct xsc_transport *transport = &parsed->transport;
@@ -34,7 +34,7 @@ static void fill_request(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe,
 	xsc_ud_complete(ud, &ud->rq, IB_WC_SUCCESS, flags);
 }
 
-static void deliver(struct xsc_ud *ud, const struct xsc_datagram *parsed, void *message)
+static void ud_deliver(struct xsc_ud *ud, const struct xsc_datagram *parsed, void *message)
 {
 	struct xsc_ud_wq *rq = &ud->rq;
 	struct xsc_ib_ud_wqe *wqe;
@@ -51,7 +51,7 @@ static void deliver(struct xsc_ud *ud, const struct xsc_datagram *parsed, void *
 
 	wqe = xsc_ud_next_request(rq);
 	if (wqe)
-		fill_request(ud, wqe, parsed, message);
+		ud_fill_recv(ud, wqe, parsed, message);
 	else
 		xsc_ud_count(ud->port, XSC_COUNTER_ud_rx_no_buffer);
 }
@@ -64,7 +64,7 @@ void xsc_ud_receive(struct xsc_ud_port *port, const struct xsc_datagram *parsed,
 	guard(rcu)();
 	ud = xa_load(&port->qps, parsed->transport.dest_qpn);
 	if (ud)
-		deliver(ud, parsed, message);
+		ud_deliver(ud, parsed, message);
 	else
 		xsc_ud_count(port, XSC_COUNTER_ud_rx_no_qp);
 }

@@ -19,7 +19,7 @@ struct xsc_cpu_region {
 };
 
 /* A key's low byte is random, and the rest is unique. */
-static unsigned long index_of(u32 key)
+static unsigned long key_index(u32 key)
 {
 	return key >> BITS_PER_BYTE;
 }
@@ -43,7 +43,7 @@ int xsc_ud_add_region(struct xsc_mr *mr, int access)
 		start += sg->length;
 	}
 	mr->cpu = region;
-	return xa_insert(&to_xsc_pd(mr->ibmr.pd)->regions, index_of(mr->ibmr.lkey), mr,
+	return xa_insert(&to_xsc_pd(mr->ibmr.pd)->regions, key_index(mr->ibmr.lkey), mr,
 			 GFP_KERNEL_ACCOUNT);
 }
 
@@ -53,11 +53,11 @@ void xsc_ud_remove_region(struct xsc_mr *mr)
 
 	if (!mr->cpu)
 		return;
-	xsc_ib_withdraw(pd, &pd->regions, index_of(mr->ibmr.lkey));
+	xsc_ib_pd_erase(pd, &pd->regions, key_index(mr->ibmr.lkey));
 	kvfree(mr->cpu);
 }
 
-static struct page *page_at(const struct xsc_cpu_region *region, size_t offset)
+static struct page *region_page_at(const struct xsc_cpu_region *region, size_t offset)
 {
 	u32 first = 0, end = region->count;
 
@@ -72,7 +72,7 @@ static struct page *page_at(const struct xsc_cpu_region *region, size_t offset)
 	return region->extents[first].page + (offset - region->extents[first].start) / PAGE_SIZE;
 }
 
-static bool allows(const struct xsc_mr *mr, const struct ib_sge *sge, bool writing)
+static bool mr_allows(const struct xsc_mr *mr, const struct ib_sge *sge, bool writing)
 {
 	const struct ib_mr *ibmr = &mr->ibmr;
 
@@ -80,20 +80,20 @@ static bool allows(const struct xsc_mr *mr, const struct ib_sge *sge, bool writi
 	       sge->length <= ibmr->length && sge->addr - ibmr->iova <= ibmr->length - sge->length;
 }
 
-static int copy_sge(struct xsc_pd *pd, const struct ib_sge *sge, void *buffer, u32 length,
-		    bool writing)
+static int ud_copy_sge(struct xsc_pd *pd, const struct ib_sge *sge, void *buffer, u32 length,
+		       bool writing)
 {
-	struct xsc_mr *mr = xa_load(&pd->regions, index_of(sge->lkey));
+	struct xsc_mr *mr = xa_load(&pd->regions, key_index(sge->lkey));
 	size_t offset;
 
-	if (!mr || !allows(mr, sge, writing))
+	if (!mr || !mr_allows(mr, sge, writing))
 		return -EACCES;
 
 	offset = ib_umem_offset(mr->pinned->umem) +
 		 array_index_nospec((size_t)(sge->addr - mr->ibmr.iova), (size_t)mr->ibmr.length);
 	while (length) {
 		u32 part = min_t(size_t, length, PAGE_SIZE - offset_in_page(offset));
-		struct page *page = page_at(mr->cpu, offset);
+		struct page *page = region_page_at(mr->cpu, offset);
 
 		if (writing)
 			memcpy_to_page(page, offset_in_page(offset), buffer, part);
@@ -107,14 +107,14 @@ static int copy_sge(struct xsc_pd *pd, const struct ib_sge *sge, void *buffer, u
 }
 
 /* @sges hold @length bytes or more. The key of an empty one is not looked at. */
-static int copy(struct xsc_pd *pd, const struct ib_sge *sges, void *buffer, u32 length,
-		bool writing)
+static int ud_copy_sges(struct xsc_pd *pd, const struct ib_sge *sges, void *buffer, u32 length,
+			bool writing)
 {
 	guard(read_lock)(&pd->lock);
 	for (; length; sges++) {
 		u32 part = min(length, sges->length);
 
-		if (part && copy_sge(pd, sges, buffer, part, writing))
+		if (part && ud_copy_sge(pd, sges, buffer, part, writing))
 			return -EACCES;
 		buffer += part;
 		length -= part;
@@ -124,10 +124,10 @@ static int copy(struct xsc_pd *pd, const struct ib_sge *sges, void *buffer, u32 
 
 int xsc_ud_gather(struct xsc_pd *pd, const struct ib_sge *sges, void *to, u32 length)
 {
-	return copy(pd, sges, to, length, false);
+	return ud_copy_sges(pd, sges, to, length, false);
 }
 
 int xsc_ud_scatter(struct xsc_pd *pd, const struct ib_sge *sges, void *from, u32 length)
 {
-	return copy(pd, sges, from, length, true);
+	return ud_copy_sges(pd, sges, from, length, true);
 }

@@ -31,7 +31,7 @@ u64 xsc_ud_read_sges(const struct xsc_ud_wq *wq, struct xsc_ib_ud_wqe *wqe, stru
 	return length;
 }
 
-static enum xsc_arm armed(const struct xsc_ud_wq *wq)
+static enum xsc_arm ud_cq_armed(const struct xsc_ud_wq *wq)
 {
 	/* Whoever arms the CQ, or posts, either sees the status just written or is seen. */
 	smp_mb();
@@ -46,7 +46,7 @@ void xsc_ud_complete(struct xsc_ud *ud, struct xsc_ud_wq *wq, enum ib_wc_status 
 	/* Pairs with the poller's acquire. */
 	smp_store_release(&wq->status->done, wq->done);
 
-	arm = armed(wq);
+	arm = ud_cq_armed(wq);
 	if (arm && xsc_ud_is_due(arm, status, flags, wq == &ud->rq))
 		xsc_ib_raise_completion_event(wq->cq);
 }
@@ -56,15 +56,15 @@ void xsc_ud_set_wq_state(struct xsc_ud *ud, struct xsc_ud_wq *wq, enum ib_qp_sta
 {
 	enum xsc_ib_ud_state shown = state >= opens_at ? XSC_IB_UD_OPEN : XSC_IB_UD_CLOSED;
 
-	/* A process lives on without its device, and is owed the flushes. */
+	/* The core resets a process's QPs as it takes the device away. Stop them, so they flush. */
 	if (state == IB_QPS_ERR ||
-	    (state == IB_QPS_RESET && READ_ONCE(xsc_ud_dev(ud->port)->departing)))
+	    (state == IB_QPS_RESET && READ_ONCE(xsc_ud_dev(ud->port)->disassociating)))
 		shown = XSC_IB_UD_STOPPED;
 
 	wq->state = state;
 	wq->qkey = ud->qp->attr.qkey;
 	/* A poller that sees it stopped sees the last value of "done". */
 	smp_store_release(&wq->status->state, shown);
-	if (shown == XSC_IB_UD_STOPPED && armed(wq) && xsc_ud_next_request(wq))
+	if (shown == XSC_IB_UD_STOPPED && ud_cq_armed(wq) && xsc_ud_next_request(wq))
 		xsc_ib_raise_completion_event(wq->cq);
 }

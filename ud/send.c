@@ -22,7 +22,7 @@ struct request {
 	struct ib_sge sges[XSC_UD_MAX_SGE];
 };
 
-static int gather(void *source, void *payload)
+static int ud_gather_payload(void *source, void *payload)
 {
 	struct request *request = source;
 	u32 length = request->out.transport.length;
@@ -33,7 +33,7 @@ static int gather(void *source, void *payload)
 	return 0;
 }
 
-static bool find_path(struct xsc_pd *pd, u32 number, struct xsc_path *path)
+static bool ud_find_path(struct xsc_pd *pd, u32 number, struct xsc_path *path)
 {
 	struct xsc_ah *ah;
 
@@ -44,13 +44,13 @@ static bool find_path(struct xsc_pd *pd, u32 number, struct xsc_path *path)
 	return ah;
 }
 
-static bool fits_mtu(struct xsc_ud *ud, u64 length)
+static bool ud_fits_mtu(struct xsc_ud *ud, u64 length)
 {
 	return length <= ib_mtu_enum_to_int(IB_MTU_1024) ||
 	       length <= ib_mtu_enum_to_int(xsc_ib_active_mtu(&xsc_ud_dev(ud->port)->ibdev));
 }
 
-static enum ib_wc_status read_request(struct request *request)
+static enum ib_wc_status ud_read_send(struct request *request)
 {
 	struct xsc_ib_ud_wqe *wqe = request->wqe;
 	struct xsc_ud *ud = request->ud;
@@ -62,14 +62,14 @@ static enum ib_wc_status read_request(struct request *request)
 			return IB_WC_LOC_LEN_ERR;
 	} else {
 		length = xsc_ud_read_sges(&ud->sq, wqe, request->sges);
-		if (!fits_mtu(ud, length))
+		if (!ud_fits_mtu(ud, length))
 			return IB_WC_LOC_LEN_ERR;
 	}
-	if (!find_path(ud->pd, READ_ONCE(wqe->ah), &request->out.path) ||
+	if (!ud_find_path(ud->pd, READ_ONCE(wqe->ah), &request->out.path) ||
 	    !xsc_ib_has_source(xsc_ud_dev(ud->port), &request->out.path))
 		return IB_WC_LOC_QP_OP_ERR;
 
-	request->out.gather = gather;
+	request->out.gather = ud_gather_payload;
 	request->out.source = request;
 	request->out.transport = (struct xsc_transport){
 		.dest_qpn = READ_ONCE(wqe->remote_qpn) & XSC_24_BITS,
@@ -84,7 +84,7 @@ static enum ib_wc_status read_request(struct request *request)
 	return IB_WC_SUCCESS;
 }
 
-static int transmit(struct xsc_ud *ud, const struct xsc_outgoing *out, bool has_turn)
+static int ud_transmit_in_turn(struct xsc_ud *ud, const struct xsc_outgoing *out, bool has_turn)
 {
 	/* No process reaches a MAD layer, whatever its Q_Key. */
 	if (out->transport.dest_qpn <= 1) {
@@ -97,7 +97,7 @@ static int transmit(struct xsc_ud *ud, const struct xsc_outgoing *out, bool has_
 }
 
 /* Returns false if the request has to wait. */
-static bool serve(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe, bool has_turn)
+static bool ud_send_wqe(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe, bool has_turn)
 {
 	enum ib_wc_status status;
 	struct request request;
@@ -106,9 +106,9 @@ static bool serve(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe, bool has_turn)
 	request.ud = ud;
 	request.wqe = wqe;
 	request.flags = READ_ONCE(wqe->flags);
-	status = ud->sq.state == IB_QPS_SQE ? IB_WC_WR_FLUSH_ERR : read_request(&request);
+	status = ud->sq.state == IB_QPS_SQE ? IB_WC_WR_FLUSH_ERR : ud_read_send(&request);
 	if (status == IB_WC_SUCCESS) {
-		err = transmit(ud, &request.out, has_turn);
+		err = ud_transmit_in_turn(ud, &request.out, has_turn);
 		if (err == -EAGAIN)
 			return false;
 		if (err && err != -ENETDOWN)
@@ -125,7 +125,7 @@ static bool serve(struct xsc_ud *ud, struct xsc_ib_ud_wqe *wqe, bool has_turn)
 	return true;
 }
 
-static void set_waiting(struct xsc_ud *ud, bool waiting)
+static void ud_set_waiting(struct xsc_ud *ud, bool waiting)
 {
 	struct xsc_ud_port *port = ud->port;
 
@@ -135,7 +135,7 @@ static void set_waiting(struct xsc_ud *ud, bool waiting)
 	ud->waiting = waiting;
 	if (waiting) {
 		xa_set_mark(&port->qps, ud->qpn, XSC_MARK_WAITING);
-		/* Room may have come before the mark. */
+		/* The wire may have made room, and looked for waiters, before the mark was set. */
 		queue_work(xsc_ud_dev(port)->wq, &port->backlog);
 	} else {
 		xa_clear_mark(&port->qps, ud->qpn, XSC_MARK_WAITING);
@@ -144,7 +144,7 @@ static void set_waiting(struct xsc_ud *ud, bool waiting)
 
 enum progress { SENT, IDLE, BLOCKED };
 
-static enum progress send_next(struct xsc_ud *ud, bool has_turn)
+static enum progress ud_send_next(struct xsc_ud *ud, bool has_turn)
 {
 	struct xsc_ib_ud_wqe *wqe = NULL;
 
@@ -153,21 +153,21 @@ static enum progress send_next(struct xsc_ud *ud, bool has_turn)
 	if ((ud->sq.state == IB_QPS_RTS || ud->sq.state == IB_QPS_SQE) &&
 	    READ_ONCE(ud->rq.state) != IB_QPS_ERR)
 		wqe = xsc_ud_next_request(&ud->sq);
-	if (wqe && serve(ud, wqe, has_turn))
+	if (wqe && ud_send_wqe(ud, wqe, has_turn))
 		return SENT;
-	set_waiting(ud, wqe);
+	ud_set_waiting(ud, wqe);
 	return wqe ? BLOCKED : IDLE;
 }
 
-/* What is posted meanwhile brings a call of its own. */
+/* Sends one ring's worth at most: whoever posts more meanwhile makes a call of its own. */
 void xsc_ud_send(struct xsc_ud *ud)
 {
-	for (u32 i = 0; i < ud->sq.ring.depth && send_next(ud, false) == SENT; i++)
+	for (u32 i = 0; i < ud->sq.ring.depth && ud_send_next(ud, false) == SENT; i++)
 		cond_resched();
 }
 
 /* Returns whether another turn may get something sent. */
-static bool take_turn(struct xsc_ud_port *port)
+static bool ud_take_turn(struct xsc_ud_port *port)
 {
 	enum progress progress = SENT;
 	struct xsc_ud *ud;
@@ -180,8 +180,8 @@ static bool take_turn(struct xsc_ud_port *port)
 	}
 
 	for (int sent = 0; sent < XSC_TURN && progress == SENT; sent++) {
-		progress = send_next(ud, true);
-		/* It keeps a turn that it could not begin. */
+		progress = ud_send_next(ud, true);
+		/* A QP that could send nothing stays first in line. */
 		if (progress == BLOCKED && !sent)
 			return false;
 	}
@@ -194,7 +194,7 @@ static void xsc_ud_backlog_work(struct work_struct *work)
 	struct xsc_ud_port *port = container_of(work, struct xsc_ud_port, backlog);
 
 	for (int turns = 0; turns < XSC_TURNS; turns++)
-		if (!take_turn(port))
+		if (!ud_take_turn(port))
 			return;
 	queue_work(xsc_ud_dev(port)->wq, work);
 }

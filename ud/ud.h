@@ -28,11 +28,11 @@ struct xsc_outgoing {
 };
 
 struct xsc_ud_wq {
-	spinlock_t lock;	/* the rest, and the ring's requests from @done on */
+	spinlock_t lock;	/* protects the rest, and the ring's requests from @done on */
 	struct xsc_ud_ring ring;
 	struct xsc_ib_ud_status *status;
 	struct xsc_cq *cq;
-	u32 done;		/* the status's copy is the process's to spoil */
+	u32 done;		/* our own count, since the process can overwrite the status's */
 	u32 qkey;
 	enum ib_qp_state state;	/* in RESET, the QP and its memory may be gone */
 };
@@ -76,7 +76,7 @@ int xsc_ud_build(void *frame, const struct xsc_outgoing *out);
 struct xsc_copier *xsc_copier_create(struct ib_pd *pd, struct xsc_buffer *memory,
 				     struct work_struct *on_port_change);
 void xsc_copier_destroy(struct xsc_copier *copier);
-void xsc_copier_try(struct xsc_copier *copier, void *from, void *to, u32 length);
+void xsc_copier_self_test(struct xsc_copier *copier, void *from, void *to, u32 length);
 int xsc_copy_in(struct xsc_copier *copier, void *to, const struct ib_sge *from, int count);
 int xsc_copy_out(struct xsc_copier *copier, const struct ib_sge *to, void *from, u32 length);
 
@@ -91,9 +91,9 @@ void xsc_gsi_receive(struct xsc_gsi *gsi, const struct xsc_datagram *parsed, con
 void xsc_gsi_kick(struct xsc_gsi *gsi);
 
 /* port.c */
-bool xsc_ud_interface_is(struct xsc_ud_port *port, bool (*test)(const struct net_device *netdev));
+bool xsc_ud_test_netdev(struct xsc_ud_port *port, bool (*test)(const struct net_device *netdev));
 bool xsc_ud_has_link(struct xsc_ud_port *port);
-void xsc_ud_report(struct xsc_ud_port *port, const char *what, int err);
+void xsc_ud_report_failure(struct xsc_ud_port *port, const char *what, int err);
 void xsc_ud_resume_senders(struct xsc_ud_port *port);
 void xsc_ud_dispatch(struct xsc_ud_port *port, void *frame, u32 length);
 

@@ -15,7 +15,7 @@
 
 #define XSC_MAX_SEND_SLOTS	128U
 
-/* The card drops a frame that finds none, whoever it is for. So half are kept for MADs. */
+/* The card drops any frame that finds no slot, so processes' datagrams may fill only half. */
 #define XSC_MAX_RECV_SLOTS	1024U
 
 /* In one piece, the rings would be more than a fragmented host can find after a reset. */
@@ -49,7 +49,7 @@ struct xsc_wire {
 
 	struct ib_cq *frames;
 	struct delayed_work receiver;
-	struct ib_wc arrivals[XSC_BATCH];
+	struct ib_wc recv_wcs[XSC_BATCH];
 	struct ib_recv_wr refills[XSC_BATCH];
 	struct ib_sge refill_sges[XSC_BATCH];
 
@@ -60,80 +60,81 @@ struct xsc_wire {
 	int send_error;		/* why a restart is due, unless it is for a frame received */
 	u32 posted;
 	u32 completed;
-	u32 overdue;		/* what was posted when the watchdog was set */
+	u32 overdue;		/* @posted, when the watchdog was set */
 	bool watching;
-	struct ib_wc departures[XSC_BATCH];
+	struct ib_wc send_wcs[XSC_BATCH];
 };
 
-static void *slot_frame(struct xsc_wire *wire, u32 slot)
+static void *wire_slot(struct xsc_wire *wire, u32 slot)
 {
 	return wire->chunks[slot / XSC_CHUNK_SLOTS]->cpu + slot % XSC_CHUNK_SLOTS * XSC_SLOT_BYTES;
 }
 
-static dma_addr_t slot_dma(struct xsc_wire *wire, u32 slot)
+static dma_addr_t wire_slot_dma(struct xsc_wire *wire, u32 slot)
 {
 	return wire->chunks[slot / XSC_CHUNK_SLOTS]->dma + slot % XSC_CHUNK_SLOTS * XSC_SLOT_BYTES;
 }
 
-static void on_frame(struct ib_cq *cq, void *context)
+static void wire_recv_comp_handler(struct ib_cq *cq, void *context)
 {
 	struct xsc_wire *wire = context;
 
 	queue_delayed_work(wire->wq, &wire->receiver, 0);
 }
 
-static void on_sent(struct ib_cq *cq, void *context)
+static void wire_send_comp_handler(struct ib_cq *cq, void *context)
 {
 	xsc_ud_resume_senders(((struct xsc_wire *)context)->port);
 }
 
 /* Needs the lock. */
-static void request_restart(struct xsc_wire *wire, int send_error)
+static void wire_request_restart(struct xsc_wire *wire, int send_error)
 {
 	wire->send_error = wire->send_error ?: send_error;
 	wire->state = WIRE_RESTARTING;
 	queue_delayed_work(wire->wq, &wire->receiver, 0);
 }
 
-/* Takes note of @count departures, and returns whether all went well. Needs the lock. */
-static bool retire(struct xsc_wire *wire, int count)
+/* Retires @count send completions. Returns true if there were some and all succeeded. */
+static bool wire_retire_sends(struct xsc_wire *wire, int count)
 {
 	wire->completed += count;
 	for (int i = 0; i < count; i++) {
-		enum ib_wc_status status = wire->departures[i].status;
+		enum ib_wc_status status = wire->send_wcs[i].status;
 
 		if (status != IB_WC_SUCCESS) {
 			/* A flush follows a failure of the receiving side. */
-			request_restart(wire, status == IB_WC_WR_FLUSH_ERR ? 0 : -EIO);
+			wire_request_restart(wire, status == IB_WC_WR_FLUSH_ERR ? 0 : -EIO);
 			return false;
 		}
 	}
 	return count;
 }
 
-static bool find_room(struct xsc_wire *wire, u32 share)
+static bool wire_find_room(struct xsc_wire *wire, u32 share)
 {
 	while (wire->posted - wire->completed >= share)
-		if (!retire(wire, xsc_poll_or_arm(wire->sent, XSC_BATCH, wire->departures)))
+		if (!wire_retire_sends(wire, xsc_poll_or_arm(wire->sent, XSC_BATCH,
+							     wire->send_wcs)))
 			return false;
 	return true;
 }
 
-static void set_watchdog(struct xsc_wire *wire)
+static void wire_set_watchdog(struct xsc_wire *wire)
 {
 	wire->watching = true;
 	wire->overdue = wire->posted;
 	queue_delayed_work(wire->wq, &wire->watchdog, XSC_SEND_TIMEOUT);
 }
 
-static void watch_sends(struct work_struct *work)
+static void wire_watchdog_work(struct work_struct *work)
 {
 	struct xsc_wire *wire = container_of(work, struct xsc_wire, watchdog.work);
 
 	guard(spinlock)(&wire->lock);
 	wire->watching = false;
 	while (wire->state == WIRE_RUNNING &&
-	       retire(wire, ib_poll_cq(wire->sent, XSC_BATCH, wire->departures)))
+	       wire_retire_sends(wire, ib_poll_cq(wire->sent, XSC_BATCH, wire->send_wcs)))
 		continue;
 	if (wire->state != WIRE_RUNNING)
 		return;
@@ -141,9 +142,9 @@ static void watch_sends(struct work_struct *work)
 	if (xsc_is_before(wire->completed, wire->overdue)) {
 		for (; wire->completed != wire->posted; wire->completed++)
 			xsc_ud_count(wire->port, XSC_COUNTER_ud_tx_dropped);
-		request_restart(wire, -ETIMEDOUT);
+		wire_request_restart(wire, -ETIMEDOUT);
 	} else if (wire->completed != wire->posted) {
-		set_watchdog(wire);
+		wire_set_watchdog(wire);
 	}
 }
 
@@ -160,23 +161,23 @@ static int wire_send(struct xsc_wire *wire, const struct xsc_outgoing *out)
 		xsc_ud_count(wire->port, XSC_COUNTER_ud_tx_dropped);
 		return -ENETDOWN;
 	}
-	if (wire->state == WIRE_RESTARTING || !find_room(wire, share))
+	if (wire->state == WIRE_RESTARTING || !wire_find_room(wire, share))
 		return -EAGAIN;
 
 	slot = wire->posted & (wire->send_slots - 1);
-	length = xsc_ud_build(slot_frame(wire, slot), out);
+	length = xsc_ud_build(wire_slot(wire, slot), out);
 	if (length < 0)
 		return length;
 
-	sge.addr = slot_dma(wire, slot);
+	sge.addr = wire_slot_dma(wire, slot);
 	sge.length = length;
 	if (ib_post_send(wire->raw, &wr, NULL)) {
-		request_restart(wire, -EIO);
+		wire_request_restart(wire, -EIO);
 		return -EAGAIN;
 	}
 	wire->posted++;
 	if (!wire->watching)
-		set_watchdog(wire);
+		wire_set_watchdog(wire);
 	return 0;
 }
 
@@ -200,10 +201,10 @@ int xsc_ud_transmit(struct xsc_ud_port *port, const struct xsc_outgoing *out, vo
 }
 
 /* Makes @slot the @nth of a list for ib_post_recv(). */
-static void add_refill(struct xsc_wire *wire, int nth, u32 slot)
+static void wire_add_refill(struct xsc_wire *wire, int nth, u32 slot)
 {
 	wire->refill_sges[nth] = (struct ib_sge){
-		.addr = slot_dma(wire, slot),
+		.addr = wire_slot_dma(wire, slot),
 		.length = XSC_SLOT_BYTES,
 		.lkey = wire->raw->pd->local_dma_lkey,
 	};
@@ -216,19 +217,19 @@ static void add_refill(struct xsc_wire *wire, int nth, u32 slot)
 		wire->refills[nth - 1].next = &wire->refills[nth];
 }
 
-/* Senders are keeping off the QP. */
-static int start_raw(struct xsc_wire *wire)
+/* Resets and starts the raw QP. No sender uses it meanwhile, as the wire is not running. */
+static int wire_start(struct xsc_wire *wire)
 {
 	int err;
 
 	xsc_ib_reset_qp(to_xsc_qp(wire->raw));
 	err = xsc_ib_start_wire_qp(to_xsc_qp(wire->raw));
 	for (u32 i = 0; i < wire->recv_slots && !err; i++) {
-		add_refill(wire, 0, wire->send_slots + i);
+		wire_add_refill(wire, 0, wire->send_slots + i);
 		err = ib_post_recv(wire->raw, wire->refills, NULL);
 	}
 	if (err)
-		xsc_ud_report(wire->port, "cannot start its queue", err);
+		xsc_ud_report_failure(wire->port, "cannot start its queue", err);
 
 	guard(spinlock)(&wire->lock);
 	wire->send_error = 0;
@@ -238,25 +239,25 @@ static int start_raw(struct xsc_wire *wire)
 	return err;
 }
 
-static bool is_running(struct xsc_wire *wire)
+static bool wire_is_running(struct xsc_wire *wire)
 {
 	guard(spinlock)(&wire->lock);
 	return wire->state == WIRE_RUNNING;
 }
 
 /* Whether at least @count frames have arrived that are yet to be polled. */
-static bool has_backlog(struct xsc_wire *wire, u32 count)
+static bool wire_has_backlog(struct xsc_wire *wire, u32 count)
 {
 	const struct xsc_cq_buffer *cq = &to_xsc_cq(wire->frames)->completions.buffer;
 
 	return xsc_cq_has_entry(cq, xsc_cq_consumed(cq) + count - 1);
 }
 
-/* To drop a datagram unread is far quicker than to check and copy it. */
-static void receive_frame(struct xsc_wire *wire, const struct ib_wc *wc, bool overloaded)
+/* Under overload, drops processes' datagrams unread, which is quick, to keep room for MADs. */
+static void wire_receive_frame(struct xsc_wire *wire, const struct ib_wc *wc, bool overloaded)
 {
 	u32 length = min(wc->byte_len, XSC_SLOT_BYTES);
-	void *frame = slot_frame(wire, wc->wr_id);
+	void *frame = wire_slot(wire, wc->wr_id);
 
 	if (overloaded && xsc_ud_is_for_process(frame, length))
 		xsc_ud_count(wire->port, XSC_COUNTER_ud_rx_overload);
@@ -265,55 +266,55 @@ static void receive_frame(struct xsc_wire *wire, const struct ib_wc *wc, bool ov
 }
 
 /* Returns whether there may be more. */
-static bool receive_batch(struct xsc_wire *wire)
+static bool wire_receive_batch(struct xsc_wire *wire)
 {
-	int count = xsc_poll_or_arm(wire->frames, XSC_BATCH, wire->arrivals);
-	bool overloaded = has_backlog(wire, wire->recv_slots / 2);
+	int count = xsc_poll_or_arm(wire->frames, XSC_BATCH, wire->recv_wcs);
+	bool overloaded = wire_has_backlog(wire, wire->recv_slots / 2);
 
 	if (!count)
 		return false;
 
 	for (int i = 0; i < count; i++) {
-		const struct ib_wc *wc = &wire->arrivals[i];
+		const struct ib_wc *wc = &wire->recv_wcs[i];
 
 		if (wc->status != IB_WC_SUCCESS) {
 			if (wc->status == IB_WC_LOC_LEN_ERR)
 				xsc_ud_count(wire->port, XSC_COUNTER_ud_rx_malformed);
 			scoped_guard(spinlock, &wire->lock)
-				request_restart(wire, 0);
+				wire_request_restart(wire, 0);
 			return false;
 		}
-		receive_frame(wire, wc, overloaded);
-		add_refill(wire, i, wc->wr_id);
+		wire_receive_frame(wire, wc, overloaded);
+		wire_add_refill(wire, i, wc->wr_id);
 	}
 	ib_post_recv(wire->raw, wire->refills, NULL);
 
 	/* If the card has filled all the other slots, it may have had none for a while. */
-	if (has_backlog(wire, wire->recv_slots - count))
+	if (wire_has_backlog(wire, wire->recv_slots - count))
 		xsc_ud_count(wire->port, XSC_COUNTER_ud_rx_ring_full);
 	return true;
 }
 
-static void receive(struct work_struct *work)
+static void wire_receive_work(struct work_struct *work)
 {
 	struct xsc_wire *wire = container_of(work, struct xsc_wire, receiver.work);
 
-	if (!is_running(wire)) {
+	if (!wire_is_running(wire)) {
 		if (wire->send_error)
-			xsc_ud_report(wire->port, "cannot send a frame", wire->send_error);
-		start_raw(wire);
+			xsc_ud_report_failure(wire->port, "cannot send a frame", wire->send_error);
+		wire_start(wire);
 		xsc_ud_resume_senders(wire->port);
 		return;
 	}
 
 	/* A flood must not keep the workqueue's rescuer from other items. */
 	for (int batches = 0; batches < XSC_MAX_RECV_SLOTS / XSC_BATCH; batches++)
-		if (!receive_batch(wire))
+		if (!wire_receive_batch(wire))
 			return;
 	queue_delayed_work(wire->wq, &wire->receiver, 0);
 }
 
-static int alloc_slots(struct xsc_wire *wire, struct xsc_device *xdev)
+static int wire_alloc_slots(struct xsc_wire *wire, struct xsc_device *xdev)
 {
 	for (u32 i = 0; i * XSC_CHUNK_SLOTS < wire->send_slots + wire->recv_slots; i++) {
 		wire->chunks[i] = xsc_alloc_buffer(xdev, XSC_CHUNK_SLOTS * XSC_SLOT_BYTES);
@@ -344,15 +345,17 @@ struct xsc_wire *xsc_wire_create(struct xsc_ud_port *port, struct ib_pd *pd)
 	wire->send_slots = min(XSC_MAX_SEND_SLOTS, depth);
 	wire->recv_slots = min3(XSC_MAX_RECV_SLOTS, depth, xsc_max_cqe(&dev->geometry));
 	spin_lock_init(&wire->lock);
-	INIT_DELAYED_WORK(&wire->receiver, receive);
-	INIT_DELAYED_WORK(&wire->watchdog, watch_sends);
+	INIT_DELAYED_WORK(&wire->receiver, wire_receive_work);
+	INIT_DELAYED_WORK(&wire->watchdog, wire_watchdog_work);
 
-	err = alloc_slots(wire, dev->xdev) ?:
-	      xsc_ud_create_own_cq(pd->device, &wire->sent, on_sent, wire, wire->send_slots) ?:
-	      xsc_ud_create_own_cq(pd->device, &wire->frames, on_frame, wire, wire->recv_slots) ?:
-	      xsc_ud_create_own_qp(pd, &wire->raw, XSC_QPT_WIRE, wire->sent, wire->send_slots,
-				   wire->frames, wire->recv_slots) ?:
-	      start_raw(wire);
+	err = wire_alloc_slots(wire, dev->xdev) ?:
+	      xsc_create_internal_cq(pd->device, &wire->sent, wire_send_comp_handler, wire,
+				     wire->send_slots) ?:
+	      xsc_create_internal_cq(pd->device, &wire->frames, wire_recv_comp_handler, wire,
+				     wire->recv_slots) ?:
+	      xsc_create_internal_qp(pd, &wire->raw, XSC_QPT_WIRE, wire->sent, wire->send_slots,
+				     wire->frames, wire->recv_slots) ?:
+	      wire_start(wire);
 	if (err) {
 		xsc_wire_destroy(wire);
 		return ERR_PTR(err);

@@ -22,7 +22,7 @@ static int UVERBS_HANDLER(XSC_IB_METHOD_DOORBELL_OPEN)(struct uverbs_attr_bundle
 	struct ib_uobject *uobject = uverbs_attr_get_uobject(attrs, XSC_IB_ATTR_HANDLE);
 
 	xsc_open_doorbell_file(container_of(uobject, struct xsc_doorbell_file, uobject),
-			       &to_xsc_ucontext(uobject->context)->ringer);
+			       &to_xsc_ucontext(uobject->context)->db_table);
 	uverbs_finalize_uobj_create(attrs, XSC_IB_ATTR_HANDLE);
 	return 0;
 }

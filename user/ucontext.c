@@ -7,7 +7,7 @@ struct xsc_doorbell_page {
 	unsigned long pfn;
 };
 
-static int offer_doorbell(struct xsc_ucontext *ucontext, enum xsc_doorbell db, u64 *offset)
+static int add_doorbell_mmap_entry(struct xsc_ucontext *ucontext, enum xsc_doorbell db, u64 *offset)
 {
 	struct xsc_device *xdev = xsc_card(ucontext->ibucontext.device);
 	phys_addr_t address = pci_resource_start(xdev->pdev, 0) + xdev->doorbells[db];
@@ -39,11 +39,12 @@ int xsc_ib_alloc_ucontext(struct ib_ucontext *ibucontext, struct ib_udata *udata
 	if (err)
 		return err;
 
-	xsc_init_ringer(&to_xsc_ucontext(ibucontext)->ringer, dev->xdev);
+	xsc_init_db_table(&to_xsc_ucontext(ibucontext)->db_table, dev->xdev);
 	if (xsc_may_map_doorbells(dev->xdev)) {
 		resp.flags = XSC_IB_CONTEXT_DOORBELLS;
 		for (int db = 0; db < XSC_DB_COUNT && !err; db++)
-			err = offer_doorbell(to_xsc_ucontext(ibucontext), db, &resp.doorbells[db]);
+			err = add_doorbell_mmap_entry(to_xsc_ucontext(ibucontext), db,
+						      &resp.doorbells[db]);
 	}
 
 	err = err ?: ib_respond_udata(udata, resp);
@@ -56,10 +57,10 @@ void xsc_ib_dealloc_ucontext(struct ib_ucontext *ibucontext)
 {
 	for (int db = 0; db < XSC_DB_COUNT; db++)
 		rdma_user_mmap_entry_remove(to_xsc_ucontext(ibucontext)->doorbells[db]);
-	xsc_free_ringer(&to_xsc_ucontext(ibucontext)->ringer);
+	xsc_free_db_table(&to_xsc_ucontext(ibucontext)->db_table);
 }
 
-/* The core revokes the mappings. Having this operation is what lets it. */
+/* The core revokes the mappings itself, but only for a driver that has this operation. */
 void xsc_ib_disassociate_ucontext(struct ib_ucontext *ibucontext)
 {
 }
@@ -73,10 +74,10 @@ int xsc_ib_mmap(struct ib_ucontext *ibucontext, struct vm_area_struct *vma)
 	if (!entry)
 		return -EINVAL;
 
-	/* Pairs with on_departure(). */
+	/* Pairs with disassociate_client_remove(). */
 	smp_store_mb(dev->doorbells_mapped, true);
 	/* Asked again: the descriptor may have passed to a less privileged process. */
-	if (!READ_ONCE(dev->departing) && xsc_may_map_doorbells(dev->xdev))
+	if (!READ_ONCE(dev->disassociating) && xsc_may_map_doorbells(dev->xdev))
 		err = rdma_user_mmap_io(ibucontext, vma,
 					container_of(entry, struct xsc_doorbell_page, entry)->pfn,
 					PAGE_SIZE, pgprot_noncached(vma->vm_page_prot), entry);
