@@ -195,8 +195,8 @@ int xsc_loopback_connect_at(struct xsc_loopback *loop, int index)
 	/* Hard to guess, since the card may accept these QPs' packets from the wire too. */
 	attr.sq_psn = get_random_u32_below(XSC_PSN_LIMIT);
 	attr.rq_psn = attr.sq_psn;
-	err = loopback_connect_qp(loop->sink, loop->source,
-				  &attr) ?: loopback_connect_qp(loop->source, loop->sink, &attr);
+	err = loopback_connect_qp(loop->sink, loop->source, &attr) ?:
+	      loopback_connect_qp(loop->source, loop->sink, &attr);
 	rdma_destroy_ah_attr(&attr.ah_attr);
 	loop->connected = !err;
 	return err;

@@ -10,7 +10,7 @@ struct xsc_loopback {
 	struct ib_qp *sink;
 	struct xsc_path path;
 	bool connected;
-	atomic_t addresses_changed;	/* anyone may set this */
+	atomic_t addresses_changed;	/* set this to have the GID chosen again */
 };
 
 int xsc_create_internal_cq(struct ib_device *ibdev, struct ib_cq **cq, ib_comp_handler handler,

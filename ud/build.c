@@ -87,8 +87,9 @@ static void *build_transport(void *at, const struct xsc_outgoing *out, u32 udp_l
 	};
 
 	at = append_header(at, &headers, sizeof(headers));
-	return transport->with_imm ? append_header(at, &transport->imm,
-						   sizeof(transport->imm)) : at;
+	if (transport->with_imm)
+		at = append_header(at, &transport->imm, sizeof(transport->imm));
+	return at;
 }
 
 /* Returns the length of the frame, or the error of @out's gather(). */

@@ -93,8 +93,8 @@ static int copier_copy_once(struct xsc_copier *copier, const struct ib_sge *to,
 
 	err = xsc_loopback_connect(loop);
 	for (int i = 0; i < count && !err; i++)
-		err = copier_post_recv(loop->sink, to[i]) ?: copier_post_send(loop->source,
-									      from[i]);
+		err = copier_post_recv(loop->sink, to[i]) ?:
+		      copier_post_send(loop->source, from[i]);
 	err = err ?: copier_wait(copier, 2 * count);
 	if (err)
 		xsc_loopback_disconnect(loop);
@@ -105,9 +105,10 @@ static int copier_copy_once(struct xsc_copier *copier, const struct ib_sge *to,
 static int copier_copy(struct xsc_copier *copier, const struct ib_sge *to,
 		       const struct ib_sge *from, int count)
 {
-	int err = copier_copy_once(copier, to, from, count) ? copier_copy_once(copier, to, from,
-									       count) : 0;
+	int err = copier_copy_once(copier, to, from, count);
 
+	if (err)
+		err = copier_copy_once(copier, to, from, count);
 	if (err) {
 		xsc_ud_report_failure(copier->port, "cannot copy over its loopback connection",
 				      err);

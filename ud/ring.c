@@ -15,7 +15,7 @@ struct xsc_ib_ud_wqe *xsc_ud_next_request(struct xsc_ud_wq *wq)
 	return xsc_ud_wqe(&wq->ring, wq->done);
 }
 
-/* Returns their total length. */
+/* Copies the SGEs of @wqe out of the process's reach, and returns their total length. */
 u64 xsc_ud_read_sges(const struct xsc_ud_wq *wq, struct xsc_ib_ud_wqe *wqe, struct ib_sge *sges)
 {
 	u32 count = min_t(u32, READ_ONCE(wqe->sge_count), wq->ring.max_sge);
@@ -33,7 +33,7 @@ u64 xsc_ud_read_sges(const struct xsc_ud_wq *wq, struct xsc_ib_ud_wqe *wqe, stru
 
 static enum xsc_arm ud_cq_armed(const struct xsc_ud_wq *wq)
 {
-	/* Whoever arms the CQ, or posts, either sees the status just written or is seen. */
+	/* Either a process that arms or posts sees the status just written, or we see it. */
 	smp_mb();
 	return READ_ONCE(wq->cq->completions.buffer.status->armed);
 }
