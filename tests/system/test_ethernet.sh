@@ -36,7 +36,7 @@ test_tcp_over_ipv4_and_ipv6() {
 }
 
 # The peer checks in software what each combination puts on the wire.
-test_offloads_off() {
+soak_offloads_off() {
 	local feature tso verified
 
 	defer ethtool -K xsc0 sg on tx on tso on
@@ -55,7 +55,7 @@ test_offloads_off() {
 }
 
 # Pages from a file are pieces of 4 KiB, more than a WQE holds.
-test_frames_in_many_pieces() {
+soak_frames_in_many_pieces() {
 	local joined
 
 	joined=$(statistic env xsc0 tx_linearized)
@@ -92,7 +92,7 @@ test_bad_checksum_is_not_vouched_for() {
 	expect_eq "$(queue_statistic xsc0 rx-csum-bad)" $((bad + 1)) 'bad checksums'
 }
 
-test_only_tcp_and_udp_are_vouched_for() {
+soak_only_tcp_and_udp_are_vouched_for() {
 	local ip=4500002e000040004001b6cbc0000202c0000201 icmp=0800123400010001 errors verified host
 
 	model_set xsc0 recognises_ip=on
@@ -111,7 +111,7 @@ test_only_tcp_and_udp_are_vouched_for() {
 }
 
 # ping compares what comes back. Frames up to 256 bytes are copied.
-test_frame_sizes_and_mtus() {
+soak_frame_sizes_and_mtus() {
 	local mtu size
 
 	defer xsc-network
@@ -137,7 +137,7 @@ test_vlan() {
 	expect_eq "$(tcp_checksum_errors)" 0 TcpInCsumErrors
 }
 
-test_vlans_outlast_a_new_address_and_a_restart() {
+soak_vlans_outlast_a_new_address_and_a_restart() {
 	restart_later
 	start_vlan
 	restore_address_later
@@ -151,7 +151,7 @@ test_vlans_outlast_a_new_address_and_a_restart() {
 }
 
 # The stack would count a frame on a VLAN that it does not have.
-test_deleted_vlan_is_filtered_out() {
+soak_deleted_vlan_is_filtered_out() {
 	local before
 
 	start_vlan
@@ -170,7 +170,7 @@ test_multicast_is_asked_for() {
 	in_peer ping -c 1 -W 5 2001:db8::1
 }
 
-test_flows_are_spread_over_the_channels() {
+soak_flows_are_spread_over_the_channels() {
 	expect_eq "$(receive_queues 192.0.2.2) $(receive_queues 2001:db8::2)" '2 2' queues
 	defer in_peer ethtool -L xsc1 combined 2
 	in_peer ethtool -L xsc1 combined 1
@@ -194,7 +194,7 @@ rings() {
 	ethtool --json -g xsc0 | jq -r '.[0] | "\(.rx) \(.tx)"'
 }
 
-test_short_rings_wrap() {
+soak_short_rings_wrap() {
 	defer xsc-network
 	defer on_both ethtool -G NETDEV rx 512 tx 1024
 	on_both ethtool -G NETDEV rx 100 tx 64
@@ -237,7 +237,7 @@ test_full_send_queue_stops_and_wakes() {
 	wait_for at_least $((sent + 300)) $netdev/statistics/tx_packets
 }
 
-test_changes_under_traffic() {
+soak_changes_under_traffic() {
 	local change packets changes
 
 	defer xsc-network
@@ -277,7 +277,7 @@ test_mtu_change_leaves_rdma_running() {
 	kill -0 $connection
 }
 
-test_mac_address_and_promiscuous_mode() {
+soak_mac_address_and_promiscuous_mode() {
 	local original
 
 	original=$(link_field env xsc0 .address)
@@ -294,7 +294,7 @@ test_mac_address_and_promiscuous_mode() {
 	timeout 60 tcpdump -Z root -ni xsc0 -c 1 'ether dst 02:00:00:00:00:77'
 }
 
-test_link_state_and_speed() {
+soak_link_state_and_speed() {
 	defer xsc-network
 	model_set xsc0 link_speed=25G
 	wait_for prints 25000 cat /sys/class/net/xsc0/speed
@@ -318,7 +318,7 @@ interrupts_for_pings() {
 	echo $(($(xsc-model xsc0 get interrupts) - before))
 }
 
-test_interrupts_are_coalesced() {
+soak_interrupts_are_coalesced() {
 	expect_eq "$(cat /sys/class/net/xsc0/{gro_flush_timeout,napi_defer_hard_irqs} | xargs)" '20000 1'
 	defer sh -c 'echo 20000 >/sys/class/net/xsc0/gro_flush_timeout'
 	(($(interrupts_for_pings 0) > 2 * $(interrupts_for_pings 500000000)))

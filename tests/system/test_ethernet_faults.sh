@@ -13,7 +13,7 @@ objects() {
 	xsc-model xscale_0 get object_counts | grep -o 'cq=[0-9]* qp=[0-9]*'
 }
 
-test_refused_open() {
+soak_refused_open() {
 	local fault before
 
 	defer xsc-network
@@ -43,7 +43,7 @@ test_refused_mtu_change_loses_nothing() {
 	done
 }
 
-test_function_is_reset_if_neither_mtu_starts() {
+soak_function_is_reset_if_neither_mtu_starts() {
 	xsc-model xsc0 set fault=fail:opcode=0x515:count=2
 	expect_failure ip link set xsc0 mtu 1500
 	wait_for answers 192.0.2.2
@@ -66,7 +66,7 @@ test_mtu_change_without_memory_loses_nothing() {
 	expect_old_mtu_to_work
 }
 
-test_refused_mac_address_is_not_taken() {
+soak_refused_mac_address_is_not_taken() {
 	local before nth
 
 	start_vlan
@@ -79,7 +79,7 @@ test_refused_mac_address_is_not_taken() {
 	done
 }
 
-test_refused_vlan() {
+soak_refused_vlan() {
 	restart_later
 	xsc-model xsc0 set fault=fail:opcode=0x821
 	expect_failure ip link add link xsc0 name xsc0.7 type vlan id 7
@@ -104,7 +104,7 @@ test_link_that_firmware_holds_up() {
 	wait_for answers 192.0.2.2
 }
 
-test_unbind_under_traffic() {
+soak_unbind_under_traffic() {
 	stream env in_peer 192.0.2.2
 	stream in_peer env 192.0.2.1
 	rmmod xsc_eth
@@ -113,7 +113,7 @@ test_unbind_under_traffic() {
 	copy_both_ways 192.0.2.1 192.0.2.2
 }
 
-test_bad_completions_lose_only_their_frames() {
+soak_bad_completions_lose_only_their_frames() {
 	local row fault name before
 
 	for row in 'rx_error rx.errors' 'rx_long rx.errors' 'rx_short rx.errors' 'tx_error tx.errors'; do
@@ -131,7 +131,7 @@ restarts() {
 }
 
 # After the second fault a frame is outstanding, and must not be taken for sent.
-test_surplus_completions_are_only_counted() {
+soak_surplus_completions_are_only_counted() {
 	local fault before
 
 	defer ethtool -L xsc0 combined 2
@@ -147,7 +147,7 @@ test_surplus_completions_are_only_counted() {
 	done
 }
 
-test_broken_queues_are_restarted() {
+soak_broken_queues_are_restarted() {
 	local fault count=0
 
 	# Meanwhile, a queue that is out of use must not be taken for a stuck one.

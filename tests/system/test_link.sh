@@ -80,7 +80,7 @@ test_led_blinks_until_stopped() {
 	wait_for prints "$before" on_card xsc0 port_settings led
 }
 
-test_rss_fields_and_key_steer_flows() {
+soak_rss_fields_and_key_steer_flows() {
 	local key
 
 	key=$(in_peer ethtool -x xsc1 | grep -E '^(..:){51}..$')
@@ -102,7 +102,7 @@ test_rss_fields_and_key_steer_flows() {
 	expect_match "$(in_peer ethtool -x xsc1)" "$(rss_key 00)"
 }
 
-test_firmware_without_the_optional_commands() {
+soak_firmware_without_the_optional_commands() {
 	local link=0x805+0x834+0x835+0x836+0x839+0x1228+0x1800+0x812
 
 	defer reload_driver

@@ -18,7 +18,7 @@ sent_frames() {
 	xsc-model xsc0 get captured | grep "^.\{12\}$(link_field in_vf0 vf0 .address | tr -d :)"
 }
 
-test_vlan() {
+soak_vlan() {
 	export ADDRESS_A=203.0.113.10 ADDRESS_B=203.0.113.2
 
 	start_vfs 1
@@ -73,7 +73,7 @@ test_spoofchk() {
 	(($(frames_from "$own") >= 2))
 }
 
-test_only_a_trusted_vf_changes_its_assigned_address() {
+soak_only_a_trusted_vf_changes_its_assigned_address() {
 	local assigned chosen=02:00:00:00:00:66
 
 	start_vfs 1
@@ -91,7 +91,7 @@ test_only_a_trusted_vf_changes_its_assigned_address() {
 	expect_match "$(in_peer ip neighbour show 192.0.2.10)" $chosen
 }
 
-test_max_tx_rate() {
+soak_max_tx_rate() {
 	start_vfs 1
 	ip link set xsc0 vf 0 max_tx_rate 1
 	expect_eq "$(vf_field rate.max_tx)" 1
@@ -108,7 +108,7 @@ port_state() {
 	cat "/sys/class/infiniband/$1/ports/1/state"
 }
 
-test_state() {
+soak_state() {
 	start_vfs 2
 	ip link set xsc0 vf 0 state disable
 	wait_for prints '1: DOWN' port_state vf0
@@ -132,7 +132,7 @@ give_vectors() {
 	echo "$2" >"$pf/virtfn$1/sriov_vf_msix_count"
 }
 
-test_share_of_the_vectors() {
+soak_share_of_the_vectors() {
 	defer set_vfs 0
 	defer sh -c "echo 1 >$pf/sriov_drivers_autoprobe"
 	echo 0 >$pf/sriov_drivers_autoprobe
@@ -164,7 +164,7 @@ reload_ethernet() {
 	xsc-network
 }
 
-test_settings_stay_with_their_vfs() {
+soak_settings_stay_with_their_vfs() {
 	local plain chosen
 
 	defer xsc-network
