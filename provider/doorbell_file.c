@@ -4,6 +4,7 @@
  * thread that rings has a seat, with a file of its own in every context that it uses.
  * Seat 0 is for the threads that have no other yet, and never has a file.
  */
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "xsc.h"
@@ -51,6 +52,15 @@ void xsc_init_doorbell_files(struct xsc_context *ctx)
 	memset(ctx->doorbell_files, -1, sizeof(ctx->doorbell_files));
 }
 
+/* A descriptor is the lowest that is free, so this leaves most of them to the application. */
+static bool is_spare(int fd)
+{
+	struct rlimit most;
+
+	getrlimit(RLIMIT_NOFILE, &most);
+	return fd < most.rlim_cur / 4;
+}
+
 static int open_file(struct xsc_context *ctx, unsigned int seat)
 {
 	DECLARE_COMMAND_BUFFER(cmd, XSC_IB_OBJECT_DOORBELL, XSC_IB_METHOD_DOORBELL_OPEN, 1);
@@ -60,9 +70,10 @@ static int open_file(struct xsc_context *ctx, unsigned int seat)
 	if (err)
 		return err;
 	fd = read_attr_fd(XSC_IB_ATTR_HANDLE, handle);
-	if (cmpxchg(&ctx->doorbell_files[seat], -1, fd) != -1)
+	err = seat == XSC_FIRST_SEAT || is_spare(fd) ? 0 : EMFILE;
+	if (err || cmpxchg(&ctx->doorbell_files[seat], -1, fd) != -1)
 		close(fd);
-	return 0;
+	return err;
 }
 
 /* Precedes the first queue that the kernel rings, so that no post fails for want of a file. */
@@ -72,7 +83,7 @@ int xsc_need_doorbell_file(struct xsc_context *ctx)
 								    0;
 }
 
-/* For a thread that has none in @ctx. If no more can be opened, its seat shares the first. */
+/* For a thread that has none in @ctx. If none can be spared, its seat shares the first. */
 int xsc_find_doorbell_file(struct xsc_context *ctx)
 {
 	int *file;

@@ -240,10 +240,12 @@ void xsc_leave_ring(struct xsc_assisted *wq);
 int xsc_dismiss_assistant(struct xsc_cq *cq);
 void xsc_make_progress(struct xsc_assistant *assistant);
 void xsc_arm_rings(struct xsc_assistant *assistant);
+void xsc_arm_rings_for_solicited(struct xsc_assistant *assistant);
 void xsc_make_ready(struct xsc_assisted *wq, struct xsc_entry *entry);
 struct xsc_entry *xsc_take_back_newest(struct xsc_assisted *wq);
 
 /* helper.c */
+bool xsc_helper_is_inherited(const struct xsc_context *ctx);
 int xsc_hold_helper(struct xsc_context *ctx);
 void xsc_release_helper(struct xsc_context *ctx);
 void xsc_stop_helper(struct xsc_context *ctx);

@@ -153,6 +153,15 @@ void xsc_arm_rings(struct xsc_assistant *assistant)
 			xsc_cq_arm(&ring->cq->completions, XSC_ARM_ANY);
 }
 
+/* The rings still count as unarmed, since whoever needs every completion must arm them again. */
+void xsc_arm_rings_for_solicited(struct xsc_assistant *assistant)
+{
+	struct xsc_ring *ring;
+
+	list_for_each(&assistant->rings, ring, node)
+		xsc_cq_arm(&ring->cq->completions, XSC_ARM_SOLICITED);
+}
+
 static __attribute__((noinline)) int poll_ready(struct xsc_assistant *assistant, int count,
 						struct ibv_wc *wc)
 {
@@ -373,6 +382,9 @@ int xsc_dismiss_assistant(struct xsc_cq *cq)
 		return busy ? EBUSY : 0;
 
 	xsc_helper_forget(to_xsc_context(cq->vcq.cq.context), assistant);
+	/* To destroy a ring would wait for acknowledgements that only the parent gets. */
+	if (xsc_helper_is_inherited(to_xsc_context(cq->vcq.cq.context)))
+		return 0;
 	while ((ring = list_pop(&assistant->rings, struct xsc_ring, node))) {
 		/* The device has gone, and an event on its way may still name the two. */
 		if (ibv_destroy_cq(&ring->cq->vcq.cq))

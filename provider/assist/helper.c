@@ -2,7 +2,8 @@
 /*
  * A context's helper thread, which serves assisted queues while their owner does not
  * poll. It sleeps until a ring raises an event. While completions keep coming and nobody
- * sleeps on them, it leaves the rings unarmed, and only looks now and then.
+ * sleeps on them, it leaves the rings unarmed, and only looks now and then. For an owner who
+ * sleeps only on solicited ones, it arms the rings likewise.
  *
  * A backlog and an SRQ's member are impatient: their peers wait until completions are taken.
  * For those, it looks often enough to take over when the owner stops polling.
@@ -19,6 +20,35 @@
 #define XSC_LOOK_AGAIN_MS	1
 #define XSC_DOZE_MS		250
 #define XSC_UNTIL_EVENT		UINT_MAX
+
+/* Helpers work with this held for reading, so that no child of fork() inherits their locks. */
+static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+static void before_fork(void)
+{
+	pthread_rwlock_wrlock(&fork_lock);
+}
+
+static void after_fork_in_parent(void)
+{
+	pthread_rwlock_unlock(&fork_lock);
+}
+
+static void after_fork_in_child(void)
+{
+	pthread_rwlock_init(&fork_lock, NULL);
+}
+
+static void watch_forks(void)
+{
+	pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
+
+/* A child of fork() has the context, but the thread and the rings' events stay with the parent. */
+bool xsc_helper_is_inherited(const struct xsc_context *ctx)
+{
+	return ctx->helper.process != getpid();
+}
 
 /* Returns false once the device has gone. */
 static bool take_events(struct xsc_helper *helper)
@@ -63,7 +93,7 @@ static unsigned int serve(struct xsc_assistant *assistant)
 {
 	struct xsc_cq *cq = assistant->cq;
 	bool polled = atomic_exchange(&assistant->polled, false);
-	bool sleeper = READ_ONCE(cq->completions.status.armed);
+	enum xsc_arm arm = READ_ONCE(cq->completions.status.armed);
 	bool impatient, leave_unarmed;
 
 	/* A queue that grows impatient now either is seen, or sees this and arms the rings. */
@@ -72,9 +102,11 @@ static unsigned int serve(struct xsc_assistant *assistant)
 	if (impatient)
 		assistant->dozing = false;
 
-	leave_unarmed = !sleeper && (polled || !impatient);
-	if (!leave_unarmed || !polled || !has_traffic(assistant)) {
+	leave_unarmed = arm != XSC_ARM_ANY && (polled || !impatient);
+	if (!leave_unarmed || arm || !polled || !has_traffic(assistant)) {
 		xsc_mutex_lock(&cq->mutex);
+		if (leave_unarmed && arm)
+			xsc_arm_rings_for_solicited(assistant);
 		xsc_make_progress(assistant);
 		leave_unarmed &= has_traffic(assistant);
 		if (!leave_unarmed)
@@ -109,24 +141,30 @@ static void *run(void *argument)
 		{ .fd = helper->channel->fd, .events = POLLIN },
 	};
 	unsigned int wait = XSC_UNTIL_EVENT;
+	bool ended = false;
 
 	pthread_setname_np(pthread_self(), "xsc_helper");
-	for (;;) {
+	while (!ended) {
 		poll(stop_and_events, 2, wait == XSC_UNTIL_EVENT ? -1 : (int)wait);
-		if (stop_and_events[0].revents ||
-		    (stop_and_events[1].revents && !take_events(helper)))
-			return NULL;
-		wait = serve_those_due(helper);
+		pthread_rwlock_rdlock(&fork_lock);
+		ended = stop_and_events[0].revents ||
+			(stop_and_events[1].revents && !take_events(helper));
+		if (!ended)
+			wait = serve_those_due(helper);
+		pthread_rwlock_unlock(&fork_lock);
 	}
+	return NULL;
 }
 
 /* The application's signals are for its own threads. */
 static int start_thread(struct xsc_helper *helper)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	sigset_t all, before;
 	cpu_set_t anywhere;
 	int err;
 
+	pthread_once(&once, watch_forks);
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 	err = pthread_create(&helper->thread, NULL, run, helper);
@@ -195,8 +233,7 @@ void xsc_stop_helper(struct xsc_context *ctx)
 	if (!helper->channel)
 		return;
 
-	/* A child of fork() has no such thread, and must not stop its parent's. */
-	if (helper->process == getpid()) {
+	if (!xsc_helper_is_inherited(ctx)) {
 		eventfd_write(helper->stop_fd, 1);
 		pthread_join(helper->thread, NULL);
 	}

@@ -18,7 +18,7 @@ test_kernel_route_is_batched() {
 }
 
 test_helper_thread_sleeps() {
-	cost helper_sleeps_while_nothing_comes
+	cost helper_sleeps_while_nothing_comes helper_sleeps_through_unsolicited_messages
 }
 
 test_firmware_round_trips() {

@@ -201,6 +201,34 @@ static void helper_sleeps_while_nothing_comes(void)
 	       helper_wakeups() - before, 8);
 }
 
+/* The last message shows that the helper has not stopped listening. */
+static void helper_sleeps_through_unsolicited_messages(void)
+{
+	struct ibv_cq *cq = new_waking_cq(device_b(), 0);
+	struct pair pair = new_uneven_pair((struct options){},
+					   (struct options){ .sges = 4, .recv_cq = cq });
+	u64 before = helper_wakeups();
+	struct request last;
+	double start = now();
+
+	check_equal(ibv_req_notify_cq(cq, true), 0);
+	for (int id = 0; id < MESSAGES; id++) {
+		post_receive(&pair.b, 0, 64, id);
+		post_simple(&pair, IBV_WR_SEND, 64, id);
+		expect_sent(&pair.a, id);
+		expect_received(&pair.b, id);
+	}
+	report("the helper's wake-ups in 2,048 unsolicited messages", helper_wakeups() - before,
+	       16 + 16 * (int)(now() - start + 1));
+	check(!is_readable(cq->channel->fd));
+
+	post_receive(&pair.b, 0, 64, 0);
+	prepare(&last, &pair, IBV_WR_SEND, 64, 0);
+	last.wr.send_flags |= IBV_SEND_SOLICITED;
+	post(&pair.a, &last.wr);
+	expect_wakeup(cq);
+}
+
 static void print_wakeup_rate(const char *when, void (*step)(const struct pair *pair),
 			      const struct pair *pair)
 {
@@ -340,6 +368,7 @@ int main(int argc, char **argv)
 		CASE(registration), CASE(query_port_cost), CASE(scaling),
 		CASE(helper_sleeps_while_nothing_comes), CASE(helper_beside_sends),
 		CASE(helper_beside_an_srq), CASE(kernel_doorbell_cost),
+		CASE(helper_sleeps_through_unsolicited_messages),
 	};
 
 	return run_cases(cases, ARRAY_SIZE(cases), argv);

@@ -178,6 +178,16 @@ static void threads_ring_with_no_descriptor_to_spare(void)
 	check_equal(ring_from_threads(pairs), 1);
 }
 
+static void threads_leave_descriptors_to_the_application(void)
+{
+	struct pair *pairs = pair_per_thread();
+	int most = count_descriptors() + THREADS / 2, before = count_descriptors();
+
+	check_equal(setrlimit(RLIMIT_NOFILE, &(struct rlimit) { most, most }), 0);
+	ring_from_threads(pairs);
+	check_equal(count_descriptors(), before);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
@@ -187,6 +197,7 @@ int main(int argc, char **argv)
 		CASE(qps_take_no_descriptor),
 		CASE(threads_share_no_file),
 		CASE(threads_ring_with_no_descriptor_to_spare),
+		CASE(threads_leave_descriptors_to_the_application),
 	};
 
 	return run_cases(cases, ARRAY_SIZE(cases), argv);

@@ -374,6 +374,30 @@ static void helper_comes_when_needed_and_takes_no_signal(void)
 			break;
 }
 
+/* As a library's exit handler does. The parent's helper has read an event since the fork. */
+static void child_destroys_inherited_queues(void)
+{
+	struct pair pair = new_uneven_pair((struct options) { .sges = SGES }, (struct options) {});
+	int go[2], status;
+	pid_t child;
+
+	check(!pipe(go));
+	child = fork();
+	if (!child) {
+		check_equal(read(go[0], &status, 1), 1);
+		alarm(PATIENCE_SECONDS);
+		destroy_end(&pair.a);
+		_exit(0);
+	}
+
+	post_simple(&pair, IBV_WR_RDMA_WRITE, 8, 1);
+	usleep(200000);
+	expect_sent(&pair.a, 1);
+	check_equal(write(go[1], "", 1), 1);
+	check_equal(waitpid(child, &status, 0), child);
+	check_equal(status, 0);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
@@ -388,6 +412,7 @@ int main(int argc, char **argv)
 		CASE(fenced_send_gathers_what_a_read_has_brought),
 		CASE(cq_armed_between_two_qps_wakes),
 		CASE(helper_comes_when_needed_and_takes_no_signal),
+		CASE(child_destroys_inherited_queues),
 		CASE(idle_queues_hoard_no_memory),
 		CASE(tight_memory_costs_only_depth),
 	};
