@@ -61,10 +61,17 @@ static int xsc_pci_exec_failed(struct xsc_function *fn, u16 opcode, u32 value,
 	return xsc_mailbox_wait(&cmd);
 }
 
+static bool xsc_pci_ask_for_reset(struct xsc_function *fn)
+{
+	u32 id = FIELD_PREP(XSC_SHORT_VALUE, fn->xdev.fw.function_id);
+
+	return !xsc_pci_exec_failed(fn, XSC_OP_FUNCTION_RESET, id,
+				    XSC_COMMAND_TIMEOUT);
+}
+
 /* Unlike a PCIe reset, firmware's reset leaves the VFs running. */
 static bool xsc_pci_try_firmware_reset(struct xsc_function *fn)
 {
-	u32 id = FIELD_PREP(XSC_SHORT_VALUE, fn->xdev.fw.function_id);
 	int err;
 
 	/* If this gets no reply, the mailbox is closed and the rest fails. */
@@ -75,11 +82,12 @@ static bool xsc_pci_try_firmware_reset(struct xsc_function *fn)
 	 */
 	if (!fn->xdev.fw.max_request)
 		return err != -ENODEV && !fn->needs_pci_reset;
-	for (int tries = 0; tries < 2; tries++)
-		if (!xsc_pci_exec_failed(fn, XSC_OP_FUNCTION_RESET, id,
-					 XSC_COMMAND_TIMEOUT))
-			return true;
-	return false;
+	if (xsc_pci_ask_for_reset(fn))
+		return true;
+	if (!xsc_pci_ask_for_reset(fn))
+		return false;
+	dev_notice(xsc_dev(fn), "firmware reset the function when asked again\n");
+	return true;
 }
 
 /*

@@ -40,7 +40,7 @@ has_recovered() {
 losses() {
 	local logged
 
-	logged=$(busybox dmesg | grep -c "$address: failed: firmware does not answer") || true
+	logged=$(busybox dmesg | grep -cE "$address: .*(does not answer|when asked again)") || true
 	echo $((logged + $(resets)))
 }
 

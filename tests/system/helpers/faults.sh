@@ -248,7 +248,7 @@ expect_connection() {
 }
 
 is_listening() {
-	[[ $(in_peer rdma resource show cm_id) == *LISTEN*":$1"* ]]
+	in_peer rdma resource show cm_id | grep "LISTEN.*:$1" >/dev/null
 }
 
 channels() {
