@@ -5,17 +5,9 @@
 #include "queue/post.h"
 #include "xsc_ib.h"
 
-void xsc_host_ring_wq(struct xsc_wq *wq)
-{
-	struct xsc_queues *queues = wq->queues;
-
-	xsc_ring_wq(xsc_card(queues->host.qp->device),
-		    xsc_wq_is_recv(wq) ? XSC_DB_RECV : XSC_DB_SEND, queues->qpn, wq->status.head);
-}
-
 /* Goes on where xsc_post_sends() has stopped at a SEND with invalidate. */
-static noinline int post_without_invalidation(struct xsc_queues *queues,
-					      const struct ib_send_wr **wr)
+static noinline int xsc_post_without_invalidation(struct xsc_queues *queues,
+						  const struct ib_send_wr **wr)
 {
 	int err;
 
@@ -32,8 +24,8 @@ static noinline int post_without_invalidation(struct xsc_queues *queues,
 }
 
 /* As xsc_announce_requests(), with the doorbell's layout folded in. */
-static __always_inline void announce_as(const struct xsc_format *format, struct xsc_qp *qp,
-					struct xsc_wq *wq, enum xsc_doorbell db)
+static __always_inline void xsc_announce_as(const struct xsc_format *format, struct xsc_qp *qp,
+					    struct xsc_wq *wq, enum xsc_doorbell db)
 {
 	if (unlikely(xsc_wq_is_stopped(wq)))
 		xsc_flush_posted(wq);
@@ -42,9 +34,9 @@ static __always_inline void announce_as(const struct xsc_format *format, struct 
 				   xsc_doorbell_word(format, db, qp->queues.qpn, wq->status.head));
 }
 
-static __always_inline int post_sends_as(const struct xsc_format *format, struct xsc_qp *qp,
-					 const struct ib_send_wr *first,
-					 const struct ib_send_wr **bad_wr)
+static __always_inline int xsc_post_sends_as(const struct xsc_format *format, struct xsc_qp *qp,
+					     const struct ib_send_wr *first,
+					     const struct ib_send_wr **bad_wr)
 {
 	struct xsc_queues *queues = &qp->queues;
 	const struct ib_send_wr *wr = first;
@@ -54,16 +46,16 @@ static __always_inline int post_sends_as(const struct xsc_format *format, struct
 	err = xsc_post_sends(format, queues, &wr);
 	*bad_wr = wr;
 	if (unlikely(err) && wr->opcode == IB_WR_SEND_WITH_INV)
-		err = post_without_invalidation(queues, bad_wr);
+		err = xsc_post_without_invalidation(queues, bad_wr);
 	if (*bad_wr != first)
-		announce_as(format, qp, &queues->sq, XSC_DB_SEND);
+		xsc_announce_as(format, qp, &queues->sq, XSC_DB_SEND);
 	xsc_unlock(&queues->sq.lock);
 	return err;
 }
 
-static __always_inline int post_recvs_as(const struct xsc_format *format, struct xsc_qp *qp,
-					 const struct ib_recv_wr *first,
-					 const struct ib_recv_wr **bad_wr)
+static __always_inline int xsc_post_recvs_as(const struct xsc_format *format, struct xsc_qp *qp,
+					     const struct ib_recv_wr *first,
+					     const struct ib_recv_wr **bad_wr)
 {
 	const struct ib_recv_wr *wr = first;
 	struct xsc_wq *rq = &qp->queues.rq;
@@ -73,7 +65,7 @@ static __always_inline int post_recvs_as(const struct xsc_format *format, struct
 	err = xsc_post_recvs(format, rq, &wr);
 	*bad_wr = wr;
 	if (wr != first)
-		announce_as(format, qp, rq, XSC_DB_RECV);
+		xsc_announce_as(format, qp, rq, XSC_DB_RECV);
 	xsc_unlock(&rq->lock);
 	return err;
 }
@@ -89,11 +81,11 @@ static noinline int xsc_post_send_list(struct xsc_qp *qp, const struct ib_send_w
 
 	switch (to_xsc_dev(qp->ibqp.device)->geometry.generation) {
 	case XSC_ANDES:
-		return post_sends_as(xsc_format_of(XSC_ANDES), qp, wr, bad_wr);
+		return xsc_post_sends_as(xsc_format_of(XSC_ANDES), qp, wr, bad_wr);
 	case XSC_DIAMOND:
-		return post_sends_as(xsc_format_of(XSC_DIAMOND), qp, wr, bad_wr);
+		return xsc_post_sends_as(xsc_format_of(XSC_DIAMOND), qp, wr, bad_wr);
 	default:
-		return post_sends_as(xsc_format_of(XSC_DIAMOND_NEXT), qp, wr, bad_wr);
+		return xsc_post_sends_as(xsc_format_of(XSC_DIAMOND_NEXT), qp, wr, bad_wr);
 	}
 }
 
@@ -112,7 +104,7 @@ static __always_inline int xsc_post_one_send(const struct xsc_format *format, st
 	posted = xsc_wq_has_room(sq, head) && xsc_write_usual(format, &qp->queues, head, wr);
 	if (likely(posted)) {
 		xsc_set_head(sq, head + sq->stride);
-		announce_as(format, qp, sq, XSC_DB_SEND);
+		xsc_announce_as(format, qp, sq, XSC_DB_SEND);
 	}
 	spin_unlock_irqrestore(&sq->lock.lock, flags);
 	return likely(posted) ? 0 : xsc_post_send_list(qp, wr, bad_wr);
@@ -149,10 +141,10 @@ int xsc_ib_post_recv(struct ib_qp *ibqp, const struct ib_recv_wr *wr,
 
 	switch (to_xsc_dev(ibqp->device)->geometry.generation) {
 	case XSC_ANDES:
-		return post_recvs_as(xsc_format_of(XSC_ANDES), qp, wr, bad_wr);
+		return xsc_post_recvs_as(xsc_format_of(XSC_ANDES), qp, wr, bad_wr);
 	case XSC_DIAMOND:
-		return post_recvs_as(xsc_format_of(XSC_DIAMOND), qp, wr, bad_wr);
+		return xsc_post_recvs_as(xsc_format_of(XSC_DIAMOND), qp, wr, bad_wr);
 	default:
-		return post_recvs_as(xsc_format_of(XSC_DIAMOND_NEXT), qp, wr, bad_wr);
+		return xsc_post_recvs_as(xsc_format_of(XSC_DIAMOND_NEXT), qp, wr, bad_wr);
 	}
 }

@@ -2,6 +2,14 @@
 /* What the code in queue/ asks of the kernel. None of it sleeps. */
 #include "xsc_ib.h"
 
+void xsc_host_ring_wq(struct xsc_wq *wq)
+{
+	struct xsc_queues *queues = wq->queues;
+
+	xsc_ring_wq(xsc_card(queues->host.qp->device),
+		    xsc_wq_is_recv(wq) ? XSC_DB_RECV : XSC_DB_SEND, queues->qpn, wq->status.head);
+}
+
 int xsc_host_ring_cq(struct xsc_completions *completions, u32 consumed, enum xsc_arm arm)
 {
 	struct xsc_cq *cq = container_of(completions, struct xsc_cq, completions);

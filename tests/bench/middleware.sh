@@ -48,16 +48,16 @@ compare() {
 
 	cd /tmp || return
 	serve_remote_shell
-	expect_received 4000 4000 mpich host0,host1 2 ping_pong >ours
-	on_rxe mpirun.mpich -hosts localhost -n 2 exchange.mpich ping_pong >theirs
+	expect_received 4000 4000 mpich host0,host1 2 ping_pong >xsc.log
+	on_rxe mpirun.mpich -hosts localhost -n 2 exchange.mpich ping_pong >rxe.log
 	(($(rxe_packets) >= 1000)) || fail 'MPI did not use soft-RoCE'
-	read -r ours _ <ours
-	read -r theirs _ <theirs
+	read -r ours _ <xsc.log
+	read -r theirs _ <rxe.log
 	report 'MPI ping-pong of 8 bytes, us each way' "$ours" "$theirs" 'at most 0.5'
 
 	ucx tag_bw 8 $messages >/dev/null
-	ucx_on_rxe >theirs
+	ucx_on_rxe >rxe.log
 	(($(rxe_packets) >= 1000 + messages)) || fail 'UCX did not use soft-RoCE'
 	report "UCX messages of 8 bytes a second" "$(message_rate client.log)" \
-		"$(message_rate theirs)" 'at least 2'
+		"$(message_rate rxe.log)" 'at least 2'
 }

@@ -61,7 +61,7 @@ static double destroy_all(const struct kind *kind, void **objects, int count)
 	return (read_meter() - start) / count;
 }
 
-/* The first thousand stay while the rest come and go, or those would only use their memory again. */
+/* The first thousand stay while the rest are made, which would otherwise reuse their memory. */
 static void compare(const struct kind *kind)
 {
 	double few_time, few_bytes, many_time, many_bytes;
@@ -73,8 +73,8 @@ static void compare(const struct kind *kind)
 	many = make_all(kind, 9 * USUAL, &many_time, &many_bytes);
 	many_time += destroy_all(kind, many, 9 * USUAL);
 	few_time += destroy_all(kind, few, USUAL);
-	printf("%s, one of the first %d and of the next %d: instructions %.0f and %.0f, ", kind->name,
-	       USUAL, 9 * USUAL, few_time, many_time);
+	printf("%s, one of the first %d and of the next %d: instructions %.0f and %.0f, ",
+	       kind->name, USUAL, 9 * USUAL, few_time, many_time);
 	printf("bytes %.0f and %.0f (goal: flat)\n", few_bytes, many_bytes);
 }
 

@@ -10,17 +10,11 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "lib/meter.h"
 #include "lib/work.h"
 
 #define LIST		16
 #define SAMPLES		201
-
-static int by_value(const void *a, const void *b)
-{
-	const double *x = a, *y = b;
-
-	return (*x > *y) - (*x < *y);
-}
 
 /* The median for @call, with what comes @before and @after it left out. */
 #define sample(before, call, after) ({						\
@@ -33,8 +27,7 @@ static int by_value(const void *a, const void *b)
 		samples[turn] = now() - samples[turn];				\
 		after;								\
 	}									\
-	qsort(samples, SAMPLES, sizeof(*samples), by_value);			\
-	samples[SAMPLES / 2] * 1e9;						\
+	median(samples, SAMPLES) * 1e9;						\
 })
 #define NOTHING ((void)0)
 #define count(before, call, after) \

@@ -11,7 +11,6 @@
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/sockios.h>
-#include <pthread.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,6 +19,7 @@
 #include <unistd.h>
 
 #include "lib/check.h"
+#include "lib/meter.h"
 
 #define PEER_NAMESPACE	"/run/netns/peer"
 /* Its frames go out on the cable, to a MAC address that no interface has. */
@@ -33,19 +33,6 @@
 #define TCP_BLOCK	(256 * KIB)
 #define TCP_BLOCKS	8
 #define TCP_SAMPLES	9
-
-static int by_value(const void *a, const void *b)
-{
-	const double *x = a, *y = b;
-
-	return (*x > *y) - (*x < *y);
-}
-
-static double median(double *samples, int count)
-{
-	qsort(samples, count, sizeof(*samples), by_value);
-	return samples[count / 2];
-}
 
 static volatile u64 spins;
 
@@ -145,56 +132,33 @@ static void count_udp(const char *namespace, const char *address)
 			 time_datagram(peer_to_nobody, -1, true));
 }
 
-static void *spin_while_idle(void *unused)
-{
-	check_equal(sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){}), 0);
-	spin(UINT64_MAX);
-	return NULL;
-}
-
-/* The timer tick is part of this, and so is left out with the waits. */
-static double time_of_a_spin(void)
-{
-	double start = now();
-	u64 before = spins;
-
-	usleep(200000);
-	return (now() - start) / (spins - before);
-}
-
-static double count_stream(int sender, int receiver, double spin_time)
+static double count_stream(int sender, int receiver)
 {
 	static char block[TCP_BLOCK];
 	double samples[TCP_SAMPLES];
 
 	for_each(sample, samples) {
-		double start = now();
-		u64 before = spins;
+		double start = read_meter();
 
 		for (int i = 0; i < TCP_BLOCKS; i++) {
 			check_equal(send(sender, block, TCP_BLOCK, 0), TCP_BLOCK);
 			check_equal(recv(receiver, block, TCP_BLOCK, MSG_WAITALL), TCP_BLOCK);
 		}
-		*sample = now() - start - (spins - before) * spin_time;
+		*sample = read_meter() - start;
 	}
-	return median(samples, TCP_SAMPLES) * 1e9 / (TCP_BLOCKS * TCP_BLOCK);
+	return median(samples, TCP_SAMPLES) / (TCP_BLOCKS * TCP_BLOCK);
 }
 
 /* A stream needs both its ends, so these figures include the peer's work. */
 static void count_tcp(const char *namespace, const char *address)
 {
 	int listener = bound_socket(namespace, SOCK_STREAM, address), ours, peers;
-	pthread_t spinner;
-	double spin_time;
 
 	check_equal(listen(listener, 1), 0);
 	peers = connected_socket(PEER_NAMESPACE, SOCK_STREAM, address);
 	ours = accept(listener, NULL, NULL);
-	check_equal(pthread_create(&spinner, NULL, spin_while_idle, NULL), 0);
-	usleep(10000);
-	spin_time = time_of_a_spin();
-	printf("%.2f\n", count_stream(ours, peers, spin_time));
-	printf("%.2f\n", count_stream(peers, ours, spin_time));
+	printf("%.2f\n", count_stream(ours, peers));
+	printf("%.2f\n", count_stream(peers, ours));
 }
 
 int main(int argc, char **argv)

@@ -74,7 +74,7 @@ static void collect(struct ibv_cq *cq, int count)
 	}
 }
 
-static struct end sleeping_ud_end(struct device *device)
+static struct end sleeping_end(struct device *device)
 {
 	return new_ud_end(device, (struct options){ .send_cq = new_waking_cq(device, 0),
 						    .recv_cq = new_waking_cq(device, 0) });
@@ -93,7 +93,7 @@ static void datagrams(void)
 {
 	static const struct { u32 length, count; } mixes[] = { { 64, 1 }, { 64, LIST }, { 3000, 1 },
 							       { 3000, 5 } };
-	struct route route = route_between(sleeping_ud_end(device_a()), sleeping_ud_end(device_b()));
+	struct route route = route_between(sleeping_end(device_a()), sleeping_end(device_b()));
 	struct request list[LIST];
 
 	for_each(mix, mixes) {
@@ -121,16 +121,16 @@ static void regions(void)
 	void *memory = new_region(pd, MIB, ALL_ACCESS)->addr;
 
 	for_each(size, sizes) {
-		struct ibv_mr *made[ROUNDS * REPEATS], **next = made;
+		struct ibv_mr *made[ROUNDS * REPEATS], **mr = made;
 		u64 before = commands();
 		char what[64];
 		double cost;
 
-		cost = least_per(REPEATS, *next++ = must(ibv_reg_mr(pd, memory, *size, ALL_ACCESS)));
+		cost = least_per(REPEATS, *mr++ = must(ibv_reg_mr(pd, memory, *size, ALL_ACCESS)));
 		snprintf(what, sizeof(what), "reg_mr of %zu KiB", *size / KIB);
 		report_with_commands(what, cost, before, REPEATS);
-		while (next != made)
-			check(!ibv_dereg_mr(*--next));
+		while (mr != made)
+			check(!ibv_dereg_mr(*--mr));
 	}
 }
 
@@ -208,7 +208,8 @@ static void connections(void)
 	connect_once(&client, &server, peer->ai_dst_addr);
 	before = commands();
 	cost = least_per(REPEATS, connect_once(&client, &server, peer->ai_dst_addr));
-	report_with_commands("an rdma_cm connection, both ends, up and down", cost, before, REPEATS);
+	report_with_commands("an rdma_cm connection, both ends, up and down", cost, before,
+			     REPEATS);
 }
 
 static void send_bare_commands(void)

@@ -2,6 +2,7 @@
 /* A process of the lowest priority fills every wait with a loop, whose turns are then taken off. */
 #include <sched.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -50,4 +51,17 @@ double read_meter(void)
 	if (!turns)
 		start_meter();
 	return now() * 1e9 - *turns * turn_length;
+}
+
+static int by_value(const void *a, const void *b)
+{
+	const double *x = a, *y = b;
+
+	return (*x > *y) - (*x < *y);
+}
+
+double median(double *samples, int count)
+{
+	qsort(samples, count, sizeof(*samples), by_value);
+	return samples[count / 2];
 }

@@ -9,4 +9,7 @@
 /* Only the difference between two readings means something. */
 double read_meter(void);
 
+/* Sorts the samples. */
+double median(double *samples, int count);
+
 #endif
