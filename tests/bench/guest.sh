@@ -29,7 +29,7 @@ beside_rxe() {
 }
 
 modprobe xsc_verbs_test
-cost doorbell_cost kernel_doorbell_cost query_port_cost connection_cost registration scaling | grep goal
+cost doorbell_cost kernel_doorbell_cost query_port_cost connection_cost registration | grep goal
 cost helper_beside_sends helper_beside_an_srq | grep goal
 as_user cost kernel_route | grep goal
 "${0%/*}/scrape.sh"

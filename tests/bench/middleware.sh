@@ -4,7 +4,7 @@
 # Usage: tools/vm --rxe --cpus 3 -- tests/system/run --one /src/tests/bench/middleware.sh compare
 #
 # MPI and UCX as an ordinary user: on two hosts with a card each, and on soft-RoCE connected to
-# itself. Both ranks spin, so soft-RoCE's workers need the third CPU.
+# itself. Both ranks spin, so the third CPU is left to the kernel's workers.
 
 # shellcheck source=tests/system/mpi.sh
 . "${here:?}/mpi.sh"
@@ -47,6 +47,7 @@ compare() {
 	local ours theirs
 
 	cd /tmp || return
+	taskset -pc 0,1 $$ >/dev/null
 	serve_remote_shell
 	expect_received 4000 4000 mpich host0,host1 2 ping_pong >xsc.log
 	on_rxe mpirun.mpich -hosts localhost -n 2 exchange.mpich ping_pong >rxe.log

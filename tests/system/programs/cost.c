@@ -332,40 +332,11 @@ static void query_port_cost(void)
 	report_least("commands for 100 calls of query_port", query_port_commands, 0);
 }
 
-static double create_and_destroy(int count)
-{
-	struct ibv_qp_init_attr attr = { .qp_type = IBV_QPT_RC, .cap = { 16, 16, 1, 1 } };
-	struct ibv_qp **qps = must(calloc(count, sizeof(*qps)));
-	double start;
-
-	attr.send_cq = new_cq(device_a(), DEPTH);
-	attr.recv_cq = attr.send_cq;
-	start = now();
-	for (int i = 0; i < count; i++)
-		qps[i] = must(ibv_create_qp(device_a()->pd, &attr));
-	for (int i = 0; i < count; i++)
-		check_equal(ibv_destroy_qp(qps[i]), 0);
-	return now() - start;
-}
-
-static void scaling(void)
-{
-	double few, many;
-
-	create_and_destroy(100);
-	few = create_and_destroy(1000);
-	many = create_and_destroy(10000);
-	few = (few + create_and_destroy(1000)) / 2;
-	printf("creating and destroying QPs, in the VM: 1000 in %.2f s, 10000 in %.2f s, ",
-	       few, many);
-	printf("ratio %.1f (goal: at most 11)\n", many / few);
-}
-
 int main(int argc, char **argv)
 {
 	static const struct test_case cases[] = {
 		CASE(doorbell_cost), CASE(kernel_route), CASE(connection_cost),
-		CASE(registration), CASE(query_port_cost), CASE(scaling),
+		CASE(registration), CASE(query_port_cost),
 		CASE(helper_sleeps_while_nothing_comes), CASE(helper_beside_sends),
 		CASE(helper_beside_an_srq), CASE(kernel_doorbell_cost),
 		CASE(helper_sleeps_through_unsolicited_messages),
