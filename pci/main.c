@@ -239,7 +239,7 @@ static int xsc_pci_pm_resume(struct device *dev)
 static DEFINE_SIMPLE_DEV_PM_OPS(xsc_pm_ops, xsc_pci_pm_suspend,
 				xsc_pci_pm_resume);
 
-#define XSC_PCI_DEVICE(id, chip) \
+#define XSC_PCI_DEVICE(id, chip, role) \
 	{ PCI_VDEVICE(YUNSILICON, id), .driver_data = XSC_CHIP_##chip },
 
 static const struct pci_device_id xsc_pci_ids[] = {

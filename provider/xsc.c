@@ -2,14 +2,9 @@
 /* Matching the device, and opening it. */
 #include "assist/assist.h"
 
-#define XSC_VENDOR_ID	0x1f67
-#define XSC_MATCH(id)	VERBS_PCI_MATCH(XSC_VENDOR_ID, id, NULL)
-
 static const struct verbs_match_ent xsc_matches[] = {
-	XSC_MATCH(0x1011), XSC_MATCH(0x1012), XSC_MATCH(0x1021), XSC_MATCH(0x1023),
-	XSC_MATCH(0x1051), XSC_MATCH(0x1052), XSC_MATCH(0x1053),
-	XSC_MATCH(0x1111), XSC_MATCH(0x1112),
-	XSC_MATCH(0x1151), XSC_MATCH(0x1152), XSC_MATCH(0x1153),
+#define XSC_PCI_DEVICE(id, chip, role)	VERBS_PCI_MATCH(PCI_VENDOR_ID_YUNSILICON, id, NULL),
+#include <linux/xsc/pci_ids.h>
 	{}
 };
 

@@ -12,9 +12,6 @@
 #define XSC_OP_SET_MTU			0x1100
 #define XSC_OP_SET_PORT_ADMIN_STATUS	0x1801
 
-#define XSC_FEATURE_NO_OFFLOADS		BIT(6)
-#define XSC_FEATURE_RSS_ANYWAY		BIT(16)
-
 #define XSC_RSS_UPDATE_KEY		BIT(0)
 #define XSC_RSS_UPDATE_FIELDS		BIT(1)
 #define XSC_RSS_UPDATE_FUNCTION		BIT(2)
@@ -189,20 +186,16 @@ int xsc_eth_attach_sq(struct xsc_device *xdev, u32 qpn)
 /* On a DPU the card's processor owns the port, and the host bypasses it. */
 u16 xsc_eth_role_flags(struct xsc_device *xdev)
 {
-	switch (xdev->pdev->device) {
-	case 0x1011:
-	case 0x1053:
-	case 0x1111:
-	case 0x1153:
-		return XSC_NIC_PORT_OWNER;
-	case 0x1051:
-	case 0x1052:
-	case 0x1151:
-	case 0x1152:
-		return XSC_NIC_BYPASS;
-	default:
-		return 0;
-	}
+	enum { NONE, OWNER = XSC_NIC_PORT_OWNER, BYPASS = XSC_NIC_BYPASS };
+	static const struct { u16 id, flags; } roles[] = {
+#define XSC_PCI_DEVICE(id, chip, role) { id, role },
+#include <linux/xsc/pci_ids.h>
+	};
+
+	for (int i = 0; i < ARRAY_SIZE(roles); i++)
+		if (roles[i].id == xdev->pdev->device)
+			return roles[i].flags;
+	return 0;
 }
 
 static __be16 xsc_eth_first_rq(struct xsc_device *xdev,

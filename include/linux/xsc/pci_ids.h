@@ -2,23 +2,24 @@
 /*
  * Every PCI id, once. Whoever includes this file first defines
  *
- *	XSC_PCI_DEVICE(id, chip)
+ *	XSC_PCI_DEVICE(id, chip, role)
  *
- * where "chip" is a name from enum xsc_chip_id, without its prefix.
+ * where "chip" is a name from enum xsc_chip_id, without its prefix, and
+ * "role" is what the function tells firmware when it opens its Ethernet port.
  */
 #define PCI_VENDOR_ID_YUNSILICON	0x1f67
 
-XSC_PCI_DEVICE(0x1011, ANDES)		/* metaConnect */
-XSC_PCI_DEVICE(0x1012, ANDES_VF)
-XSC_PCI_DEVICE(0x1021, DIAMOND)
-XSC_PCI_DEVICE(0x1023, DIAMOND_NEXT)
-XSC_PCI_DEVICE(0x1051, ANDES)		/* metaFusion */
-XSC_PCI_DEVICE(0x1052, ANDES_VF)
-XSC_PCI_DEVICE(0x1053, ANDES)
-XSC_PCI_DEVICE(0x1111, ANDES)		/* metaScale */
-XSC_PCI_DEVICE(0x1112, ANDES_VF)
-XSC_PCI_DEVICE(0x1151, ANDES)		/* metaVisor */
-XSC_PCI_DEVICE(0x1152, ANDES_VF)
-XSC_PCI_DEVICE(0x1153, ANDES)
+XSC_PCI_DEVICE(0x1011, ANDES, OWNER)	/* metaConnect */
+XSC_PCI_DEVICE(0x1012, ANDES_VF, NONE)
+XSC_PCI_DEVICE(0x1021, DIAMOND, NONE)
+XSC_PCI_DEVICE(0x1023, DIAMOND_NEXT, NONE)
+XSC_PCI_DEVICE(0x1051, ANDES, BYPASS)	/* metaFusion */
+XSC_PCI_DEVICE(0x1052, ANDES_VF, BYPASS)
+XSC_PCI_DEVICE(0x1053, ANDES, OWNER)
+XSC_PCI_DEVICE(0x1111, ANDES, OWNER)	/* metaScale */
+XSC_PCI_DEVICE(0x1112, ANDES_VF, NONE)
+XSC_PCI_DEVICE(0x1151, ANDES, BYPASS)	/* metaVisor */
+XSC_PCI_DEVICE(0x1152, ANDES_VF, BYPASS)
+XSC_PCI_DEVICE(0x1153, ANDES, OWNER)
 
 #undef XSC_PCI_DEVICE
