@@ -137,7 +137,8 @@ static int xsc_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		pci_err(pdev, "cannot allocate the devlink instance\n");
 		return -ENOMEM;
 	}
-	xsc_pci_init_function(fn, pdev, &xsc_chips[id->driver_data]);
+	xsc_pci_init_function(fn, pdev, &xsc_chips[id->driver_data % XSC_CHIPS]);
+	fn->xdev.port_role = id->driver_data / XSC_CHIPS;
 
 	fn->id = ida_alloc(&xsc_ids, GFP_KERNEL);
 	if (fn->id < 0) {
@@ -239,8 +240,9 @@ static int xsc_pci_pm_resume(struct device *dev)
 static DEFINE_SIMPLE_DEV_PM_OPS(xsc_pm_ops, xsc_pci_pm_suspend,
 				xsc_pci_pm_resume);
 
-#define XSC_PCI_DEVICE(id, chip, role) \
-	{ PCI_VDEVICE(YUNSILICON, id), .driver_data = XSC_CHIP_##chip },
+#define XSC_PCI_DEVICE(id, chip, role)					\
+	{ PCI_VDEVICE(YUNSILICON, id),					\
+	  .driver_data = XSC_CHIP_##chip + XSC_CHIPS * XSC_ROLE_##role },
 
 static const struct pci_device_id xsc_pci_ids[] = {
 #include <linux/xsc/pci_ids.h>

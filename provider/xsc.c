@@ -3,7 +3,7 @@
 #include "assist/assist.h"
 
 static const struct verbs_match_ent xsc_matches[] = {
-#define XSC_PCI_DEVICE(id, chip, role)	VERBS_PCI_MATCH(PCI_VENDOR_ID_YUNSILICON, id, NULL),
+#define XSC_PCI_DEVICE(id, ...)	VERBS_PCI_MATCH(PCI_VENDOR_ID_YUNSILICON, id, NULL),
 #include <linux/xsc/pci_ids.h>
 	{}
 };

@@ -183,19 +183,14 @@ int xsc_eth_attach_sq(struct xsc_device *xdev, u32 qpn)
 	return xsc_call(xdev, &request, &reply);
 }
 
-/* On a DPU the card's processor owns the port, and the host bypasses it. */
 u16 xsc_eth_role_flags(struct xsc_device *xdev)
 {
-	enum { NONE, OWNER = XSC_NIC_PORT_OWNER, BYPASS = XSC_NIC_BYPASS };
-	static const struct { u16 id, flags; } roles[] = {
-#define XSC_PCI_DEVICE(id, chip, role) { id, role },
-#include <linux/xsc/pci_ids.h>
+	static const u16 flags[] = {
+		[XSC_ROLE_OWNER] = XSC_NIC_PORT_OWNER,
+		[XSC_ROLE_BYPASS] = XSC_NIC_BYPASS,
 	};
 
-	for (int i = 0; i < ARRAY_SIZE(roles); i++)
-		if (roles[i].id == xdev->pdev->device)
-			return roles[i].flags;
-	return 0;
+	return flags[xdev->port_role];
 }
 
 static __be16 xsc_eth_first_rq(struct xsc_device *xdev,

@@ -58,6 +58,13 @@ enum xsc_chip_id {
 	XSC_CHIPS
 };
 
+/* On a DPU the card's processor owns the port, and the host bypasses it. */
+enum xsc_port_role {
+	XSC_ROLE_NONE,
+	XSC_ROLE_OWNER,
+	XSC_ROLE_BYPASS,
+};
+
 extern const struct xsc_chip xsc_chips[XSC_CHIPS];
 
 #endif

@@ -22,6 +22,7 @@ struct xsc_device {
 	enum xsc_generation generation;
 	const struct xsc_format *format;
 	const struct xsc_chip *chip;
+	enum xsc_port_role port_role;
 	struct xsc_caps caps;
 	struct xsc_firmware fw;
 	void __iomem *bar;

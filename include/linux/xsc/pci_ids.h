@@ -4,8 +4,8 @@
  *
  *	XSC_PCI_DEVICE(id, chip, role)
  *
- * where "chip" is a name from enum xsc_chip_id, without its prefix, and
- * "role" is what the function tells firmware when it opens its Ethernet port.
+ * where "chip" is a name from enum xsc_chip_id, and "role" one from
+ * enum xsc_port_role, each without its prefix.
  */
 #define PCI_VENDOR_ID_YUNSILICON	0x1f67
 
