@@ -57,9 +57,12 @@ static int xsc_pci_map(struct xsc_function *fn)
 }
 
 static void xsc_pci_init_function(struct xsc_function *fn, struct pci_dev *pdev,
-				  const struct xsc_chip *chip)
+				  const struct pci_device_id *id)
 {
+	const struct xsc_chip *chip = &xsc_chips[id->driver_data % XSC_CHIPS];
+
 	fn->xdev.chip = chip;
+	fn->xdev.port_role = id->driver_data / XSC_CHIPS;
 	fn->xdev.pdev = pdev;
 	fn->xdev.devlink = priv_to_devlink(fn);
 	fn->xdev.generation = chip->generation;
@@ -137,8 +140,7 @@ static int xsc_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 		pci_err(pdev, "cannot allocate the devlink instance\n");
 		return -ENOMEM;
 	}
-	xsc_pci_init_function(fn, pdev, &xsc_chips[id->driver_data % XSC_CHIPS]);
-	fn->xdev.port_role = id->driver_data / XSC_CHIPS;
+	xsc_pci_init_function(fn, pdev, id);
 
 	fn->id = ida_alloc(&xsc_ids, GFP_KERNEL);
 	if (fn->id < 0) {
