@@ -152,12 +152,32 @@ static int xsc_boot_set_up_board(struct xsc_function *fn)
 	return 0;
 }
 
+static bool xsc_boot_are_siblings(const struct xsc_function *a,
+				  const struct xsc_function *b)
+{
+	return a != b && !strcmp(a->xdev.caps.serial, b->xdev.caps.serial);
+}
+
+/* Visits the card's other functions that are running. */
+void xsc_boot_each_sibling(struct xsc_function *fn,
+			   void (*visit)(struct xsc_function *fn,
+					 struct xsc_function *sibling))
+{
+	struct xsc_function *other;
+
+	mutex_lock(&xsc_functions_lock);
+	list_for_each_entry(other, &xsc_functions, board_node)
+		if (xsc_boot_are_siblings(fn, other))
+			visit(fn, other);
+	mutex_unlock(&xsc_functions_lock);
+}
+
 static struct xsc_function *xsc_boot_find_sibling(struct xsc_function *fn)
 {
 	struct xsc_function *other;
 
 	list_for_each_entry(other, &xsc_functions, board_node)
-		if (!strcmp(other->xdev.caps.serial, fn->xdev.caps.serial))
+		if (xsc_boot_are_siblings(fn, other))
 			return other;
 	return NULL;
 }

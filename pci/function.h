@@ -55,7 +55,7 @@ struct xsc_health {
 	char qp1_failure[96];
 };
 
-/* The values that the user has chosen. The devlink lock guards them. */
+/* The values that the user has chosen, on this port or for the whole card. */
 struct xsc_congestion {
 	unsigned long chosen;
 	u32 values[XSC_CONGESTION_PARAMS];
@@ -199,6 +199,9 @@ int xsc_sriov_restore(struct xsc_function *fn);
 /* boot.c */
 int xsc_boot(struct xsc_function *fn);
 void xsc_boot_leave_board(struct xsc_function *fn);
+void xsc_boot_each_sibling(struct xsc_function *fn,
+			   void (*visit)(struct xsc_function *fn,
+					 struct xsc_function *sibling));
 void xsc_boot_read_mac(struct xsc_device *xdev);
 void xsc_pci_forget_objects(struct xsc_function *fn);
 

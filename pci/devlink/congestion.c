@@ -16,6 +16,9 @@
 
 #define XSC_CC_TABLE_LEN	32
 
+/* Guards each change and the chosen values, which a sibling also writes. */
+static DEFINE_MUTEX(xsc_cc_lock);
+
 static int xsc_cc_get_param(struct devlink *devlink, u32 id,
 			    struct devlink_param_gset_ctx *ctx,
 			    struct netlink_ext_ack *extack);
@@ -202,6 +205,29 @@ static int xsc_cc_get_param(struct devlink *devlink, u32 id,
 	return 0;
 }
 
+/* Congestion control is the port's, so a VF has no say in it. */
+static int xsc_cc_param_count(struct xsc_function *fn)
+{
+	return fn->xdev.chip->is_vf ? 0 : XSC_CONGESTION_PARAMS;
+}
+
+static void xsc_cc_choose(struct xsc_function *fn, u32 index, u32 value)
+{
+	fn->congestion.values[index] = value;
+	set_bit(index, &fn->congestion.chosen);
+}
+
+/* Or the sibling's next start would bring back an older value. */
+static void xsc_cc_share_card_wide(struct xsc_function *fn,
+				   struct xsc_function *sibling)
+{
+	unsigned int i;
+
+	for_each_set_bit(i, &fn->congestion.chosen, xsc_cc_param_count(sibling))
+		if (xsc_cc_fields[i].card_wide)
+			xsc_cc_choose(sibling, i, fn->congestion.values[i]);
+}
+
 static int xsc_cc_set_param(struct devlink *devlink, u32 id,
 			    struct devlink_param_gset_ctx *ctx,
 			    struct netlink_ext_ack *extack)
@@ -222,12 +248,14 @@ static int xsc_cc_set_param(struct devlink *devlink, u32 id,
 		return -ERANGE;
 	}
 
+	mutex_lock(&xsc_cc_lock);
 	err = xsc_cc_change(&fn->xdev, field, value, extack);
-	if (err)
-		return err;
-	fn->congestion.values[index] = value;
-	__set_bit(index, &fn->congestion.chosen);
-	return 0;
+	if (!err) {
+		xsc_cc_choose(fn, index, value);
+		xsc_boot_each_sibling(fn, xsc_cc_share_card_wide);
+	}
+	mutex_unlock(&xsc_cc_lock);
+	return err;
 }
 
 int xsc_cc_restore(struct xsc_function *fn)
@@ -239,18 +267,14 @@ int xsc_cc_restore(struct xsc_function *fn)
 	for_each_set_bit(i, &congestion->chosen, XSC_CONGESTION_PARAMS) {
 		const struct xsc_cc_field *field = &xsc_cc_fields[i];
 
+		mutex_lock(&xsc_cc_lock);
 		err = xsc_cc_change(&fn->xdev, field, congestion->values[i],
 				    NULL);
+		mutex_unlock(&xsc_cc_lock);
 		if (xsc_restored(&fn->xdev, field->param.name, err))
 			return err;
 	}
 	return 0;
-}
-
-/* Congestion control is the port's, so a VF has no say in it. */
-static int xsc_cc_param_count(struct xsc_function *fn)
-{
-	return fn->xdev.chip->is_vf ? 0 : XSC_CONGESTION_PARAMS;
 }
 
 static void xsc_cc_remove_params(struct devlink *devlink, int count)

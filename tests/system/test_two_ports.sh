@@ -31,6 +31,15 @@ test_settings_belong_to_one_port() {
 	answers 192.0.2.2 -M 'do' -s 8972
 }
 
+test_reset_keeps_the_timer_that_either_port_set_last() {
+	set_congestion 0000:01:00.0 dcqcn_alpha_timer 78
+	set_congestion 0000:01:00.1 dcqcn_alpha_timer 79
+	echo 1 >/sys/bus/pci/devices/0000:01:00.0/reset
+	wait_for answers 192.0.2.2
+	expect_match "$(xsc-model xsc0 get congestion)" 'evt_period_alpha 79'
+	expect_match "$(xsc-model xsc2 get congestion)" 'evt_period_alpha 79'
+}
+
 soak_vf_of_the_second_port() {
 	local pf=/sys/class/net/xsc2/device
 
