@@ -5,6 +5,7 @@
 # takes ten seconds to find, so both ports of the first card are at it together.
 # vm: --two-ports
 # timeout: 3600
+# mostly waits
 
 # shellcheck source=tests/system/helpers/faults.sh
 . "$here/helpers/faults.sh"
