@@ -146,6 +146,9 @@ static int xsc_pci_reset_without_flr(struct pci_dev *pdev)
 	struct pci_dev *bridge = pci_upstream_bridge(pdev);
 	int err = -EAGAIN;
 
+	/* The kernel would reset the slot, with the PF and every other VF. */
+	if (pdev->is_virtfn)
+		return -ENOTTY;
 	if (bridge && !pci_dev_trylock(bridge))
 		return err;
 	if (pci_dev_trylock(pdev)) {
@@ -166,11 +169,15 @@ void xsc_pci_was_reset(struct xsc_function *fn)
 bool xsc_pci_reset(struct xsc_function *fn)
 {
 	struct pci_dev *pdev = fn->xdev.pdev;
+	int err;
 
-	if (pcie_reset_flr(pdev, PCI_RESET_DO_RESET) &&
-	    xsc_pci_reset_without_flr(pdev))
-		return false;
+	err = pcie_reset_flr(pdev, PCI_RESET_DO_RESET);
+	if (err)
+		err = xsc_pci_reset_without_flr(pdev);
+	/* Also after a failure, as a reset of its PF clears a VF's state. */
 	pci_restore_state(pdev);
+	if (err)
+		return false;
 	xsc_pci_was_reset(fn);
 	return true;
 }

@@ -6,6 +6,8 @@
 
 # shellcheck source=tests/system/helpers/faults.sh
 . "$here/helpers/faults.sh"
+# shellcheck source=tests/system/helpers/sriov.sh
+. "$here/helpers/sriov.sh"
 
 test_failure_is_cured_by_firmware() {
 	local before resets
@@ -41,4 +43,31 @@ test_hang_that_nothing_cures_is_waited_out() {
 	expect_eq "$(health state)" error
 	xsc-model $address set firmware=ok
 	expect_recovery "$before"
+}
+
+is_retrying() {
+	[[ $(card=pci/$1 diagnosis) == *'state: retrying'* ]]
+}
+
+test_hung_vf_does_not_reset_the_card() {
+	local before vf
+
+	before="$(health error) $(resets)"
+	start_vfs 1
+	vf=$(address_of 0)
+	xsc-model "$vf" set firmware=hang
+	wait_for is_retrying "$vf"
+	xsc-model "$vf" set firmware=ok
+	wait_for in_vf0 ping -q -c 1 -W 1 192.0.2.2
+	expect_eq "$(health error) $(resets)" "$before" "the PF's failures and PCIe resets"
+}
+
+test_vf_returns_after_a_bus_reset() {
+	local before
+
+	before=$(health recover)
+	start_vfs 1
+	xsc-model $address set firmware=hang
+	expect_recovery "$before"
+	wait_for in_vf0 ping -q -c 1 -W 1 192.0.2.2
 }

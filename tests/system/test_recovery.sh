@@ -125,10 +125,7 @@ suspend_and_resume() {
 	before=$(health error)
 	configure_much
 	FROZEN=1 start_bystander
-	defer sh -c 'echo none >/sys/power/pm_test'
-	write_for_now /sys/module/suspend/parameters/pm_test_delay 2
-	echo platform >/sys/power/pm_test
-	echo freeze >/sys/power/state
+	suspend_briefly
 	expect_bystander_told
 	expect_same_netdev
 	expect_eq "$(health error)" "$before" failures

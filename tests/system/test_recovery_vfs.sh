@@ -74,6 +74,13 @@ soak_vfs_return_after_a_reset_of_the_pf() {
 	expect_vfs_back
 }
 
+vfs_return_after_a_suspend() {
+	start_vfs 2
+	suspend_briefly
+	expect_vfs_back
+	expect_eq "$(vf_failures)" 0 failures
+}
+
 test_pcie_error_with_a_vf_that_has_no_driver() {
 	local before
 

@@ -74,6 +74,14 @@ provoke_failure() {
 	churn 1 || true
 }
 
+# Needs tools/vm --suspendable.
+suspend_briefly() {
+	defer sh -c 'echo none >/sys/power/pm_test'
+	write_for_now /sys/module/suspend/parameters/pm_test_delay 2
+	echo platform >/sys/power/pm_test
+	echo freeze >/sys/power/state
+}
+
 start_bystander() {
 	rm -f bystander.out
 	background bystander >bystander.out
