@@ -22,7 +22,7 @@
 /* The least by which a CQ's buffer is longer than its capacity */
 #define XSC_MIN_INTERVAL	64
 
-/* The depth of the card's receive queue for a QP that has an SRQ */
+/* The least depth of the card's receive queue for a QP that has an SRQ */
 #define XSC_SRQ_BUFFERS		32
 
 /* What a send's completion needs that the card does not return. There is one for each WQE. */

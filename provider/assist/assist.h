@@ -83,6 +83,7 @@ struct xsc_assisted {
 	struct xsc_staging staging;
 	u64 staged_bytes;		/* that the entries not yet completed need */
 	struct list_node srq_node;
+	u32 most_buffers;		/* for a member; grows up to its depth */
 
 	struct list_node feed_node;	/* under the CQ's mutex */
 	struct list_head ready;		/* under the assistant's ready_lock */
@@ -135,6 +136,7 @@ struct xsc_srq {
 	struct list_head messages;	/* that have come before their requests */
 	struct list_head members;
 	u32 member_count;
+	u32 deep_members;		/* QPs that have room for more buffers */
 	u32 buffer_bytes;		/* the longest request so far */
 	struct xsc_assisted *outgrown;	/* the member that held buffers when that last grew */
 	bool has_had_request;
@@ -301,7 +303,8 @@ xsc_post_send_fn xsc_post_assisted_send;
 int xsc_append_send(struct xsc_assisted *wq, const struct ibv_send_wr *wr);
 
 /* shared.c */
-extern const struct xsc_assisted_ops xsc_member_ops;
+struct xsc_assisted *xsc_create_member(struct xsc_srq *srq, struct ibv_pd *pd, u32 least_depth);
+void xsc_forget_member(struct xsc_assisted *wq);
 int xsc_attach_member(struct xsc_assisted *wq);
 int xsc_post_srq_recv(struct ibv_srq *ibsrq, struct ibv_recv_wr *wr, struct ibv_recv_wr **bad_wr);
 bool xsc_deliver_at_once(struct xsc_assisted *wq, struct xsc_entry *buffer, struct ibv_wc *wc);

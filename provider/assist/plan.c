@@ -82,7 +82,7 @@ static int plan_sends(struct xsc_assistance *plan, struct ibv_qp_init_attr_ex *a
 }
 
 static int plan_recvs(struct xsc_assistance *plan, struct ibv_qp_init_attr_ex *attr,
-		      const struct ibv_qp_cap *wanted, const struct xsc_qp_shape *shape)
+		      const struct ibv_qp_cap *wanted, struct xsc_qp_shape *shape)
 {
 	int err;
 
@@ -92,7 +92,7 @@ static int plan_recvs(struct xsc_assistance *plan, struct ibv_qp_init_attr_ex *a
 		return 0;
 
 	if (attr->srq) {
-		plan->rq = xsc_create_assisted(&xsc_member_ops, attr->pd, shape->rq_wqes, 0, 0);
+		plan->rq = xsc_create_member(to_xsc_srq(attr->srq), attr->pd, shape->rq_wqes);
 	} else {
 		plan->cap.max_recv_wr = fit_depth(wanted->max_recv_wr);
 		plan->cap.max_recv_sge = max(wanted->max_recv_sge, attr->cap.max_recv_sge);
@@ -102,7 +102,8 @@ static int plan_recvs(struct xsc_assistance *plan, struct ibv_qp_init_attr_ex *a
 	if (!plan->rq)
 		return ENOMEM;
 
-	plan->rq->srq = attr->srq ? to_xsc_srq(attr->srq) : NULL;
+	if (attr->srq)
+		shape->rq_wqes = plan->rq->depth;
 	err = xsc_join_ring(plan->rq, to_xsc_cq(attr->recv_cq), shape->rq_wqes);
 	if (!err)
 		attr->recv_cq = &plan->rq->ring->cq->vcq.cq;
@@ -168,6 +169,8 @@ void xsc_begin_assistance(struct xsc_qp *qp)
 
 void xsc_end_assistance(struct xsc_assistance *plan)
 {
+	if (plan->rq && plan->rq->srq)
+		xsc_forget_member(plan->rq);
 	xsc_destroy_assisted(plan->sq);
 	xsc_destroy_assisted(plan->rq);
 	if (plan->sq_claimed)

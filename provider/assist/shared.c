@@ -8,9 +8,16 @@
  * request that was known when it was made, so later requests may be longer. No other
  * member may join until it has used the shorter ones.
  *
+ * A sender that finds no buffer waits for a time that firmware has fixed, so a member that
+ * gets long bursts doubles its buffers. Only a few have the room, which is locked memory.
+ *
  * A member's entry is a buffer, and is retired when its message has been delivered.
  */
 #include "assist.h"
+
+#define XSC_DEEP_MEMBERS	8
+/* UCX sends this many before it waits for the receiver. */
+#define XSC_DEEP_BUFFERS	512U
 
 static u32 buffers_wanted(const struct xsc_assisted *wq)
 {
@@ -18,12 +25,14 @@ static u32 buffers_wanted(const struct xsc_assisted *wq)
 
 	if (!srq->has_had_request || !xsc_is_listed(&wq->srq_node))
 		return 0;
-	return srq->member_count == 1 ? min(srq->request_count, wq->depth) : wq->depth;
+	if (srq->member_count == 1)
+		return min(srq->request_count, wq->most_buffers);
+	return wq->most_buffers;
 }
 
 static int reserve(struct xsc_assisted *wq, u32 bytes)
 {
-	return xsc_reserve_staging(&wq->staging, bytes, xsc_stage_bytes(bytes) * wq->depth);
+	return xsc_reserve_staging(&wq->staging, bytes, xsc_stage_bytes(bytes) * wq->most_buffers);
 }
 
 static void refill(struct xsc_assisted *wq)
@@ -140,10 +149,23 @@ static void complete(struct xsc_assisted *wq, struct xsc_entry *message)
 	xsc_mutex_unlock(&srq->mutex);
 }
 
+/* Without the memory for more, the member goes on with what it has. */
+static __attribute__((cold)) void double_buffers(struct xsc_assisted *wq)
+{
+	wq->most_buffers *= 2;
+	reserve(wq, wq->srq->buffer_bytes);
+	refill(wq);
+}
+
 static void feed(struct xsc_assisted *wq)
 {
+	u32 first;
+
 	xsc_mutex_lock(&wq->srq->mutex);
+	first = wq->fed;
 	refill(wq);
+	if (unlikely(wq->fed - first >= wq->most_buffers / 2) && wq->most_buffers < wq->depth)
+		double_buffers(wq);
 	xsc_mutex_unlock(&wq->srq->mutex);
 }
 
@@ -191,17 +213,44 @@ static void reset(struct xsc_assisted *wq)
 	for (; (request = xsc_take_back_newest(wq)); srq->request_count++)
 		list_add(&srq->requests, &request->node);
 	wq->appended = wq->fed;
+	wq->most_buffers = XSC_SRQ_BUFFERS;
 	xsc_empty_assisted(wq);
 	xsc_free_staging(&wq->staging);
 	deliver_and_refill(srq);
 	xsc_mutex_unlock(&srq->mutex);
 }
 
-const struct xsc_assisted_ops xsc_member_ops = {
+static const struct xsc_assisted_ops member_ops = {
 	.feed = feed,
 	.complete = complete,
 	.reset = reset,
 };
+
+struct xsc_assisted *xsc_create_member(struct xsc_srq *srq, struct ibv_pd *pd, u32 least_depth)
+{
+	u32 room = to_xsc_context(pd->context)->geometry.max_qp_depth;
+	u32 depth = least_depth;
+	struct xsc_assisted *wq;
+
+	xsc_mutex_lock(&srq->mutex);
+	if (srq->deep_members < XSC_DEEP_MEMBERS)
+		depth = max(depth, min(min(srq->depth / 2, room), XSC_DEEP_BUFFERS));
+	wq = xsc_create_assisted(&member_ops, pd, depth, 0, 0);
+	if (wq) {
+		wq->srq = srq;
+		wq->most_buffers = XSC_SRQ_BUFFERS;
+		srq->deep_members += depth > XSC_SRQ_BUFFERS;
+	}
+	xsc_mutex_unlock(&srq->mutex);
+	return wq;
+}
+
+void xsc_forget_member(struct xsc_assisted *wq)
+{
+	xsc_mutex_lock(&wq->srq->mutex);
+	wq->srq->deep_members -= wq->depth > XSC_SRQ_BUFFERS;
+	xsc_mutex_unlock(&wq->srq->mutex);
+}
 
 /* Whether every buffer that the card holds will go to a request that is already posted. */
 static bool may_grow(struct xsc_srq *srq)

@@ -2,12 +2,17 @@
 /* The rules that an SRQ keeps among many QPs, and the limits that the manual admits. */
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "lib/datagram.h"
 #include "lib/inject.h"
 #include "lib/work.h"
 
 /* The burst that a QP takes with no help from software, as the manual says */
 #define BURST 32
+/* And what one of the first eight takes, once it has been busy */
+#define LONG_BURST 512
+#define COUNTER_LIFESPAN_US 50000
 
 /* On device B, in a protection domain of its own */
 static struct ibv_srq *srq;
@@ -148,6 +153,42 @@ static void burst_meets_no_rnr(void)
 	}
 }
 
+static bool long_burst_meets_rnr(const struct pair *pair)
+{
+	u64 before = read_counter(device_a(), "rnr_nak_retry_err");
+	static struct request requests[LONG_BURST];
+
+	post_many(LONG_BURST, 64);
+	for (int id = 0; id < LONG_BURST; id++)
+		prepare(&requests[id], pair, IBV_WR_SEND, 64, id);
+	post(&pair->a, link_requests(requests, LONG_BURST));
+	for (int id = 0; id < LONG_BURST; id++)
+		expect_sent(&pair->a, id);
+	expect_many(LONG_BURST);
+	usleep(COUNTER_LIFESPAN_US);
+	return read_counter(device_a(), "rnr_nak_retry_err") != before;
+}
+
+/* A QP that has run out of buffers doubles them. */
+static void busy_qp_comes_to_take_long_bursts(void)
+{
+	struct options sender = { .depth = LONG_BURST }, receiver = {};
+	struct pair pair;
+	int held = BURST;
+
+	set_up(2 * LONG_BURST, 4 * KIB);
+	receiver.srq = srq;
+	receiver.recv_cq = receive_cq;
+	/* Those that have gone do not count among the first eight. */
+	for (int i = 0; i < 8; i++)
+		check_equal(ibv_destroy_qp(new_end(device_b(), receiver).qp), 0);
+	pair = new_uneven_pair(sender, receiver);
+	post_many(LONG_BURST, 64);
+	for (int burst = 0; burst < 12; burst++)
+		held <<= long_burst_meets_rnr(&pair);
+	check(held <= LONG_BURST);
+}
+
 static void tight_memory_costs_only_depth(void)
 {
 	struct pair *pairs;
@@ -269,6 +310,7 @@ int main(int argc, char **argv)
 		CASE(thousand_qps_share_64_requests_in_order),
 		CASE(owner_need_not_poll),
 		CASE(burst_meets_no_rnr),
+		CASE(busy_qp_comes_to_take_long_bursts),
 		CASE(tight_memory_costs_only_depth),
 		CASE(requests_of_a_lone_qp_may_grow),
 		CASE(second_qp_waits_until_short_buffers_are_used),
