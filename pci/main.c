@@ -118,6 +118,8 @@ static void xsc_pci_remove(struct pci_dev *pdev)
 	struct xsc_function *fn = pci_get_drvdata(pdev);
 	bool quiet;
 
+	if (pdev->is_virtfn)
+		device_link_remove(&pdev->dev, &pci_physfn(pdev)->dev);
 	xsc_sriov_disable(fn);
 	xsc_adevs_remove(fn);
 	quiet = xsc_pci_tear_down(fn);
@@ -129,6 +131,16 @@ static void xsc_pci_remove(struct pci_dev *pdev)
 	pci_disable_device(pdev);
 	ida_free(&xsc_ids, fn->id);
 	devlink_free(priv_to_devlink(fn));
+}
+
+/* Makes a VF suspend before its PF, and resume after it. */
+static int xsc_pci_link_to_pf(struct pci_dev *pdev)
+{
+	if (pdev->is_virtfn &&
+	    !device_link_add(&pdev->dev, &pci_physfn(pdev)->dev,
+			     DL_FLAG_STATELESS))
+		return -ENOMEM;
+	return 0;
 }
 
 static int xsc_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
@@ -168,6 +180,9 @@ static int xsc_pci_probe(struct pci_dev *pdev, const struct pci_device_id *id)
 	if (!err)
 		err = xsc_pci_check_step(fn, "add the auxiliary devices",
 					 xsc_adevs_add(fn));
+	if (!err)
+		err = xsc_pci_check_step(fn, "link the VF to its PF",
+					 xsc_pci_link_to_pf(pdev));
 	if (err) {
 		xsc_pci_remove(pdev);
 		return err;

@@ -45,6 +45,16 @@ test_hang_that_nothing_cures_is_waited_out() {
 	expect_recovery "$before"
 }
 
+test_vf_returns_after_a_bus_reset() {
+	local before
+
+	before=$(health recover)
+	start_vfs 1
+	xsc-model $address set firmware=hang
+	expect_recovery "$before"
+	wait_for in_vf0 ping -q -c 1 -W 1 192.0.2.2
+}
+
 is_retrying() {
 	[[ $(card=pci/$1 diagnosis) == *'state: retrying'* ]]
 }
@@ -60,14 +70,9 @@ test_hung_vf_does_not_reset_the_card() {
 	xsc-model "$vf" set firmware=ok
 	wait_for in_vf0 ping -q -c 1 -W 1 192.0.2.2
 	expect_eq "$(health error) $(resets)" "$before" "the PF's failures and PCIe resets"
-}
 
-test_vf_returns_after_a_bus_reset() {
-	local before
-
-	before=$(health recover)
-	start_vfs 1
-	xsc-model $address set firmware=hang
-	expect_recovery "$before"
-	wait_for in_vf0 ping -q -c 1 -W 1 192.0.2.2
+	# Commands that it has left unanswered can still be written to, so their memory is kept.
+	write_for_now /sys/kernel/debug/dma-api/num_errors 0
+	set_vfs 0
+	expect_match "$(dmesg)" "$vf: cannot be reset, so its memory stays allocated"
 }
