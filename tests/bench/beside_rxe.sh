@@ -1,7 +1,7 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 #
-# Usage: tools/vm --rxe --count-instructions -- tests/bench/beside_rxe.sh
+# Usage: tools/vm --rxe --count-instructions --set firmware_latency_us=100 -- tests/bench/beside_rxe.sh
 #
 # Instructions of the whole guest, from one card to the other and from soft-RoCE to itself,
 # which is its cheapest way. Each mailbox command adds its bare cost to the goal.
