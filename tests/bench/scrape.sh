@@ -31,14 +31,23 @@ ratio() {
 	awk "BEGIN { printf \"%.2f\", $1 / $2 }"
 }
 
-one_refresh() {
+cost_of_a_refresh() {
 	local trips commands
 
-	model set firmware_latency_us=100000
+	sleep 0.5
 	trips=$(model get round_trips) commands=$(model get commands)
 	cat $port/hw_counters/rdma_tx_pkts >/dev/null
-	trips=$(($(model get round_trips) - trips)) commands=$(($(model get commands) - commands))
+	echo $(($(model get round_trips) - trips)) $(($(model get commands) - commands))
+}
+
+# The median, since the netdev's periodic query may fall into any one reading.
+one_refresh() {
+	local costs trips commands
+
+	model set firmware_latency_us=100000
+	mapfile -t costs < <(for _ in {1..5}; do cost_of_a_refresh; done)
 	model set firmware_latency_us=0
+	read -r trips commands <<<"$(median "${costs[@]}")"
 	echo "scrape: round trips per refresh: $trips, for $commands commands (goal: 1)"
 }
 
