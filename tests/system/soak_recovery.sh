@@ -75,9 +75,12 @@ upset_each_command() {
 }
 
 on_both_ports() {
+	local reloads
+
 	upset_each_command 0 "$1" reload &
+	reloads=$!
 	upset_each_command 1 "$1" recover
-	wait $!
+	wait $reloads
 }
 
 test_each_command_refused() {
