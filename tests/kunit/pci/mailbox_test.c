@@ -459,7 +459,6 @@ static unsigned int collect_ends(struct kunit *test, unsigned int count)
 static void random_traffic(struct kunit *test)
 {
 	struct fake_card *card = open_card(test, LONG_TIMEOUT);
-	struct rig *rig = test->priv;
 
 	round_trip(test, 16, 16);
 	round_trip(test, 16, 16);
