@@ -229,12 +229,14 @@ static const struct xsc_assisted_ops member_ops = {
 struct xsc_assisted *xsc_create_member(struct xsc_srq *srq, struct ibv_pd *pd, u32 least_depth)
 {
 	u32 room = to_xsc_context(pd->context)->geometry.max_qp_depth;
+	u32 most = min(room, XSC_DEEP_BUFFERS);
+	u32 deep = min(srq->depth / 2, most);
 	u32 depth = least_depth;
 	struct xsc_assisted *wq;
 
 	xsc_mutex_lock(&srq->mutex);
 	if (srq->deep_members < XSC_DEEP_MEMBERS)
-		depth = max(depth, min(min(srq->depth / 2, room), XSC_DEEP_BUFFERS));
+		depth = max(depth, deep);
 	wq = xsc_create_assisted(&member_ops, pd, depth, 0, 0);
 	if (wq) {
 		wq->srq = srq;
