@@ -45,6 +45,8 @@ static int xsc_health_diagnose_fw(struct devlink_health_reporter *reporter,
 				  xsc_quarantine_count(fn));
 	devlink_fmsg_u32_pair_put(fmsg, "abandoned_objects",
 				  atomic_read(&fn->abandoned));
+	devlink_fmsg_u32_pair_put(fmsg, "unanswered_commands",
+				  xsc_mailbox_unanswered(fn->mailbox));
 	return 0;
 }
 

@@ -38,15 +38,15 @@ has_recovered() {
 }
 
 # If it loses the command that asks whether it is alive, the card is reset through PCIe.
+# One sent just before the failure is not timed out, but written off by the recovery.
 losses() {
-	local logged
-
-	logged=$(busybox dmesg | grep -cE "$address: .*(does not answer|when asked again)") || true
-	echo $((logged + $(resets)))
+	busybox dmesg | grep -cE "$address: .*(does not answer|when asked again)" || true
+	resets
+	diagnosis | grep -o 'unanswered_commands: [0-9]*'
 }
 
 has_noticed_loss() {
-	(($(losses) > $1))
+	[[ $(losses) != "$1" ]]
 }
 
 is_back() {
@@ -81,6 +81,18 @@ on_both_ports() {
 	reloads=$!
 	upset_each_command 1 "$1" recover
 	wait $reloads
+}
+
+# The driver reads the card's drops every few seconds, and that is the command lost here.
+test_command_in_flight_is_written_off() {
+	local before
+
+	before=$(health recover)
+	xsc-model $address set fault=drop:nth=1
+	wait_for prints 1 xsc-model $address get faults
+	xsc-model $address set fault=none syndrome=pci
+	expect_recovery "$before"
+	expect_match "$(diagnosis)" 'reports a PCI error .*unanswered_commands: 1$'
 }
 
 test_each_command_refused() {
