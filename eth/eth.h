@@ -36,6 +36,7 @@ struct xsc_eth {
 	bool rx_modes[XSC_RX_MODES];
 	struct hlist_head addresses;	/* extra unicast ones */
 	bool short_of_addresses;
+	bool admin_up_refused;
 	DECLARE_BITMAP(vlans, VLAN_N_VID);
 	struct xsc_link_settings link;
 	struct xsc_rss rss;

@@ -21,10 +21,28 @@ static void xsc_eth_update_carrier(struct xsc_eth *eth)
 		netif_carrier_off(eth->netdev);
 }
 
-/* The VFs share the PF's link, so it stays up while there are any. */
+/*
+ * The VFs share the PF's link, so it stays up while there are any. A refusal is
+ * no error: the port may be shared, or set to stay up.
+ */
 static void xsc_eth_update_admin_status(struct xsc_eth *eth)
 {
-	xsc_eth_set_admin_status(eth->xdev, eth->channels || eth->xdev->vfs);
+	bool up = eth->channels || eth->xdev->vfs;
+	int err = xsc_eth_set_admin_status(eth->xdev, up);
+
+	eth->admin_up_refused = up && err && err != -EOPNOTSUPP;
+}
+
+/* A link that is down is polled, which paces the attempts to bring it up. */
+static void xsc_eth_follow_link(struct xsc_eth *eth)
+{
+	struct xsc_link link;
+
+	xsc_get_link(eth->xdev, &link);
+	if (!link.up && eth->admin_up_refused)
+		xsc_eth_update_admin_status(eth);
+	if (eth->channels)
+		xsc_eth_update_carrier(eth);
 }
 
 int xsc_eth_port_up(struct xsc_eth *eth)
@@ -91,8 +109,8 @@ void xsc_eth_port_work(struct net_device *netdev, unsigned long events)
 
 	if (events & XSC_WORK_RESTART && eth->channels)
 		xsc_eth_restart_queues(eth);
-	if (events & XSC_WORK_LINK && eth->channels)
-		xsc_eth_update_carrier(eth);
+	if (events & XSC_WORK_LINK)
+		xsc_eth_follow_link(eth);
 }
 
 /* A reset may bring other firmware, and a VF a new address from its PF. */

@@ -199,18 +199,19 @@ static __be16 xsc_eth_first_rq(struct xsc_device *xdev,
 	return cpu_to_be16(rqs->first - xdev->fw.rss_qpn_base);
 }
 
-/* A refusal is no error: the port may be shared, or set to stay up. */
-void xsc_eth_set_admin_status(struct xsc_device *xdev, bool up)
+int xsc_eth_set_admin_status(struct xsc_device *xdev, bool up)
 {
 	struct xsc_admin_status_request request = {
 		XSC_REQUEST(XSC_OP_SET_PORT_ADMIN_STATUS, 0), cpu_to_be16(up)
 	};
 	struct xsc_port_reply reply;
+	int err;
 
-	if (!xdev->caps.is_vf)
-		xsc_call(xdev, &request, &reply);
+	err = xdev->caps.is_vf ? 0 : xsc_call(xdev, &request, &reply);
 	/* The link may change with no event to say so. */
-	xsc_refresh_link(xdev);
+	if (!err)
+		xsc_refresh_link(xdev);
+	return err;
 }
 
 int xsc_eth_open_port(struct xsc_device *xdev, const u8 *mac,

@@ -62,7 +62,7 @@ int xsc_eth_create_rqs(struct xsc_device *xdev, const struct xsc_qp_desc *descs,
 int xsc_eth_attach_sq(struct xsc_device *xdev, u32 qpn);
 
 /* RoCE too needs the link raised and the port open. */
-void xsc_eth_set_admin_status(struct xsc_device *xdev, bool up);
+int xsc_eth_set_admin_status(struct xsc_device *xdev, bool up);
 int xsc_eth_open_port(struct xsc_device *xdev, const u8 *mac,
 		      const struct xsc_rq_range *rqs);
 void xsc_eth_close_port(struct xsc_device *xdev);

@@ -104,6 +104,15 @@ test_link_that_firmware_holds_up() {
 	wait_for answers 192.0.2.2
 }
 
+test_link_comes_up_after_a_refusal() {
+	defer xsc-network
+	ip link set xsc0 down
+	xsc-model xsc0 set fault=fail:opcode=0x1801:nth=1
+	ip link set xsc0 up
+	wait_for answers 192.0.2.2
+	expect_eq "$(xsc-model xsc0 get faults)" 1 faults
+}
+
 soak_unbind_under_traffic() {
 	stream env in_peer 192.0.2.2
 	stream in_peer env 192.0.2.1
