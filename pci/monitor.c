@@ -103,50 +103,6 @@ static int xsc_monitor_query_link(struct xsc_device *xdev,
 	return 0;
 }
 
-/* Firmware clears the events that it reports. */
-static int xsc_monitor_read_events(struct xsc_function *fn)
-{
-	struct xsc_padded_request request = {
-		XSC_REQUEST(XSC_OP_QUERY_EVENT_TYPE, 0)
-	};
-	struct xsc_byte_reply reply;
-	int err;
-
-	err = xsc_call(&fn->xdev, &request, &reply);
-	if (err)
-		return err;
-
-	trace_xsc_firmware_event(xsc_dev(fn), reply.value);
-	if (reply.value & XSC_FW_EVENT_HOT)
-		dev_warn_ratelimited(xsc_dev(fn), "the card is hot\n");
-	if (reply.value & XSC_FW_EVENT_OVERHEATED)
-		dev_crit_ratelimited(xsc_dev(fn),
-				     "over-temperature protection has set in\n");
-	if (reply.value & (XSC_FW_EVENT_HOT | XSC_FW_EVENT_OVERHEATED))
-		xsc_health_temp_alarm(fn, true);
-	return 0;
-}
-
-/*
- * Events are rare, so the link is read after any of them. A link that is down
- * is also polled, or a lost interrupt would keep it down for good.
- */
-static void xsc_monitor_check_events(struct xsc_function *fn)
-{
-	struct xsc_monitor *monitor = &fn->monitor;
-	struct xsc_link link;
-
-	if (!atomic_xchg(&monitor->events_pending, false) &&
-	    (monitor->link.up || time_before(jiffies, monitor->next_poll)))
-		return;
-	monitor->next_poll = jiffies + XSC_DOWN_LINK_POLL;
-	if (xsc_monitor_read_events(fn) ||
-	    xsc_monitor_query_link(&fn->xdev, &link))
-		atomic_set(&monitor->events_pending, true);
-	else
-		xsc_monitor_set_link(fn, link);
-}
-
 static bool xsc_monitor_has_registers(struct xsc_function *fn)
 {
 	return fn->xdev.generation == XSC_ANDES && !fn->full_map &&
@@ -182,6 +138,53 @@ static void xsc_monitor_check_syndrome(struct xsc_function *fn)
 		xsc_fail(&fn->xdev, "firmware reports a hardware error");
 	else if (syndrome == XSC_SYNDROME_PCI)
 		xsc_fail(&fn->xdev, "firmware reports a PCI error");
+}
+
+/* Firmware clears the events that it reports. */
+static int xsc_monitor_read_events(struct xsc_function *fn)
+{
+	struct xsc_padded_request request = {
+		XSC_REQUEST(XSC_OP_QUERY_EVENT_TYPE, 0)
+	};
+	struct xsc_byte_reply reply;
+	int err;
+
+	err = xsc_call(&fn->xdev, &request, &reply);
+	if (err)
+		return err;
+
+	trace_xsc_firmware_event(xsc_dev(fn), reply.value);
+	if (reply.value & XSC_FW_EVENT_HOT)
+		dev_warn_ratelimited(xsc_dev(fn), "the card is hot\n");
+	if (reply.value & XSC_FW_EVENT_OVERHEATED)
+		dev_crit_ratelimited(xsc_dev(fn),
+				     "over-temperature protection has set in\n");
+	if (reply.value & (XSC_FW_EVENT_HOT | XSC_FW_EVENT_OVERHEATED)) {
+		xsc_health_temp_alarm(fn, true);
+		/* The report ends an alarm only if it was once seen hot. */
+		xsc_monitor_check_syndrome(fn);
+	}
+	return 0;
+}
+
+/*
+ * Events are rare, so the link is read after any of them. A link that is down
+ * is also polled, or a lost interrupt would keep it down for good.
+ */
+static void xsc_monitor_check_events(struct xsc_function *fn)
+{
+	struct xsc_monitor *monitor = &fn->monitor;
+	struct xsc_link link;
+
+	if (!atomic_xchg(&monitor->events_pending, false) &&
+	    (monitor->link.up || time_before(jiffies, monitor->next_poll)))
+		return;
+	monitor->next_poll = jiffies + XSC_DOWN_LINK_POLL;
+	if (xsc_monitor_read_events(fn) ||
+	    xsc_monitor_query_link(&fn->xdev, &link))
+		atomic_set(&monitor->events_pending, true);
+	else
+		xsc_monitor_set_link(fn, link);
 }
 
 /*

@@ -103,19 +103,23 @@ temperature() {
 	devlink -j health show $card reporter temperature | jq -r '.health[][0].state'
 }
 
-is_still_hot() {
-	[[ $(devlink health recover $card reporter temperature 2>&1) == *'still hot'* ]]
-}
-
 test_overheating_shows_until_it_ends() {
 	model_set $address temperature=hot
 	wait_for prints error temperature
 	wait_for logged 'over-temperature protection'
-	# The health report is read once a second.
-	sleep 2
-	is_still_hot
+	expect_match "$(devlink health recover $card reporter temperature 2>&1)" 'still hot'
 	xsc-model $address set temperature=normal
 	wait_for prints healthy temperature
+}
+
+# Most of these spells fall between two periodic readings of the health report.
+test_brief_overheating_clears_itself() {
+	for _ in 1 2 3; do
+		xsc-model $address set temperature=hot
+		wait_for prints error temperature
+		xsc-model $address set temperature=normal
+		wait_for prints healthy temperature
+	done
 }
 
 test_alarm_without_an_end_is_cleared_by_hand() {
