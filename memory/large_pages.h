@@ -24,7 +24,7 @@ static inline dma_addr_t xsc_iova_start(const struct xsc_iova_map *map)
 	return map->state.addr + map->offset;
 }
 
-#ifdef CONFIG_DEVICE_MIGRATION
+#ifdef CONFIG_MIGRATION
 void xsc_ib_migrate_ends(unsigned long start, size_t length);
 #else
 static inline void xsc_ib_migrate_ends(unsigned long start, size_t length) {}

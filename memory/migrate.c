@@ -94,7 +94,7 @@ void xsc_ib_migrate_ends(unsigned long start, size_t length)
 	unsigned long end = PAGE_ALIGN(untagged_addr(start) + length);
 	unsigned long head_end = min(ALIGN(first, XSC_IB_HUGE_PAGE), end);
 
-	if (end <= first || head_end < first)
+	if (!IS_ENABLED(CONFIG_DEVICE_MIGRATION) || end <= first || head_end < first)
 		return;
 	migrate_region_end(first, head_end);
 	migrate_region_end(max(ALIGN_DOWN(end, XSC_IB_HUGE_PAGE), head_end), end);
