@@ -28,8 +28,9 @@ static void xsc_eth_update_carrier(struct xsc_eth *eth)
 static void xsc_eth_update_admin_status(struct xsc_eth *eth)
 {
 	bool up = eth->channels || eth->xdev->vfs;
-	int err = xsc_eth_set_admin_status(eth->xdev, up);
+	int err;
 
+	err = xsc_eth_set_admin_status(eth->xdev, up);
 	eth->admin_up_refused = up && err && err != -EOPNOTSUPP;
 }
 
