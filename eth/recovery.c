@@ -23,15 +23,20 @@ static void xsc_eth_update_carrier(struct xsc_eth *eth)
 
 /*
  * The VFs share the PF's link, so it stays up while there are any. A refusal is
- * no error: the port may be shared, or set to stay up.
+ * no error: the port may be shared, or set to stay up. So a request to go down
+ * is repeated only once.
  */
 static void xsc_eth_update_admin_status(struct xsc_eth *eth)
 {
 	bool up = eth->channels || eth->xdev->vfs;
+	bool refused;
 	int err;
 
 	err = xsc_eth_set_admin_status(eth->xdev, up);
-	eth->admin_up_refused = up && err && err != -EOPNOTSUPP;
+	refused = err && err != -EOPNOTSUPP;
+	eth->admin_up_refused = refused && up;
+	if (refused && !up)
+		xsc_eth_set_admin_status(eth->xdev, false);
 }
 
 /* A link that is down is polled, which paces the attempts to bring it up. */

@@ -49,6 +49,7 @@ struct xsc_health {
 	struct devlink_health_reporter *qp1;
 	struct devlink_health_reporter *temperature;
 	atomic_t heat_alarms;
+	atomic_t alarm_raised;		/* and not yet cleared */
 	bool hot;			/* says the health report */
 	const char *qp1_state;
 	struct mutex qp1_lock;		/* guards the next */

@@ -14,10 +14,12 @@
 
 #define XSC_VPORT_LINK			GENMASK(7, 4)
 
+/*
+ * The link is polled in case its interrupt is lost. That is also how an idle
+ * host finds a hang: within 30 seconds, with the time that a command may take.
+ */
+#define XSC_UP_LINK_POLL		secs_to_jiffies(15)
 #define XSC_DOWN_LINK_POLL		secs_to_jiffies(5)
-
-/* With the time that a command may take, a hang shows within 30 seconds. */
-#define XSC_MAX_SILENCE			secs_to_jiffies(15)
 
 #define XSC_HEALTH_COUNTER		0xb80
 #define XSC_HEALTH_REPORT		0xbc0
@@ -69,37 +71,47 @@ EXPORT_SYMBOL_GPL(xsc_get_link);
 
 static void xsc_monitor_set_link(struct xsc_function *fn, struct xsc_link link)
 {
+	fn->monitor.next_poll = jiffies + (link.up ? XSC_UP_LINK_POLL :
+						     XSC_DOWN_LINK_POLL);
 	spin_lock_irq(&fn->monitor.link_lock);
 	fn->monitor.link = link;
 	spin_unlock_irq(&fn->monitor.link_lock);
 	xsc_clients_link_changed(fn);
 }
 
-static int xsc_monitor_query_link(struct xsc_device *xdev,
-				  struct xsc_link *link)
+/* Returns 1 if the link is up, 0 if it is down, or an error. */
+static int xsc_monitor_query_state(struct xsc_device *xdev)
 {
-	struct xsc_request_header speed_request =
-		XSC_REQUEST(XSC_OP_QUERY_LINK_INFO, 0);
 	struct xsc_vport_request request = {
 		.header = XSC_REQUEST(XSC_OP_QUERY_VPORT_STATE, 0),
 	};
-	struct xsc_speed_reply speed;
 	struct xsc_byte_reply state;
-	u32 code;
-	int err;
 
 	if (xdev->caps.is_vf)
 		request.vport = xsc_other_vport(xdev->caps.vf_id + 1);
-	err = xsc_call(xdev, &request, &state);
-	if (err)
-		return err;
-	err = xsc_call(xdev, &speed_request, &speed);
+	return xsc_call(xdev, &request, &state) ?:
+	       !!(state.value & XSC_VPORT_LINK);
+}
+
+static int xsc_monitor_query_link(struct xsc_device *xdev,
+				  struct xsc_link *link)
+{
+	struct xsc_request_header request =
+		XSC_REQUEST(XSC_OP_QUERY_LINK_INFO, 0);
+	int state = xsc_monitor_query_state(xdev);
+	struct xsc_speed_reply speed;
+	u32 code;
+	int err;
+
+	if (state < 0)
+		return state;
+	err = xsc_call(xdev, &request, &speed);
 	if (err && err != -EOPNOTSUPP)
 		return err;
 
 	code = be32_to_cpu(speed.code);
 	*link = xsc_speeds[!err && code < ARRAY_SIZE(xsc_speeds) ? code : 0];
-	link->up = state.value & XSC_VPORT_LINK;
+	link->up = state;
 	return 0;
 }
 
@@ -167,19 +179,26 @@ static int xsc_monitor_read_events(struct xsc_function *fn)
 	return 0;
 }
 
-/*
- * Events are rare, so the link is read after any of them. A link that is down
- * is also polled, or a lost interrupt would keep it down for good.
- */
+/* A link that is up costs one command, unless that does not confirm it. */
+static bool xsc_monitor_link_is_stale(struct xsc_function *fn)
+{
+	struct xsc_monitor *monitor = &fn->monitor;
+
+	if (time_before(jiffies, monitor->next_poll))
+		return false;
+	monitor->next_poll = jiffies + XSC_UP_LINK_POLL;
+	return !monitor->link.up || xsc_monitor_query_state(&fn->xdev) != 1;
+}
+
+/* Events are rare, so the link is read after any of them. */
 static void xsc_monitor_check_events(struct xsc_function *fn)
 {
 	struct xsc_monitor *monitor = &fn->monitor;
 	struct xsc_link link;
 
 	if (!atomic_xchg(&monitor->events_pending, false) &&
-	    (monitor->link.up || time_before(jiffies, monitor->next_poll)))
+	    !xsc_monitor_link_is_stale(fn))
 		return;
-	monitor->next_poll = jiffies + XSC_DOWN_LINK_POLL;
 	if (xsc_monitor_read_events(fn) ||
 	    xsc_monitor_query_link(&fn->xdev, &link))
 		atomic_set(&monitor->events_pending, true);
@@ -192,32 +211,27 @@ static void xsc_monitor_check_events(struct xsc_function *fn)
  * counter that stands still only has a DUMMY command sent, and it is that
  * command's timeout which fails the function.
  */
-static void xsc_monitor_check_heartbeat(struct xsc_function *fn,
-					unsigned long last_reply)
+static void xsc_monitor_check_heartbeat(struct xsc_function *fn)
 {
 	struct xsc_monitor *monitor = &fn->monitor;
-	struct xsc_device *xdev = &fn->xdev;
-	bool stopped = false;
+	u32 counter;
 
-	if (xsc_monitor_has_registers(fn)) {
-		u32 counter = readl(xdev->bar + XSC_HEALTH_COUNTER);
-
-		if (counter != monitor->counter) {
-			monitor->counter = counter;
-			monitor->still_ticks = 0;
-			return;
-		}
-		stopped = ++monitor->still_ticks == 3;
+	if (!xsc_monitor_has_registers(fn))
+		return;
+	counter = readl(fn->xdev.bar + XSC_HEALTH_COUNTER);
+	if (counter != monitor->counter) {
+		monitor->counter = counter;
+		monitor->still_ticks = 0;
+	} else if (++monitor->still_ticks == 3) {
+		xsc_simple_call(&fn->xdev, XSC_OP_DUMMY, 0, NULL);
 	}
-	if (stopped || time_after(jiffies, last_reply + XSC_MAX_SILENCE))
-		xsc_simple_call(xdev, XSC_OP_DUMMY, 0, NULL);
 }
 
 static void xsc_monitor_check_health(struct xsc_function *fn)
 {
-	unsigned long last_reply = xsc_mailbox_check(fn->mailbox);
 	u16 command;
 
+	xsc_mailbox_check(fn->mailbox);
 	/*
 	 * A VF is not told that a reset of its PF has reset it too, but finds
 	 * bus mastering turned off.
@@ -228,7 +242,7 @@ static void xsc_monitor_check_health(struct xsc_function *fn)
 	if (xsc_has_failed(&fn->xdev))
 		return;
 	xsc_monitor_check_syndrome(fn);
-	xsc_monitor_check_heartbeat(fn, last_reply);
+	xsc_monitor_check_heartbeat(fn);
 }
 
 static void xsc_monitor_work(struct work_struct *work)

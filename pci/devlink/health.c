@@ -152,11 +152,12 @@ static const struct devlink_health_reporter_ops xsc_qp1_reporter = {
 
 /*
  * Only sets the state: devlink_health_report() would try to recover at once,
- * while the card is still hot.
+ * while the card is still hot. One spell raises up to two events and changes
+ * the health report, but counts once.
  */
 void xsc_health_temp_alarm(struct xsc_function *fn, bool hot)
 {
-	if (hot)
+	if (!atomic_xchg(&fn->health.alarm_raised, hot) && hot)
 		atomic_inc(&fn->health.heat_alarms);
 	xsc_health_set(fn->health.temperature, !hot);
 }
@@ -171,10 +172,12 @@ static int xsc_health_recover_temp(struct devlink_health_reporter *reporter,
 {
 	struct xsc_function *fn = devlink_health_reporter_priv(reporter);
 
-	if (!READ_ONCE(fn->health.hot))
-		return 0;
-	NL_SET_ERR_MSG_MOD(extack, "The card is still hot");
-	return -EBUSY;
+	if (READ_ONCE(fn->health.hot)) {
+		NL_SET_ERR_MSG_MOD(extack, "The card is still hot");
+		return -EBUSY;
+	}
+	atomic_set(&fn->health.alarm_raised, false);
+	return 0;
 }
 
 static int xsc_health_diagnose_temp(struct devlink_health_reporter *reporter,

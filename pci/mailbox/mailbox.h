@@ -93,8 +93,8 @@ void xsc_mailbox_forget(struct xsc_mailbox *mbox);
 /* Replies are polled for in any case: the interrupt only makes that quicker. */
 void xsc_mailbox_interrupt(struct xsc_mailbox *mbox);
 
-/* Notices a card that has vanished. Returns the jiffies of its last reply. */
-unsigned long xsc_mailbox_check(struct xsc_mailbox *mbox);
+/* Notices a card that has vanished. */
+void xsc_mailbox_check(struct xsc_mailbox *mbox);
 
 /* One fewer than the rings' entries, or a full ring would look empty. */
 #define XSC_MAILBOX_SLOTS	31

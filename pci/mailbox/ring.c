@@ -166,7 +166,6 @@ static void xsc_mailbox_handle_reply(struct xsc_mailbox *mbox,
 	slot->record.duration = local_clock() - slot->record.submitted;
 	trace_xsc_reply(mbox->dev, tag.id, slot->record.opcode, status,
 			slot->record.duration);
-	mbox->last_reply = jiffies;
 
 	/*
 	 * The command had timed out, so the numbers in it may by now belong to
@@ -292,12 +291,11 @@ void xsc_mailbox_interrupt(struct xsc_mailbox *mbox)
 	xsc_mailbox_arm_watchdog(mbox);
 }
 
-unsigned long xsc_mailbox_check(struct xsc_mailbox *mbox)
+void xsc_mailbox_check(struct xsc_mailbox *mbox)
 {
 	guard(spinlock_irqsave)(&mbox->lock);
 	if (mbox->open)
 		xsc_mailbox_poll(mbox);
-	return mbox->last_reply;
 }
 
 /* Writes the entry for a slot that is ready. The caller rings the doorbell. */

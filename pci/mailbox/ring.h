@@ -48,7 +48,6 @@ struct xsc_mailbox {
 	unsigned long taken;		/* bitmaps of slots */
 	unsigned long posted;
 	unsigned long unanswered;	/* timed out, and may still run */
-	unsigned long last_reply;	/* jiffies */
 	unsigned long lag_deadline;	/* 0 unless a reply is overdue */
 	u64 sequence;
 	u8 next_slot;

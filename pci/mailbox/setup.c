@@ -74,7 +74,6 @@ int xsc_mailbox_open(struct xsc_mailbox *mbox)
 	mbox->interrupts_work = false;
 	mbox->lag_deadline = 0;
 	mbox->refetches = 0;
-	mbox->last_reply = jiffies;
 	if (fetched != rung) {
 		mbox->unanswered = 0;
 		xsc_mailbox_post_dummies(mbox, rung);

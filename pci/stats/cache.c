@@ -85,17 +85,12 @@ static unsigned long xsc_stats_ask(struct xsc_stats *stats, unsigned long asked,
 static void xsc_stats_refresh(struct xsc_stats *stats, unsigned long queries,
 			      unsigned long deadline)
 {
-	u64 link_losses = stats->totals.total[XSC_COUNTER_link_down_cnt];
 	unsigned long stale = queries & stats->answered, again;
 
 	again = xsc_stats_ask(stats, stale, &stale, deadline);
 	xsc_stats_ask(stats, again, &stale, deadline);
 	xsc_stats_add(stats->xdev, XSC_COUNTER_stats_query_errors,
 		      hweight_long(stale));
-
-	/* A link that is up is not polled, and its interrupt may be lost. */
-	if (stats->totals.total[XSC_COUNTER_link_down_cnt] != link_losses)
-		xsc_refresh_link(stats->xdev);
 }
 
 /**

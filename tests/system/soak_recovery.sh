@@ -42,11 +42,12 @@ has_recovered() {
 losses() {
 	busybox dmesg | grep -cE "$address: .*(does not answer|when asked again)" || true
 	resets
-	diagnosis | grep -o 'unanswered_commands: [0-9]*'
+	devlink -j health diagnose "$card" reporter fw | jq .unanswered_commands
 }
 
+# Whether any of those figures has risen. The first and the last can also fall.
 has_noticed_loss() {
-	[[ $(losses) != "$1" ]]
+	paste <(echo "$1") <(losses) | awk '$2 > $1 { risen = 1 } END { exit !risen }'
 }
 
 is_back() {

@@ -113,6 +113,15 @@ test_link_comes_up_after_a_refusal() {
 	expect_eq "$(xsc-model xsc0 get faults)" 1 faults
 }
 
+# The switch would go on sending to a port that is closed.
+test_link_goes_down_after_a_refusal() {
+	defer xsc-network
+	xsc-model xsc0 set fault=fail:opcode=0x1801:nth=1
+	ip link set xsc0 down
+	wait_for prints down xsc-model xsc0 get carrier
+	expect_eq "$(xsc-model xsc0 get faults)" 1 faults
+}
+
 soak_unbind_under_traffic() {
 	stream env in_peer 192.0.2.2
 	stream in_peer env 192.0.2.1

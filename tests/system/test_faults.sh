@@ -93,7 +93,6 @@ test_failed_link_query_is_repeated() {
 soak_lost_link_events() {
 	defer xsc-model $address set link=up lose_interrupts=0
 	xsc-model $address set lose_interrupts=1000000 link=down
-	counter xscale_0 rdma_tx_pkts
 	wait_for link_is 0 DOWN
 	xsc-model $address set link=up
 	wait_for link_is 1 ACTIVE
@@ -103,13 +102,21 @@ temperature() {
 	devlink -j health show $card reporter temperature | jq -r '.health[][0].state'
 }
 
+alarms() {
+	devlink -j health diagnose $card reporter temperature | jq .alarms
+}
+
 test_overheating_shows_until_it_ends() {
+	local before
+
+	before=$(alarms)
 	model_set $address temperature=hot
 	wait_for prints error temperature
 	wait_for logged 'over-temperature protection'
 	expect_match "$(devlink health recover $card reporter temperature 2>&1)" 'still hot'
 	xsc-model $address set temperature=normal
 	wait_for prints healthy temperature
+	expect_eq "$(alarms)" $((before + 1)) alarms
 }
 
 # Most of these spells fall between two periodic readings of the health report.

@@ -63,18 +63,25 @@ test_phys_state_tells_why_a_port_is_down() {
 	expect_eq "$(<$port/state)" '1: DOWN'
 }
 
-# The netdev asks for the port's drops every few seconds.
+# The driver asks for the port's drops and its link every few seconds.
 commands_on_demand() {
-	xsc-model xscale_0 get command_counts | grep -v QUERY_HW_STATS_ETH
+	xsc-model xscale_0 get command_counts | grep -vE 'QUERY_(HW_STATS_ETH|VPORT_STATE)'
+}
+
+link_polls() {
+	xsc-model xscale_0 get command_counts | sed -n 's/^QUERY_VPORT_STATE //p'
 }
 
 test_reading_costs_no_command() {
-	local commands
+	local commands polls start=$SECONDS
 
 	commands=$(commands_on_demand)
+	polls=$(link_polls)
 	identity
 	cat $device/node_desc $port/{state,phys_state,rate,link_layer}
 	expect_eq "$(commands_on_demand)" "$commands"
+	polls=$(($(link_polls) - polls))
+	((polls <= 1 + (SECONDS - start) / 14)) || fail "the link was read $polls times"
 }
 
 rate() {
