@@ -32,10 +32,12 @@ struct xsc_eth {
 	struct net_device *netdev;
 	struct xsc_port_caps caps;
 	struct xsc_eth_config config;
+	bool started;			/* false during a reset */
 	struct xsc_channels *channels;	/* NULL while down or stopped */
 	bool rx_modes[XSC_RX_MODES];
 	struct hlist_head addresses;	/* extra unicast ones */
 	bool short_of_addresses;
+	bool mac_is_unsent;		/* it was set during a reset */
 	bool admin_up_refused;
 	DECLARE_BITMAP(vlans, VLAN_N_VID);
 	struct xsc_link_settings link;
@@ -50,6 +52,15 @@ struct xsc_eth {
 	unsigned long restart_backoff;
 	struct xsc_channel_stats stats[];	/* caps.max_channels */
 };
+
+/*
+ * Whether the card takes commands. When it does not, or a command ends in
+ * -ENODEV, a start is still to come, and will send the netdev's settings.
+ */
+static inline bool xsc_eth_has_card(struct xsc_eth *eth)
+{
+	return READ_ONCE(eth->started) && !xsc_has_failed(eth->xdev);
+}
 
 /* datapath/ */
 int xsc_eth_channels_open(struct xsc_eth *eth);
@@ -68,6 +79,7 @@ void xsc_eth_filters_close(struct xsc_eth *eth);
 int xsc_eth_add_vlan(struct net_device *netdev, __be16 protocol, u16 vlan);
 int xsc_eth_kill_vlan(struct net_device *netdev, __be16 protocol, u16 vlan);
 int xsc_eth_set_mac_address(struct net_device *netdev, void *address);
+int xsc_eth_restore_mac_address(struct xsc_eth *eth);
 int xsc_eth_set_rx_mode(struct net_device *netdev,
 			struct netdev_hw_addr_list *unicast,
 			struct netdev_hw_addr_list *multicast);

@@ -3,6 +3,11 @@
 
 #include "eth.h"
 
+static int xsc_eth_begin_ethtool(struct net_device *netdev)
+{
+	return xsc_eth_has_card(netdev_priv(netdev)) ? 0 : -EBUSY;
+}
+
 static void xsc_eth_get_drvinfo(struct net_device *netdev,
 				struct ethtool_drvinfo *info)
 {
@@ -74,6 +79,7 @@ static int xsc_eth_set_ringparam(struct net_device *netdev,
 }
 
 const struct ethtool_ops xsc_eth_ethtool_ops = {
+	.begin = xsc_eth_begin_ethtool,
 	.get_drvinfo = xsc_eth_get_drvinfo,
 	.get_link = ethtool_op_get_link,
 	.get_link_ext_state = xsc_eth_get_link_ext_state,

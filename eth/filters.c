@@ -182,6 +182,8 @@ static int xsc_eth_change_vlan(struct net_device *netdev, u16 vlan, bool on)
 	if (!vlan)
 		return 0;
 	err = eth->channels ? xsc_eth_register_vlan(eth, vlan, on) : 0;
+	if (err == -ENODEV)
+		err = 0;
 	__assign_bit(vlan, eth->vlans, on && !err);
 	return err;
 }
@@ -236,7 +238,9 @@ int xsc_eth_set_rx_mode(struct net_device *netdev,
 			struct netdev_hw_addr_list *unicast,
 			struct netdev_hw_addr_list *multicast)
 {
-	return xsc_eth_apply_rx_mode(netdev_priv(netdev));
+	struct xsc_eth *eth = netdev_priv(netdev);
+
+	return xsc_eth_has_card(eth) ? xsc_eth_apply_rx_mode(eth) : 0;
 }
 
 /* The core does not set the receive mode after every change that needs it. */
@@ -271,8 +275,9 @@ int xsc_eth_set_mac_address(struct net_device *netdev, void *address)
 	err = eth_prepare_mac_addr_change(netdev, sa);
 	if (err)
 		return err;
-	err = xsc_eth_register_address(eth, sa->sa_data);
-	if (err) {
+	err = xsc_eth_has_card(eth) ?
+	      xsc_eth_register_address(eth, sa->sa_data) : -ENODEV;
+	if (err && err != -ENODEV) {
 		if (err != -EOPNOTSUPP &&
 		    xsc_eth_register_address(eth, netdev->dev_addr))
 			netdev_err(netdev,
@@ -281,10 +286,24 @@ int xsc_eth_set_mac_address(struct net_device *netdev, void *address)
 	}
 
 	eth_commit_mac_addr_change(netdev, sa);
+	eth->mac_is_unsent = err;
 	/* The old address may now be an extra one, and the new one not. */
-	if (eth->channels)
+	if (eth->channels && !err)
 		xsc_eth_renew_rx_mode(eth);
 	return 0;
+}
+
+/* An open sends the address too, but does not say if a VF may not have it. */
+int xsc_eth_restore_mac_address(struct xsc_eth *eth)
+{
+	int err;
+
+	if (!eth->mac_is_unsent)
+		return 0;
+	err = xsc_eth_register_address(eth, eth->netdev->dev_addr);
+	err = xsc_restored(eth->xdev, "the MAC address", err);
+	eth->mac_is_unsent = err;
+	return err;
 }
 
 static void xsc_eth_withdraw_vlans(struct xsc_eth *eth, unsigned int end)
@@ -295,27 +314,11 @@ static void xsc_eth_withdraw_vlans(struct xsc_eth *eth, unsigned int end)
 		xsc_eth_register_vlan(eth, vlan, false);
 }
 
-static int xsc_eth_note_vlan(struct net_device *upper, int vlan, void *bitmap)
-{
-	__set_bit(vlan, bitmap);
-	return 0;
-}
-
-/* The core does not tell a detached interface that a VLAN has gone. */
-static void xsc_eth_forget_deleted_vlans(struct xsc_eth *eth)
-{
-	DECLARE_BITMAP(in_use, VLAN_N_VID) = {};
-
-	vlan_for_each(eth->netdev, xsc_eth_note_vlan, in_use);
-	bitmap_and(eth->vlans, eth->vlans, in_use, VLAN_N_VID);
-}
-
 /* A port that has just been opened has no filters, so this sends them all. */
 int xsc_eth_filters_open(struct xsc_eth *eth)
 {
 	unsigned int vlan;
 
-	xsc_eth_forget_deleted_vlans(eth);
 	xsc_eth_forget_addresses(eth);
 	memset(eth->rx_modes, 0, sizeof(eth->rx_modes));
 

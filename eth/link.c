@@ -63,7 +63,8 @@ int xsc_eth_get_link_ksettings(struct net_device *netdev,
 	struct xsc_eth *eth = netdev_priv(netdev);
 	struct xsc_link link;
 
-	xsc_eth_refresh_modes(eth);
+	if (xsc_eth_has_card(eth))
+		xsc_eth_refresh_modes(eth);
 	out->link_modes = eth->link.reported.link_modes;
 	out->base.port = eth->link.reported.base.port;
 	out->base.autoneg = eth->link.reported.base.autoneg;

@@ -16,7 +16,12 @@
 
 static int xsc_eth_open(struct net_device *netdev)
 {
-	return xsc_eth_port_up(netdev_priv(netdev));
+	struct xsc_eth *eth = netdev_priv(netdev);
+	int err;
+
+	netif_tx_stop_all_queues(netdev);
+	err = xsc_eth_has_card(eth) ? xsc_eth_port_up(eth) : 0;
+	return err == -ENODEV ? 0 : err;
 }
 
 static int xsc_eth_close(struct net_device *netdev)

@@ -21,14 +21,13 @@ static int xsc_eth_send_qos(struct xsc_device *xdev, const struct xsc_qos *qos,
 	}
 }
 
-/* dcbnl calls in while a reset has the netdev detached, unlike ethtool. */
 int xsc_eth_choose_qos(struct xsc_eth *eth, const struct xsc_qos *qos,
 		       enum xsc_qos_setting setting)
 {
 	int err;
 
-	if (!netif_device_present(eth->netdev))
-		return -ENODEV;
+	if (!xsc_eth_has_card(eth))
+		return -EBUSY;
 	err = xsc_eth_send_qos(eth->xdev, qos, setting);
 	if (err)
 		return err;
@@ -41,8 +40,8 @@ int xsc_eth_choose_dscp(struct xsc_eth *eth, u8 dscp, u8 priority)
 {
 	int err;
 
-	if (!netif_device_present(eth->netdev))
-		return -ENODEV;
+	if (!xsc_eth_has_card(eth))
+		return -EBUSY;
 	err = xsc_eth_map_dscp(eth->xdev, dscp, priority);
 	if (err)
 		return err;

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 /*
  * Brings the port up and down, for the user and around each reset. The netdev
- * stays through a reset, detached, with all that has been set on it.
+ * stays through a reset, with all that has been set on it. It is not detached:
+ * the core would then refuse to open it or to change its address, and neither a
+ * bond nor a network manager asks twice.
  */
 #include <linux/etherdevice.h>
 #include <linux/rtnetlink.h>
@@ -15,7 +17,7 @@ static void xsc_eth_update_carrier(struct xsc_eth *eth)
 	struct xsc_link link;
 
 	xsc_get_link(eth->xdev, &link);
-	if (link.up)
+	if (link.up && !xsc_has_failed(eth->xdev))
 		netif_carrier_on(eth->netdev);
 	else
 		netif_carrier_off(eth->netdev);
@@ -113,6 +115,8 @@ void xsc_eth_port_work(struct net_device *netdev, unsigned long events)
 {
 	struct xsc_eth *eth = netdev_priv(netdev);
 
+	if (!xsc_eth_has_card(eth))
+		return;
 	if (events & XSC_WORK_RESTART && eth->channels)
 		xsc_eth_restart_queues(eth);
 	if (events & XSC_WORK_LINK)
@@ -149,30 +153,24 @@ static int xsc_eth_restore_settings(struct xsc_eth *eth)
 {
 	xsc_eth_sync_vfs(eth);
 	return xsc_eth_restore_vf_settings(eth) ?: xsc_eth_restore_link(eth) ?:
-	       xsc_eth_restore_qos(eth);
+	       xsc_eth_restore_qos(eth) ?: xsc_eth_restore_mac_address(eth);
 }
 
-static int xsc_eth_reattach_netdev(struct xsc_eth *eth)
+static int xsc_eth_resume_netdev(struct xsc_eth *eth)
 {
-	struct net_device *netdev = eth->netdev;
 	int err;
 
 	xsc_eth_follow_caps(eth);
 	err = xsc_eth_restore_settings(eth);
-	if (!err && netif_running(netdev))
+	if (!err && netif_running(eth->netdev))
 		err = xsc_eth_port_up(eth);
-	if (err)
-		return err;
-	netif_device_attach(netdev);
-	return 0;
+	return err;
 }
 
 static int xsc_eth_register_netdev(struct xsc_eth *eth)
 {
 	u32 channels = eth->config.channels;
 
-	/* After an early failure of the card, the netdev is detached. */
-	netif_device_attach(eth->netdev);
 	xsc_eth_sync_vfs(eth);
 	return xsc_eth_restore_qos(eth) ?:
 	       netif_set_real_num_queues(eth->netdev, channels, channels) ?:
@@ -191,9 +189,10 @@ static int xsc_eth_start(struct xsc_client *client)
 
 	rtnl_lock();
 	if (eth->netdev->reg_state == NETREG_REGISTERED)
-		err = xsc_eth_reattach_netdev(eth);
+		err = xsc_eth_resume_netdev(eth);
 	else
 		err = xsc_eth_register_netdev(eth);
+	WRITE_ONCE(eth->started, !err);
 	if (!err && !eth->channels && eth->xdev->vfs)
 		xsc_eth_update_admin_status(eth);
 	rtnl_unlock();
@@ -207,7 +206,7 @@ static void xsc_eth_stop(struct xsc_client *client)
 	struct xsc_eth *eth = xsc_eth_from_client(client);
 
 	rtnl_lock();
-	netif_device_detach(eth->netdev);
+	WRITE_ONCE(eth->started, false);
 	xsc_eth_port_down(eth);
 	rtnl_unlock();
 }
@@ -226,7 +225,7 @@ static void xsc_eth_vfs_changed(struct xsc_client *client)
 /* Drops the carrier at once, so that a bond need not wait for the recovery. */
 static void xsc_eth_failed(struct xsc_client *client)
 {
-	netif_device_detach(client->netdev);
+	netif_tx_stop_all_queues(client->netdev);
 	netif_carrier_off(client->netdev);
 }
 
@@ -262,12 +261,7 @@ void xsc_eth_detach(struct xsc_eth *eth)
 	rtnl_unlock();
 	xsc_detach(eth->xdev, XSC_CLIENT_ETH);
 
-	rtnl_lock();
-	/* The core warns of each VLAN that is left on a detached netdev. */
-	if (!netif_running(netdev))
-		netif_device_attach(netdev);
 	if (netdev->reg_state == NETREG_REGISTERED)
-		unregister_netdevice(netdev);
-	rtnl_unlock();
+		unregister_netdev(netdev);
 	timer_shutdown_sync(&eth->restart_timer);
 }

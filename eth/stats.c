@@ -35,7 +35,7 @@ static void xsc_eth_copy_drops(struct work_struct *work)
 	u64 values[ARRAY_SIZE(counters)];
 
 	WRITE_ONCE(eth->drops.copied, jiffies);
-	if (netif_device_present(eth->netdev)) {
+	if (xsc_eth_has_card(eth)) {
 		xsc_stats_read(eth->xdev, XSC_SNAPSHOT_DROPS,
 			       XSC_STATS_LIFESPAN, counters,
 			       ARRAY_SIZE(counters), values);

@@ -119,7 +119,7 @@ void xsc_eth_sync_vfs(struct xsc_eth *eth)
 	if (count == eth->vf_count)
 		return;
 
-	if (netif_device_present(eth->netdev))
+	if (xsc_eth_has_card(eth))
 		xsc_eth_clear_vfs(eth);
 	kvfree(eth->vfs);
 	eth->vfs = kvzalloc_objs(*eth->vfs, count);

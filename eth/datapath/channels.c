@@ -397,6 +397,9 @@ int xsc_eth_reconfigure(struct xsc_eth *eth,
 			return -ENOMEM;
 		err = xsc_eth_switch_channels(eth, set);
 		xsc_eth_free_channels(eth, err ? set : old);
+		/* The card has failed, and will start with the new settings. */
+		if (err == -ENODEV)
+			err = 0;
 	} else {
 		err = netif_set_real_num_queues(eth->netdev, config->channels,
 						config->channels);
