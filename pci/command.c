@@ -107,15 +107,23 @@ int xsc_simple_call(struct xsc_device *xdev, u16 opcode, u32 argument,
 }
 EXPORT_SYMBOL_GPL(xsc_simple_call);
 
+/* Fails the function unless firmware carries out an empty command. */
+bool xsc_pci_ping_firmware(struct xsc_function *fn)
+{
+	int err = xsc_simple_call(&fn->xdev, XSC_OP_DUMMY, 0, NULL);
+
+	if (!err || err == -EOPNOTSUPP)
+		return true;
+	xsc_fail(&fn->xdev, "firmware refuses every command");
+	return false;
+}
+
 void xsc_abandon_object(struct xsc_device *xdev, const char *what, u32 number)
 {
-	int err = xsc_simple_call(xdev, XSC_OP_DUMMY, 0, NULL);
 	struct xsc_function *fn = xsc_function_of(xdev);
 
 	atomic_inc(&fn->abandoned);
-	if (err && err != -EOPNOTSUPP)
-		xsc_fail(xdev, "firmware refuses every command");
-	else
+	if (xsc_pci_ping_firmware(fn))
 		dev_warn_ratelimited(xsc_dev(fn),
 				     "firmware refuses %s %#x, which stays until the next reload\n",
 				     what, number);

@@ -25,11 +25,13 @@ enum {
 
 #define XSC_COMMAND_TIMEOUT	(10 * HZ)
 #define XSC_CONGESTION_PARAMS	17
+#define XSC_MAX_COMP_VECTORS	64
 
 struct xsc_eqs {
 	struct xsc_vector *vectors;	/* the asynchronous, then the others */
 	unsigned int count;
 	u32 doorbell;
+	struct xsc_affinity *affinities[XSC_MAX_COMP_VECTORS];
 };
 
 struct xsc_monitor {
@@ -37,6 +39,7 @@ struct xsc_monitor {
 	atomic_t events_pending;
 	unsigned long next_tick;
 	unsigned long next_poll;
+	u32 refusals;			/* in a row, of queries of the link */
 	u32 counter;			/* the health registers, as last read */
 	u32 still_ticks;
 	u8 syndrome;
@@ -159,6 +162,11 @@ void xsc_pci_forget_numbers(struct xsc_function *fn);
 /* command.c */
 int xsc_pci_create_mailbox(struct xsc_function *fn);
 void xsc_pci_set_mailbox_vector(struct xsc_function *fn);
+bool xsc_pci_ping_firmware(struct xsc_function *fn);
+
+/* queues/affinity.c */
+void xsc_affinity_start(struct xsc_function *fn, unsigned int index, int irq);
+void xsc_affinity_stop(int irq);
 
 /* queues/eq.c */
 int xsc_eqs_start(struct xsc_function *fn);

@@ -7,8 +7,6 @@
 #define XSC_OP_ENABLE_MSIX	0x850
 #define XSC_OP_ALLOC_MSIX_RES	0x851
 
-#define XSC_MAX_COMP_VECTORS	64
-
 struct xsc_alloc_msix_request {
 	struct xsc_request_header header;
 	__be16 cpus;

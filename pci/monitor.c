@@ -21,6 +21,9 @@
 #define XSC_UP_LINK_POLL		secs_to_jiffies(15)
 #define XSC_DOWN_LINK_POLL		secs_to_jiffies(5)
 
+/* A refused query is repeated each second. This many may mean a sick card. */
+#define XSC_MAX_REFUSALS		12
+
 #define XSC_HEALTH_COUNTER		0xb80
 #define XSC_HEALTH_REPORT		0xbc0
 
@@ -71,6 +74,7 @@ EXPORT_SYMBOL_GPL(xsc_get_link);
 
 static void xsc_monitor_set_link(struct xsc_function *fn, struct xsc_link link)
 {
+	fn->monitor.refusals = 0;
 	fn->monitor.next_poll = jiffies + (link.up ? XSC_UP_LINK_POLL :
 						     XSC_DOWN_LINK_POLL);
 	spin_lock_irq(&fn->monitor.link_lock);
@@ -199,11 +203,14 @@ static void xsc_monitor_check_events(struct xsc_function *fn)
 	if (!atomic_xchg(&monitor->events_pending, false) &&
 	    !xsc_monitor_link_is_stale(fn))
 		return;
-	if (xsc_monitor_read_events(fn) ||
-	    xsc_monitor_query_link(&fn->xdev, &link))
-		atomic_set(&monitor->events_pending, true);
-	else
+	if (!xsc_monitor_read_events(fn) &&
+	    !xsc_monitor_query_link(&fn->xdev, &link)) {
 		xsc_monitor_set_link(fn, link);
+		return;
+	}
+	atomic_set(&monitor->events_pending, true);
+	if (++monitor->refusals % XSC_MAX_REFUSALS == 0)
+		xsc_pci_ping_firmware(fn);
 }
 
 /*

@@ -134,6 +134,7 @@ static int xsc_health_diagnose_qp1(struct devlink_health_reporter *reporter,
 	struct xsc_health *health = &fn->health;
 
 	devlink_fmsg_string_pair_put(fmsg, "state",
+				     xsc_has_failed(&fn->xdev) ? "stopped" :
 				     READ_ONCE(health->qp1_state));
 	mutex_lock(&health->qp1_lock);
 	devlink_fmsg_string_pair_put(fmsg, "last_failure", health->qp1_failure);

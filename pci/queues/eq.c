@@ -353,7 +353,7 @@ static int xsc_eq_start_vector(struct xsc_function *fn, unsigned int index)
 	struct xsc_vector *vector = &fn->eqs.vectors[index];
 	struct pci_dev *pdev = fn->xdev.pdev;
 	struct xsc_eq *eq;
-	int err, cpu;
+	int err;
 
 	spin_lock_init(&vector->lock);
 	mutex_init(&vector->mutex);
@@ -376,10 +376,8 @@ static int xsc_eq_start_vector(struct xsc_function *fn, unsigned int index)
 	}
 
 	/* Firmware may read the MSI-X table only once, at ENABLE_MSIX. */
-	if (index) {
-		cpu = cpumask_local_spread(index - 1, dev_to_node(&pdev->dev));
-		irq_set_affinity_and_hint(vector->irq, cpumask_of(cpu));
-	}
+	if (index)
+		xsc_affinity_start(fn, index - 1, vector->irq);
 	return 0;
 }
 
@@ -391,7 +389,7 @@ void xsc_eqs_stop(struct xsc_function *fn)
 		struct xsc_vector *vector = &eqs->vectors[i];
 		struct xsc_eq *eq, *next;
 
-		irq_update_affinity_hint(vector->irq, NULL);
+		xsc_affinity_stop(vector->irq);
 		pci_free_irq(fn->xdev.pdev, vector->entry, vector);
 		list_for_each_entry_safe(eq, next, &vector->eqs, node)
 			xsc_eq_destroy(vector, eq);

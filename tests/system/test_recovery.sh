@@ -232,6 +232,54 @@ test_interface_that_is_down_stays_down() {
 	wait_for pings 192.0.2.2
 }
 
+# A network manager or a bond does not try again when the card is back.
+test_changes_during_a_failure_take_effect() {
+	local before
+
+	before=$(health recover)
+	restart_later
+	restore_address_later
+	hold_recovery
+	provoke_failure
+	wait_for prints error health state
+	ip link set xsc0 mtu 4000 address 02:00:00:00:00:77
+	ip link set xsc0 down
+	ip link set xsc0 up
+	start_vlan
+	expect_eq "$(</sys/class/net/xsc0/carrier) $(qp1_state)" '0 stopped' 'carrier and QP1'
+	expect_match "$(ethtool -G xsc0 rx 128 2>&1 || true)" busy
+
+	devlink health recover $card reporter fw
+	in_peer ip neighbour flush dev xsc1 nud all
+	expect_recovery "$before"
+	wait_for vlan_answers
+	pings -M 'do' -s 3972 192.0.2.2
+	expect_match "$(in_peer ip neighbour show 192.0.2.1)" 02:00:00:00:00:77
+}
+
+soak_interface_that_is_opened_during_a_hang_comes_up() {
+	local before
+
+	before=$(health recover)
+	restart_later
+	ip link set xsc0 down
+	xsc-model $address set firmware=hang
+	ip link set xsc0 up
+	expect_recovery "$before"
+}
+
+soak_idle_card_that_refuses_everything_is_reset() {
+	local before
+
+	before=$(health recover)
+	defer xsc-model $address set firmware=ok
+	xsc-model $address set firmware=fail
+	wait_for prints error health state
+	expect_match "$(diagnosis)" 'refuses every command'
+	xsc-model $address set firmware=ok
+	expect_recovery "$before"
+}
+
 is_holding_memory() {
 	[[ $(diagnosis) == *'running: false'*'quarantined_buffers: '[1-9]* ]]
 }
