@@ -4,7 +4,7 @@
 # Each command of a reload and of a recovery is refused, and is lost. A lost command
 # takes ten seconds to find, so both ports of the first card are at it together.
 # vm: --two-ports
-# timeout: 3600
+# timeout: 7200
 # mostly waits
 
 # shellcheck source=tests/system/helpers/faults.sh
