@@ -79,6 +79,7 @@ void xsc_eth_filters_close(struct xsc_eth *eth);
 int xsc_eth_add_vlan(struct net_device *netdev, __be16 protocol, u16 vlan);
 int xsc_eth_kill_vlan(struct net_device *netdev, __be16 protocol, u16 vlan);
 int xsc_eth_set_mac_address(struct net_device *netdev, void *address);
+void xsc_eth_use_permanent_mac(struct net_device *netdev);
 int xsc_eth_restore_mac_address(struct xsc_eth *eth);
 int xsc_eth_set_rx_mode(struct net_device *netdev,
 			struct netdev_hw_addr_list *unicast,

@@ -293,6 +293,14 @@ int xsc_eth_set_mac_address(struct net_device *netdev, void *address)
 	return 0;
 }
 
+/* Goes back to the address that firmware gave, which it always allows. */
+void xsc_eth_use_permanent_mac(struct net_device *netdev)
+{
+	netdev->addr_assign_type = NET_ADDR_PERM;
+	eth_hw_addr_set(netdev, netdev->perm_addr);
+	call_netdevice_notifiers(NETDEV_CHANGEADDR, netdev);
+}
+
 /* An open sends the address too, but does not say if a VF may not have it. */
 int xsc_eth_restore_mac_address(struct xsc_eth *eth)
 {
@@ -301,7 +309,12 @@ int xsc_eth_restore_mac_address(struct xsc_eth *eth)
 	if (!eth->mac_is_unsent)
 		return 0;
 	err = xsc_eth_register_address(eth, eth->netdev->dev_addr);
-	err = xsc_restored(eth->xdev, "the MAC address", err);
+	if (err == -EPERM || err == -EOPNOTSUPP || err == -EINVAL) {
+		netdev_warn(eth->netdev, "firmware refuses the address %pM\n",
+			    eth->netdev->dev_addr);
+		xsc_eth_use_permanent_mac(eth->netdev);
+		err = 0;
+	}
 	eth->mac_is_unsent = err;
 	return err;
 }
@@ -314,6 +327,22 @@ static void xsc_eth_withdraw_vlans(struct xsc_eth *eth, unsigned int end)
 		xsc_eth_register_vlan(eth, vlan, false);
 }
 
+/*
+ * A user's open can fail and be repeated. After a reset nobody is there to
+ * delete the VLAN, so one that is refused twice waits for the next open.
+ */
+static int xsc_eth_restore_vlan(struct xsc_eth *eth, u16 vlan)
+{
+	int err = xsc_eth_register_vlan(eth, vlan, true);
+
+	if (err && !eth->started)
+		err = xsc_eth_register_vlan(eth, vlan, true);
+	if (!err || err == -ENODEV)
+		return err;
+	netdev_err(eth->netdev, "firmware will not register VLAN %u\n", vlan);
+	return eth->started ? err : 0;
+}
+
 /* A port that has just been opened has no filters, so this sends them all. */
 int xsc_eth_filters_open(struct xsc_eth *eth)
 {
@@ -323,12 +352,9 @@ int xsc_eth_filters_open(struct xsc_eth *eth)
 	memset(eth->rx_modes, 0, sizeof(eth->rx_modes));
 
 	for_each_set_bit(vlan, eth->vlans, VLAN_N_VID) {
-		int err = xsc_eth_register_vlan(eth, vlan, true);
+		int err = xsc_eth_restore_vlan(eth, vlan);
 
 		if (err) {
-			netdev_err(eth->netdev,
-				   "firmware will not register VLAN %u\n",
-				   vlan);
 			xsc_eth_withdraw_vlans(eth, vlan);
 			return err;
 		}

@@ -142,10 +142,8 @@ static void xsc_eth_follow_caps(struct xsc_eth *eth)
 	if (ether_addr_equal(netdev->perm_addr, mac))
 		return;
 	memcpy(netdev->perm_addr, mac, ETH_ALEN);
-	if (netdev->addr_assign_type == NET_ADDR_PERM) {
-		eth_hw_addr_set(netdev, mac);
-		call_netdevice_notifiers(NETDEV_CHANGEADDR, netdev);
-	}
+	if (netdev->addr_assign_type == NET_ADDR_PERM)
+		xsc_eth_use_permanent_mac(netdev);
 }
 
 /* Sends the settings that a reset has cleared, before the port opens again. */

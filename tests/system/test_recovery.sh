@@ -257,6 +257,20 @@ test_changes_during_a_failure_take_effect() {
 	expect_match "$(in_peer ip neighbour show 192.0.2.1)" 02:00:00:00:00:77
 }
 
+soak_refused_vlan_does_not_keep_the_port_down() {
+	local before
+
+	before=$(health recover)
+	hold_recovery
+	provoke_failure
+	wait_for prints error health state
+	start_vlan
+	xsc-model $address set fault=fail:opcode=0x821:count=2
+	devlink health recover $card reporter fw
+	expect_recovery "$before"
+	logged 'will not register VLAN 7'
+}
+
 soak_interface_that_is_opened_during_a_hang_comes_up() {
 	local before
 

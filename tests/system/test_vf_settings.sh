@@ -91,6 +91,28 @@ soak_only_a_trusted_vf_changes_its_assigned_address() {
 	expect_match "$(in_peer ip neighbour show 192.0.2.10)" $chosen
 }
 
+vf_health() {
+	devlink -j health show "pci/$(address_of 0)" reporter fw | jq -r '.health[][].state'
+}
+
+soak_address_that_is_refused_after_a_failure_is_dropped() {
+	local assigned vf
+
+	start_vfs 1
+	vf=$(address_of 0)
+	assigned=$(link_field in_vf0 vf0 .address)
+	ip link set xsc0 vf 0 mac "$assigned"
+	devlink health set "pci/$vf" reporter fw auto_recover false
+	xsc-model "$vf" set fault=reissue:opcode=0x500
+	between vf0 xscale_1 -n 1 || true
+	wait_for prints error vf_health
+	in_vf0 ip link set vf0 address 02:00:00:00:00:66
+
+	devlink health recover "pci/$vf" reporter fw
+	expect_eq "$(link_field in_vf0 vf0 .address)" "$assigned" address
+	wait_for answers 192.0.2.10
+}
+
 soak_max_tx_rate() {
 	start_vfs 1
 	ip link set xsc0 vf 0 max_tx_rate 1
