@@ -33,7 +33,7 @@ wait_for() {
 	until "$@"; do
 		((SECONDS < deadline)) || fail "gave up waiting for: $*"
 		busybox usleep $pause_us
-		pause_us=$((pause_us < 400000 ? pause_us * 5 / 4 : pause_us))
+		pause_us=$((pause_us < 800000 ? pause_us * 5 / 4 : pause_us))
 	done
 }
 

@@ -111,7 +111,7 @@ expect_traffic() {
 }
 
 qp1_state() {
-	devlink -j health diagnose $card reporter qp1 | jq -r .state
+	[[ $(devlink health diagnose $card reporter qp1) =~ state:\ ([a-z]+) ]] && echo "${BASH_REMATCH[1]}"
 }
 
 resets() {

@@ -1,11 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0 OR Linux-OpenIB
 # shellcheck shell=bash disable=SC2154
 #
-# Each command of a reload and of a recovery is refused, and is lost. A lost command
-# takes ten seconds to find, so both ports of the first card are at it together.
-# vm: --two-ports
-# timeout: 7200
-# mostly waits
+# Aims a fault at each command of a reload and of a recovery in turn. Both ports of the first
+# card are at it together, since a lost command takes ten seconds to find.
 
 # shellcheck source=tests/system/helpers/faults.sh
 . "$here/helpers/faults.sh"
@@ -42,7 +39,7 @@ has_recovered() {
 losses() {
 	busybox dmesg | grep -cE "$address: .*(does not answer|when asked again)" || true
 	resets
-	devlink -j health diagnose "$card" reporter fw | jq .unanswered_commands
+	diagnosis | sed 's/.*unanswered_commands: //'
 }
 
 # Whether any of those figures has risen. The first and the last can also fall.
@@ -82,24 +79,4 @@ on_both_ports() {
 	reloads=$!
 	upset_each_command 1 "$1" recover
 	wait $reloads
-}
-
-# The driver reads the card's drops every few seconds, and that is the command lost here.
-test_command_in_flight_is_written_off() {
-	local before
-
-	before=$(health recover)
-	xsc-model $address set fault=drop:nth=1
-	wait_for prints 1 xsc-model $address get faults
-	xsc-model $address set fault=none syndrome=pci
-	expect_recovery "$before"
-	expect_match "$(diagnosis)" 'reports a PCI error .*unanswered_commands: 1$'
-}
-
-test_each_command_refused() {
-	on_both_ports fail
-}
-
-test_each_command_lost() {
-	on_both_ports drop
 }
